@@ -1,0 +1,1 @@
+"""Internal. Tools for a problem's author: verify, mutate, scaffold, import and export."""

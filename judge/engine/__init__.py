@@ -1,0 +1,1 @@
+"""Internal. Makes test sets, and turns the sandbox's facts into verdicts and scores."""

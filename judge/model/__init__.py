@@ -1,0 +1,1 @@
+"""Internal. Frozen values that cross the layers. Nothing here does I/O."""

@@ -1,0 +1,60 @@
+"""A graded class."""
+
+from msgspec import Struct
+
+from judge.model.intake import Review, Student, Submission
+from judge.model.problem import Problem
+from judge.model.report import Counterexample, Report
+
+
+class Mark(Struct, frozen=True, kw_only=True):
+    """One student's result on one problem."""
+
+    problem: str
+    score: float | None  # after weight, penalty and override; None until a judge error is mended
+    max_score: float  # after weight
+    submission: Submission | None = None  # None if nothing was handed in
+    report: Report | None = None  # None if it is missing or unreadable
+    adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
+    counterexample: Counterexample | None = None  # for the student
+    audit: Counterexample | None = None  # for the teacher: full marks, but wrong on this input
+
+
+class StudentGrade(Struct, frozen=True):
+    student: Student
+    marks: tuple[Mark, ...]  # one for each problem, in the order of ClassGrades.problems
+
+    @property
+    def total(self) -> float | None:
+        scores = [mark.score for mark in self.marks if mark.score is not None]
+        return round(sum(scores), 2) if len(scores) == len(self.marks) else None
+
+    @property
+    def max_total(self) -> float:
+        return round(sum(mark.max_score for mark in self.marks), 2)
+
+
+class Similar(Struct, frozen=True, kw_only=True):
+    """Two submissions that look alike: evidence for the teacher, never a verdict."""
+
+    problem: str
+    students: tuple[str, str]
+    score: float  # from 0 to 1
+
+
+class Moved(Struct, frozen=True):
+    """A score that differs from the one that the last grading into the same folder gave."""
+
+    student: str
+    problem: str
+    before: float | None
+    after: float | None
+
+
+class ClassGrades(Struct, frozen=True, kw_only=True):
+    title: str
+    problems: tuple[Problem, ...]
+    students: tuple[StudentGrade, ...]
+    review: tuple[Review, ...] = ()
+    similar: tuple[Similar, ...] = ()  # the most alike first
+    moved: tuple[Moved, ...] = ()

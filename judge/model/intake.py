@@ -1,0 +1,41 @@
+"""What a class handed in."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from judge.model.program import Program
+
+
+class Student(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    aliases: tuple[str, ...] = ()  # other exact keys that the download or roster gives, such as an e-mail address
+    folder: str = ""  # Moodle's name for the student's folder, which its feedback zip must repeat
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    """One student's work on one problem."""
+
+    student: str
+    problem: str
+    path: str  # where it was in the download
+    program: Program | None  # None if it is unreadable, which is not the same as missing
+    reason: str = ""  # why it is unreadable, in words for the student
+    time: datetime | None = None  # without a zone where the download gives none
+    late: bool = False  # the LMS marked it so
+
+
+class Review(Struct, frozen=True):
+    """Something that the teacher should look at."""
+
+    path: str
+    reason: str
+    student: str = ""
+
+
+class Intake(Struct, frozen=True, kw_only=True):
+    source: str  # canvas, moodle, blackboard, brightspace, gradescope, git or folder
+    students: tuple[Student, ...]
+    submissions: tuple[Submission, ...]  # at most one for each student and problem
+    review: tuple[Review, ...] = ()

@@ -1,0 +1,106 @@
+"""A problem as problem.yaml states it. The reader and the JSON Schema are both derived from these types."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from judge.model.run import Limits
+
+SAMPLE = "sample"  # the group that the samples form
+
+
+def _doc(text: str) -> Meta:
+    return Meta(description=text)
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A mapping in a YAML file."""
+
+
+class TestSource(Section, frozen=True, kw_only=True):
+    """Where some tests come from: give one of input, generate and files."""
+
+    input: Annotated[str | None, _doc("The text of one test, exactly as typed.")] = None
+    answer: Annotated[str | None, _doc("With input: its answer, instead of the reference's.")] = None
+    generate: Annotated[str | None, _doc("A generator and its arguments; {seed} becomes the seed.")] = None
+    count: Annotated[int, Meta(ge=1, le=10_000, description="With generate: how many tests to make.")] = 1
+    files: Annotated[str | None, _doc("A pattern of input files; NAME.ans or NAME.out answers NAME.in.")] = None
+
+
+class Group(Section, frozen=True, kw_only=True):
+    """Tests that earn points together."""
+
+    name: Annotated[str, _doc("Shown to students, and used as a folder name.")]
+    points: Annotated[float, Meta(ge=0, description="What the group is worth.")]
+    tests: Annotated[tuple[TestSource, ...], Meta(min_length=1, description="The hidden tests, in order.")]
+    scoring: Annotated[Literal["all", "each"], _doc("all: every test must pass. each: pro rata.")] = "all"
+    hint: Annotated[str, _doc("Shown to a student who fails the group.")] = ""
+    requires: Annotated[tuple[str, ...], _doc("Earlier groups, or sample, that must pass first.")] = ()
+    validator: Annotated[tuple[str, ...], _doc("Further validators, for this group's tests alone.")] = ()
+
+
+class LanguageSettings(Section, frozen=True, kw_only=True):
+    """How one language is treated in this problem."""
+
+    flags: Annotated[tuple[str, ...], _doc("Further flags for the compiler or interpreter.")] = ()
+    time_factor: Annotated[float, Meta(gt=0, le=100, description="Multiplies the time limit.")] = 1.0
+
+
+class Files(Section, frozen=True, kw_only=True):
+    """Files that a program may use instead of its standard streams."""
+
+    input: Annotated[str | None, _doc("The file that also holds the input.")] = None
+    output: Annotated[str | None, _doc("The file that is judged, if the program makes it.")] = None
+
+
+class Spec(Section, frozen=True, kw_only=True):
+    """A course-judge problem. Paths are relative to the problem's folder."""
+
+    title: Annotated[str, _doc("Shown on pages; the folder's name by default.")] = ""
+    limits: Limits = Limits()
+    compare: Annotated[
+        Literal["exact", "unordered", "lines", "tokens", "float", "checker"], _doc("How output is compared.")
+    ] = "exact"
+    tolerance: Annotated[float, Meta(ge=0, description="With float: the error that is allowed.")] = 1e-6
+    tolerance_kind: Annotated[
+        Literal["either", "absolute", "relative"], _doc("With float: how the error is measured.")
+    ] = "either"
+    ignore_case: Annotated[bool, _doc("Treat ASCII capitals and small letters as equal.")] = False
+    allow_prompts: Annotated[bool, _doc("Ignore prompts for input in the program's output.")] = False
+    checker: Annotated[str | None, _doc("With compare: checker, the program and its arguments.")] = None
+    interactor: Annotated[str | None, _doc("The program that talks to the submission.")] = None
+    protocol: Annotated[Literal["kattis", "testlib"], _doc("How checker and interactor are called.")] = "kattis"
+    validator: Annotated[tuple[str, ...], _doc("Programs that exit with 0 or 42 on a valid input.")] = ()
+    visualiser: Annotated[str | None, _doc("A program that draws an input and its answer as SVG.")] = None
+    starter: Annotated[str | None, _doc("A file for students to start from; it is published.")] = None
+    attachments: Annotated[tuple[str, ...], _doc("Patterns of further files to publish.")] = ()
+    files: Files = Files()
+    allowed_languages: Annotated[tuple[str, ...], _doc("The languages to accept; all by default.")] = ()
+    languages: Annotated[dict[str, LanguageSettings], _doc("Settings by language.")] = {}
+    groups: Annotated[tuple[Group, ...], Meta(min_length=1, description="The hidden tests and their points.")]
+
+
+class Problem(Spec, frozen=True, kw_only=True):
+    """A spec, with the place where it was found."""
+
+    name: str
+    folder: Path
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(group.points for group in self.groups), 6)
+
+    def settings(self, language: str) -> LanguageSettings:
+        return self.languages.get(language, LanguageSettings())
+
+    def limits_for(self, language: str) -> Limits:
+        time = self.limits.time * self.settings(language).time_factor
+        return Limits(time, self.limits.memory, self.limits.output)
+
+
+class Sample(Struct, frozen=True):
+    name: str
+    input: bytes
+    answer: bytes | None  # None where the reference has to answer it
+    explanation: Path | None  # a Markdown file

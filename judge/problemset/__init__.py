@@ -1,0 +1,1 @@
+"""Internal. Reads a problem set from disk: its layout, specs, samples and secret."""

@@ -1,0 +1,1 @@
+"""Internal. Turns results and problems into terminal text, JSON, sheets and pages."""

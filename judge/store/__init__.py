@@ -1,0 +1,1 @@
+"""Internal. Files and caches that survive a crash and a second judge."""

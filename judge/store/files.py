@@ -1,0 +1,60 @@
+"""Writing so that a reader, a crash or a full disk never meets half a file."""
+
+import fcntl
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_PARTIAL = ".judge-partial-"
+
+
+def write_file(path: Path, data: bytes | str | Iterable[bytes], *, mode: int = 0o666) -> None:
+    """Write under a temporary name and rename. Missing folders are made."""
+    if isinstance(data, str):
+        data = data.encode(errors="backslashreplace")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{_PARTIAL}{os.getpid()}-{threading.get_native_id()}")
+    try:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.writelines([data] if isinstance(data, bytes) else data)
+        partial.replace(path)
+    except BaseException as error:
+        partial.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            error.filename = str(path)
+        raise
+
+
+def update_file(path: Path, data: bytes) -> None:
+    """As `write_file`, but a file that already holds these bytes is left alone."""
+    with suppress(OSError):
+        if path.read_bytes() == data:
+            return
+    write_file(path, data)
+
+
+def sweep(folder: Path) -> None:
+    """Remove the temporary files that a killed judge left directly in this folder."""
+    for path in folder.glob(f"{_PARTIAL}*"):
+        try:
+            os.kill(int(path.name.removeprefix(_PARTIAL).partition("-")[0]), 0)
+        except ProcessLookupError:
+            path.unlink(missing_ok=True)
+        except (PermissionError, ValueError):
+            continue
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other judges and threads out of a folder, which is made if need be. The lock dies with its holder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems cannot lock a folder. Renaming still keeps each file whole there.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
