@@ -29,7 +29,8 @@ class Reader:
 
     def __init__(self, data: bytes | None = None) -> None:
         """Reads `data`, or else the standard input."""
-        *self._lines, self._unended = (sys.stdin.buffer.read() if data is None else data).split(b"\n")
+        self._lines: list[bytes] = (sys.stdin.buffer.read() if data is None else data).split(b"\n")
+        self._unended = self._lines.pop()  # what follows the last line end
         self._number = 0  # of the line last read
 
     def at_end(self) -> bool:
