@@ -16,6 +16,7 @@ FOLDERS = ("problems", "reference", "testdata")
 class ProblemSet(Struct, frozen=True):
     root: Path
     private: Path  # holds the secret and the hidden tests: testdata/, unless the set is read-only
+    languages: tuple[str, ...] = ()  # those that a spec may name; any, if there are none
 
     @classmethod
     def at(cls, root: Path) -> "ProblemSet":
@@ -45,7 +46,7 @@ class ProblemSet(Struct, frozen=True):
 
     def problem(self, name: str) -> Problem:
         if name in (names := self.names()):
-            return load_problem(self.problem_folder(name))
+            return load_problem(self.problem_folder(name), self.languages)
         if name.isidentifier() and self.problem_folder(name).is_dir():
             raise InputError(Diagnostic(f"has no {SPEC_FILE}", str(self.problem_folder(name))))
         raise InputError(Diagnostic(f"there is no problem {name} in {self.root}", fix=suggest(name, names)))

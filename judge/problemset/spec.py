@@ -14,9 +14,13 @@ from judge.problemset.yamlfile import Document, Key
 SPEC_FILE = "problem.yaml"
 
 
-def load_problem(folder: Path) -> Problem:
+def load_problem(folder: Path, languages: tuple[str, ...] = ()) -> Problem:
+    """If `languages` are given, the spec may name no others."""
     document = Document(folder / SPEC_FILE, Spec)
-    _Checks(document, folder).run()
+    checks = _Checks(document, folder)
+    checks.run()
+    if languages:
+        checks.languages(languages)
     values = asdict(document.value)
     values["title"] = document.value.title or folder.name
     return Problem(name=folder.name, folder=folder, **values)
@@ -71,6 +75,13 @@ class _Checks:
             raise self._error(("files", "output"), "is the same file as the input", "give it another name")
         for index, group in enumerate(spec.groups):
             self._group(("groups", index), group, [SAMPLE, *(g.name for g in spec.groups[:index])])
+
+    def languages(self, known: tuple[str, ...]) -> None:
+        named: list[tuple[Key, str]] = [(("languages", name), name) for name in self._spec.languages]
+        named += [(("allowed_languages", i), name) for i, name in enumerate(self._spec.allowed_languages)]
+        for key, name in named:
+            if name not in known:
+                raise self._error(key, f"unknown language {name}", suggest(name.replace("+", "p"), known))
 
     def _comparison(self) -> None:
         spec = self._spec

@@ -10,12 +10,12 @@ from pathlib import Path
 _PARTIAL = ".judge-partial-"
 
 
-def write_file(path: Path, data: bytes | str | Iterable[bytes], *, mode: int = 0o666) -> None:
-    """Write under a temporary name and rename. Missing folders are made."""
+def write_file(path: Path, data: bytes | str | Iterable[bytes], *, mode: int = 0o666, via: Path | None = None) -> None:
+    """Write under a temporary name, beside the file or in the folder `via`, and rename. Missing folders are made."""
     if isinstance(data, str):
         data = data.encode(errors="backslashreplace")
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{_PARTIAL}{os.getpid()}-{threading.get_native_id()}")
+    partial = (via or path.parent) / f"{_PARTIAL}{os.getpid()}-{threading.get_native_id()}"
     try:
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.writelines([data] if isinstance(data, bytes) else data)

@@ -1,0 +1,129 @@
+"""What every command starts from: the problem set, the environment and a workbench, each made on first use."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.engine.parallel import Progress
+from judge.engine.seeds import load_secret
+from judge.engine.staff import Staff
+from judge.engine.testset import Prepared, prepare
+from judge.engine.workbench import Machine, Workbench
+from judge.languages.catalog import Catalog
+from judge.model.problem import Problem
+from judge.model.run import Isolation
+from judge.model.suite import Suite
+from judge.model.text import visible
+from judge.problemset.layout import FOLDERS, ProblemSet, bundled_root
+
+APP = "course-judge"
+
+
+def say(text: str) -> None:
+    """A message on standard error. It may quote a student, so nothing in it can steer the terminal."""
+    print(visible(text, keep="\n\t"), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Drawn on a terminal alone, and only once there is some progress to show."""
+    with ExitStack() as stack:
+        bars: list[Progress] = []
+
+        def advance(done: int, total: int) -> None:
+            if not sys.stderr.isatty():
+                return
+            if not bars:
+                from judge.render.progress import bar
+
+                bars.append(stack.enter_context(bar(title)))
+            bars[0](done, total)
+
+        yield advance
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("JUDGE_CACHE_DIR"):
+        return Path(chosen).expanduser().resolve()
+    import platformdirs
+
+    return platformdirs.user_cache_path(APP).resolve()
+
+
+class Session:
+    def __init__(self, root: Path | None, isolation: Isolation | None, *, warm: bool) -> None:
+        self._root = root
+        self.isolation = isolation
+        self.warm = warm
+        self.hidden: list[Path] = []  # add to it before the first use of `bench`
+        self._warned: set[str] = set()
+
+    @cached_property
+    def _located(self) -> ProblemSet:
+        found = ProblemSet.at(self._root) if self._root else ProblemSet.nearest(Path.cwd())
+        if found and not (found.root == bundled_root() and found.root.name == "_bundled"):
+            return found
+        import platformdirs
+
+        return ProblemSet(bundled_root(), platformdirs.user_data_path(APP) / "bundled")
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog.load(self._located.root)
+
+    @cached_property
+    def problem_set(self) -> ProblemSet:
+        return replace(self._located, languages=tuple(self.catalog.names))
+
+    @cached_property
+    def cache_dir(self) -> Path:
+        return cache_folder()
+
+    @cached_property
+    def bench(self) -> Workbench:
+        root = self.problem_set.root
+        # The set's folders are named too, since each may be a link to somewhere else.
+        hidden = (root, *(root / name for name in FOLDERS), self.problem_set.private, *self.hidden)
+        machine = Machine(
+            cache_dir=self.cache_dir,
+            search_path=os.environ.get("PATH", os.defpath),
+            isolation=self.isolation,
+            warm=self.warm,
+            hidden=tuple(path.resolve() for path in hidden),
+        )
+        return Workbench(machine, self.catalog, self.warn)
+
+    @cached_property
+    def secret(self) -> bytes:
+        return os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip() or load_secret(self.problem_set.secret_file)
+
+    def staff(self, problem: Problem) -> Staff:
+        return Staff(self.bench, self.problem_set, problem)
+
+    def prepare(self, problem: Problem, jobs: int = 0) -> Prepared:
+        with progress_bar(f"Generating tests for {problem.name}") as progress:
+            return prepare(self.staff(problem), lambda: self.secret, progress, jobs)
+
+    def suite(self, problem: Problem) -> Suite:
+        return self.prepare(problem).suite
+
+    def warn(self, text: str) -> None:
+        """Says each warning once."""
+        if text not in self._warned:
+            self._warned.add(text)
+            say(f"warning: {text}")
+
+    def warn_if_unisolated(self) -> None:
+        if self.bench.runner.isolation is Isolation.LIMITS:
+            self.warn(
+                "there is no isolation, only limits: the program can read and change your files; see judge doctor"
+            )
+
+    def close(self) -> None:
+        if "bench" in vars(self):
+            self.bench.close()

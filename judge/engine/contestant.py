@@ -1,0 +1,112 @@
+"""One built submission, and its verdict on one input."""
+
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.compare.modes import compare
+from judge.engine.checker import CHECKER_LIMITS, Checker
+from judge.engine.outcomes import error_text, failure, solver_output, solver_request
+from judge.engine.prompts import find_prompts, without_prompts
+from judge.engine.workbench import Workbench
+from judge.languages.build import CompileError
+from judge.model.program import Program
+from judge.model.report import Evidence, Ruling, Verdict
+from judge.model.run import Dialogue, Exceeded, Limits, Profile, RunOutcome
+from judge.model.suite import Suite
+from judge.model.text import excerpt
+
+# A program may run on to this multiple of its time limit. If it ends by then, the work beside it may be to blame.
+OVERTIME = 1.5
+_PROMPT_ALONE = "only the prompt differs: print the answer alone, with no text that asks for input"
+
+
+class Attempt(Struct, frozen=True):
+    ruling: Ruling
+    outcome: RunOutcome
+    output: bytes
+
+
+class Contestant:
+    """Raises CompileError if the program does not build. Any method may raise JudgeError."""
+
+    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+        problem = suite.problem
+        if problem.allowed_languages and program.language not in problem.allowed_languages:
+            allowed = ", ".join(bench.catalog.get(name).title for name in problem.allowed_languages)
+            raise CompileError(f"{bench.catalog.get(program.language).title} is not allowed here; use {allowed}")
+        self._runner = bench.runner
+        self._problem = problem
+        self._program = program
+        self._checker = Checker(bench, suite.checker, problem.protocol) if suite.checker else None
+        self._interactor = Checker(bench, suite.interactor, problem.protocol) if suite.interactor else None
+        self._executable = bench.builder.build(program, Profile.SUBMISSION, problem.settings(program.language).flags)
+        self.limits = problem.limits_for(program.language)
+
+    def attempt(self, data: bytes, answer: bytes) -> Attempt:
+        """A result that can count: one near the time limit is run again with nothing beside it."""
+        allowance = replace(self.limits, time=self.limits.time * OVERTIME)
+        first = self._once(data, answer, self.limits, allowance)
+        if first.ruling.verdict is not Verdict.TLE or not self._near_limit(first.outcome):
+            return first
+        with self._runner.alone():
+            return self._once(data, answer, self.limits, allowance)
+
+    def attempt_within(self, data: bytes, answer: bytes, seconds: float) -> Attempt:
+        """One run under another time limit, for searches and measurements."""
+        limits = replace(self.limits, time=seconds)
+        return self._once(data, answer, limits, limits)
+
+    def evidence(self, data: bytes, answer: bytes, attempt: Attempt) -> Evidence:
+        errors = error_text(self._executable, attempt.outcome, 2000)
+        if self._interactor:  # its input and answer files are the interactor's secrets
+            return Evidence("", "", "", errors)
+        return Evidence(excerpt(data), excerpt(answer), excerpt(attempt.output), errors)
+
+    def _near_limit(self, outcome: RunOutcome) -> bool:
+        if outcome.exceeded is Exceeded.WALL:  # a sleeper would only sleep again
+            return outcome.cpu_seconds > self.limits.time / 4
+        return outcome.exceeded is None
+
+    def _once(self, data: bytes, answer: bytes, limits: Limits, allowance: Limits) -> Attempt:
+        if self._interactor:
+            return self._converse(self._interactor, data, answer, limits, allowance)
+        outcome = self._runner.run(solver_request(self._executable, self._problem.files, allowance, data))
+        output = solver_output(self._problem.files, outcome)
+        ruling = failure(self._executable, outcome, limits) or self._judge(data, answer, output)
+        return Attempt(ruling, outcome, output)
+
+    def _judge(self, data: bytes, answer: bytes, output: bytes) -> Ruling:
+        ruling = self._compare(data, answer, output)
+        if ruling.verdict is Verdict.AC:
+            return ruling
+        for bare in without_prompts(output, answer, self._prompts):
+            if (second := self._compare(data, answer, bare)).verdict is Verdict.AC:
+                if self._problem.allow_prompts:
+                    return second
+                return replace(ruling, message=f"{_PROMPT_ALONE}; {ruling.message}")
+        return ruling
+
+    def _compare(self, data: bytes, answer: bytes, output: bytes) -> Ruling:
+        return self._checker.check(data, answer, output) if self._checker else compare(answer, output, self._problem)
+
+    @cached_property
+    def _prompts(self) -> list[bytes]:
+        return find_prompts(self._program)
+
+    def _converse(self, interactor: Checker, data: bytes, answer: bytes, limits: Limits, allowance: Limits) -> Attempt:
+        # The interactor outlasts the submission, so that a deadlock is the submission's time-out.
+        own_limits = replace(CHECKER_LIMITS, time=CHECKER_LIMITS.time + allowance.time)
+        dialogue: Dialogue = self._runner.interact(
+            self._executable.request(allowance), interactor.request(data, answer, b"", own_limits)
+        )
+        fault = failure(self._executable, dialogue.submission, limits)
+        if fault and dialogue.abandoned:  # whatever the interactor did next, it did for want of input
+            return Attempt(fault, dialogue.submission, b"")
+        ruling = interactor.ruling(dialogue.interactor, own_limits)
+        if ruling.verdict is Verdict.AC and fault:
+            ruling = fault
+        elif ruling.verdict is Verdict.AC and self._checker:
+            ruling = self._checker.check(data, answer, dialogue.interactor.files.get("test.out", b""))
+        return Attempt(ruling, dialogue.submission, b"")

@@ -1,0 +1,97 @@
+"""Judges one program on one suite. Every command and every worker grades through here."""
+
+import os
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from judge.engine.contestant import Contestant
+from judge.engine.scoring import first_failure, score_groups, skipped, walk
+from judge.engine.workbench import Workbench
+from judge.languages.build import CompileError
+from judge.model.errors import JudgeError
+from judge.model.problem import SAMPLE
+from judge.model.program import Program
+from judge.model.report import Report, Ruling, TestResult, Verdict
+from judge.model.run import Exceeded
+from judge.model.suite import Suite, Test
+
+# Earlier results of the same program under the same rules, by `test_key`.
+Known = Mapping[str, TestResult]
+
+
+def test_key(test: Test) -> str:
+    """Names a test by its content. Samples are set apart, since only their results keep evidence."""
+    return f"{test.input[:24]}{test.answer[:24]}{'s' if test.group == SAMPLE else ''}"
+
+
+def recall(known: Known, test: Test) -> TestResult:
+    """Raises KeyError if the test has to be run."""
+    return replace(known[test_key(test)], name=test.name, group=test.group)
+
+
+def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | None = None) -> Report:
+    """Our own failures come back as a report with the verdict JE, and are not raised."""
+    try:
+        contestant = Contestant(bench, suite, program)
+    except CompileError as error:
+        report = unjudged(suite, program, Verdict.CE, str(error))
+    except JudgeError as error:
+        report = unjudged(suite, program, Verdict.JE, str(error))
+    else:
+
+        def run(test: Test) -> TestResult:
+            return recall(known, test) if known and test_key(test) in known else _run(bench, contestant, test)
+
+        report = scored(suite, program, walk(suite, run))
+    return replace(report, isolation=bench.runner.isolation.value, host=os.uname().nodename)
+
+
+def _run(bench: Workbench, contestant: Contestant, test: Test) -> TestResult:
+    try:
+        data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
+        attempt = contestant.attempt(data, answer)
+    except JudgeError as error:
+        return TestResult(name=test.name, group=test.group, ruling=Ruling(Verdict.JE, staff_message=str(error)))
+    outcome, verdict = attempt.outcome, attempt.ruling.verdict
+    limit = {Verdict.TLE: Exceeded.CPU, Verdict.MLE: Exceeded.MEMORY, Verdict.OLE: Exceeded.OUTPUT}.get(verdict)
+    failed_sample = test.group == SAMPLE and verdict is not Verdict.AC
+    return TestResult(
+        name=test.name,
+        group=test.group,
+        ruling=attempt.ruling,
+        cpu_seconds=round(outcome.cpu_seconds, 4),
+        wall_seconds=round(outcome.wall_seconds, 4),
+        memory_bytes=outcome.memory_bytes,
+        exceeded=limit and (outcome.exceeded or limit),
+        evidence=contestant.evidence(data, answer, attempt) if failed_sample else None,
+    )
+
+
+def scored(suite: Suite, program: Program, results: tuple[TestResult, ...]) -> Report:
+    """The report for these results; where they ran is left for the caller to fill in."""
+    causes = [f"on test {r.name}, {r.ruling.staff_message}" for r in results if r.verdict is Verdict.JE]
+    try:
+        groups = () if causes else score_groups(suite, results)
+    except JudgeError as error:
+        groups, causes = (), [str(error)]
+    return Report(
+        problem=suite.problem.name,
+        language=program.language,
+        verdict=Verdict.JE if causes else first_failure(results),
+        score=None if causes else round(sum(group.score for group in groups), 6),
+        max_score=suite.problem.max_score,
+        isolation="",
+        tests=results,
+        groups=groups,
+        message=causes[0] if causes else "",
+        notes=program.notes,
+    )
+
+
+def unjudged(suite: Suite, program: Program, verdict: Verdict, message: str) -> Report:
+    """The report for a program that ran no test, with the verdict CE or JE."""
+    report = scored(suite, program, tuple(map(skipped, suite.tests)))
+    if verdict is Verdict.JE:
+        report = replace(report, score=None, groups=())
+    return replace(report, verdict=verdict, message=message)

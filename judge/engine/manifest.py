@@ -1,0 +1,75 @@
+"""The folder of hidden tests, and its manifest, which says what each file was made from."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from judge.store.cache import Cache, content_hash
+from judge.store.files import sweep, update_file
+from judge.store.formats import read_json
+
+FORMAT = 1
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One hidden test. Each value is a hash, or empty for a step that is still to be taken."""
+
+    input: str = ""
+    answer: str = ""
+    made_from: str = ""  # the generator and its arguments
+    checked_by: str = ""  # the validators, and the input that they passed
+    answered_by: str = ""  # the reference, and the input that it answered
+
+
+class _Manifest(Struct, frozen=True):
+    format: int
+    tests: dict[str, Entry]
+
+
+class HiddenFolder:
+    """Hold the folder's lock while you use this."""
+
+    def __init__(self, folder: Path, cache: Cache) -> None:
+        self._folder = folder
+        self._cache = cache
+        self._path = folder / "manifest.json"
+        manifest = read_json(self._path, _Manifest, FORMAT)
+        self._listed = manifest.tests if manifest else {}
+        # What is on disk and whole. An edited or missing file counts as never made.
+        self.entries = {name: self._surviving(name, entry) for name, entry in self._listed.items()}
+
+    def _surviving(self, name: str, entry: Entry) -> Entry:
+        if not self._adopt(f"{name}.in", entry.input):
+            entry = msgspec.structs.replace(entry, input="", made_from="")
+        if not self._adopt(f"{name}.ans", entry.answer):
+            entry = msgspec.structs.replace(entry, answer="", answered_by="")
+        return entry
+
+    def _adopt(self, name: str, expected: str) -> bool:
+        """Puts a whole file into the cache, so that another judge may change the folder while we grade."""
+        try:
+            with open(f"{self._folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (once per test)
+                data = file.readall()
+        except OSError:
+            return False
+        return content_hash(data) == expected and bool(self._cache.put_blob(data))
+
+    def update(self, entries: dict[str, Entry]) -> None:
+        """Makes the folder hold these tests. Files that we did not make stay."""
+        if entries == self.entries and self._path.exists():
+            return
+        for name, entry in entries.items():
+            update_file(self._folder / f"{name}.in", self._cache.blob(entry.input))
+            update_file(self._folder / f"{name}.ans", self._cache.blob(entry.answer))
+        for name in self._listed.keys() - entries.keys():
+            if not name.startswith("/") and ".." not in name.split("/"):
+                for end in (".in", ".ans"):
+                    (self._folder / f"{name}{end}").unlink(missing_ok=True)
+        update_file(self._path, msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT, entries))) + b"\n")
+        sweep(self._folder)
+        for group in self._folder.glob("*/"):
+            sweep(group)
+            with suppress(OSError):
+                group.rmdir()

@@ -1,0 +1,61 @@
+"""What a run's facts mean: which verdict they call for, and how to say so."""
+
+import glob
+import signal
+
+from judge.languages.build import Executable
+from judge.model.problem import Files
+from judge.model.report import Ruling, Verdict
+from judge.model.run import Exceeded, Limits, RunOutcome, RunRequest
+from judge.model.text import excerpt
+from judge.model.units import show_seconds, show_size
+
+_SIGNALS = {
+    signal.SIGSEGV: "it used memory that is not its own, or recursed too deeply",
+    signal.SIGFPE: "it probably divided by zero",
+    signal.SIGABRT: "it aborted, perhaps on a failed assertion or an uncaught exception",
+    signal.SIGSYS: "it made a system call that the sandbox forbids",
+}
+
+
+def solver_request(executable: Executable, files: Files, limits: Limits, data: bytes) -> RunRequest:
+    """The input is on standard input, and also in the input file if the problem names one."""
+    return executable.request(
+        limits,
+        stdin=data,
+        files=((files.input, data),) if files.input else (),
+        collect=(glob.escape(files.output),) if files.output else (),
+    )
+
+
+def solver_output(files: Files, outcome: RunOutcome) -> bytes:
+    return outcome.files.get(files.output or "", outcome.stdout)
+
+
+def failure(executable: Executable, outcome: RunOutcome, limits: Limits) -> Ruling | None:
+    """Why a run failed, whatever it printed. None if it ended well and within the limits."""
+    if outcome.exceeded is Exceeded.MEMORY or (outcome.status != 0 and executable.ran_out_of_memory(outcome)):
+        return Ruling(Verdict.MLE, f"needed more than {show_size(limits.memory)} of memory")
+    if outcome.exceeded is Exceeded.OUTPUT:
+        start = excerpt(outcome.stdout[:60]).replace("\n", "\\n")
+        return Ruling(Verdict.OLE, f"printed more than {show_size(limits.output)}" + (start and f', from "{start}…"'))
+    if outcome.exceeded is Exceeded.CPU or outcome.cpu_seconds > limits.time:
+        return Ruling(Verdict.TLE, f"needed more than {show_seconds(limits.time)} of CPU time")
+    if outcome.exceeded is Exceeded.WALL:
+        waited = f"{outcome.wall_seconds:.1f} s of wall time"
+        return Ruling(Verdict.TLE, f"was stopped after {waited}, most of it spent asleep or waiting")
+    if outcome.status != 0:
+        return Ruling(Verdict.RE, "\n".join(filter(None, (ending(outcome.status), error_text(executable, outcome)))))
+    return None
+
+
+def ending(status: int) -> str:
+    if status >= 0:
+        return f"ended with exit status {status}"
+    name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
+    cause = next((f": {text}" for known, text in _SIGNALS.items() if known == -status), "")
+    return f"was stopped by {name}{cause}"
+
+
+def error_text(executable: Executable, outcome: RunOutcome, limit: int = 600) -> str:
+    return excerpt(executable.tidy(outcome.stderr).rstrip(), limit, tail=True)

@@ -1,0 +1,129 @@
+"""Runs a problem's own programs: generators, validators, the reference and the visualiser.
+
+Whatever goes wrong with one of them is a JudgeError that names it.
+"""
+
+import shlex
+from functools import cached_property
+
+from judge.engine.outcomes import ending, error_text, failure, solver_output, solver_request
+from judge.engine.workbench import ENGINE_VERSION, Workbench
+from judge.languages.build import CompileError, Executable
+from judge.languages.staffsource import load_staff_program
+from judge.model.errors import InputError, JudgeError
+from judge.model.problem import Problem
+from judge.model.program import digest
+from judge.model.report import Verdict
+from judge.model.run import Limits, Profile, RunOutcome, RunRequest
+from judge.model.suite import Command
+from judge.model.text import excerpt
+from judge.model.units import GIB, MIB
+from judge.problemset.layout import ProblemSet
+from judge.problemset.spec import split_command
+
+STAFF_LIMITS = Limits(time=20, memory=2 * GIB, output=256 * MIB)
+
+
+def build_staff(bench: Workbench, command: Command) -> Executable:
+    try:
+        return bench.builder.build(command.program, Profile.STAFF)
+    except CompileError as error:
+        raise JudgeError(f"the {command.label} does not compile:\n{error}") from None
+
+
+def identity(command: Command) -> str:
+    """Changes whenever what the command prints could."""
+    return digest(ENGINE_VERSION, command.program, command.args)
+
+
+class Staff:
+    def __init__(self, bench: Workbench, problem_set: ProblemSet, problem: Problem) -> None:
+        self.bench = bench
+        self.problem_set = problem_set
+        self.problem = problem
+        self._commands: dict[tuple[str, str], Command] = {}
+
+    def command(self, role: str, text: str) -> Command:
+        """A command of the spec, with its source read once."""
+        if (role, text) not in self._commands:
+            path, args = split_command(self.problem.folder, text)
+            label = f"{role} {text.split()[0] if args else text} of {self.problem.name}"
+            self._commands[role, text] = Command(label, load_staff_program(path, self.bench.catalog), args)
+        return self._commands[role, text]
+
+    def generator(self, text: str, seed: int) -> Command:
+        command = self.command("generator", text)
+        return Command(command.label, command.program, tuple(a.replace("{seed}", str(seed)) for a in command.args))
+
+    def validators(self, group: str = "") -> list[Command]:
+        """The problem's validators, and those of the named group."""
+        own = next((g.validator for g in self.problem.groups if g.name == group), ())
+        return [self.command("validator", text) for text in (*self.problem.validator, *own)]
+
+    @cached_property
+    def reference(self) -> Command:
+        path = self.problem_set.reference(self.problem.name)
+        if path is None:
+            wanted = self.problem_set.reference_folder / f"{self.problem.name}.py"
+            raise InputError(f"{self.problem.name} has no reference solver to answer its tests; add {wanted}")
+        return Command(f"reference {path.name}", load_staff_program(path, self.bench.catalog))
+
+    def generate(self, generator: Command) -> bytes:
+        executable = build_staff(self.bench, generator)
+        label = f"{generator.label} (given {shlex.join(generator.args)})" if generator.args else generator.label
+        return self._run(label, executable, executable.request(STAFF_LIMITS, args=generator.args)).stdout
+
+    def validate(self, data: bytes, group: str = "") -> str | None:
+        """Why the input is not valid, or None if it is."""
+        for command in self.validators(group):
+            executable = build_staff(self.bench, command)
+            outcome = self.bench.runner.run(executable.request(STAFF_LIMITS, stdin=data, args=command.args))
+            fault = failure(executable, outcome, STAFF_LIMITS)
+            if fault and fault.verdict is not Verdict.RE:
+                raise JudgeError(f"the {command.label} {fault.message}")
+            if outcome.status not in (0, 42):
+                words = error_text(executable, outcome) or excerpt(outcome.stdout.strip(), 600)
+                return f"the {command.label} rejects it: {words or 'it ' + ending(outcome.status)}"
+        return None
+
+    def answer(self, data: bytes) -> bytes:
+        """What the reference prints. An interactor judges by itself, so there the answer is empty."""
+        if self.problem.interactor:
+            return b""
+        own = self.problem.limits
+        limits = Limits(max(10, 5 * own.time), max(STAFF_LIMITS.memory, own.memory), STAFF_LIMITS.output)
+        executable = build_staff(self.bench, self.reference)
+        request = solver_request(executable, self.problem.files, limits, data)
+        return solver_output(self.problem.files, self._run(self.reference.label, executable, request))
+
+    def answer_key(self, input_hash: str) -> str:
+        """Changes whenever the answer to this input could."""
+        return digest("answer", self._answerer, input_hash)
+
+    @cached_property
+    def _answerer(self) -> str:
+        return "" if self.problem.interactor else digest(identity(self.reference), self.problem.files)
+
+    def picture(self, data: bytes, answer: bytes) -> str:
+        """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing."""
+        if self.problem.visualiser is None:
+            return ""
+        command = self.command("visualiser", self.problem.visualiser)
+
+        def draw() -> str:
+            executable = build_staff(self.bench, command)
+            files = (("test.in", data), ("test.ans", answer))
+            args = ("test.in", "test.ans", *command.args)
+            request = executable.request(STAFF_LIMITS, stdin=data, args=args, files=files)
+            svg = self._run(command.label, executable, request).stdout.decode(errors="replace").strip()
+            if svg and "<svg" not in svg:
+                raise JudgeError(f"the {command.label} printed something other than SVG")
+            return svg
+
+        return self.bench.cache.remember(digest("picture", identity(command), data, answer), str, draw)
+
+    def _run(self, label: str, executable: Executable, request: RunRequest) -> RunOutcome:
+        outcome = self.bench.runner.run(request)
+        if fault := failure(executable, outcome, request.limits):
+            raise JudgeError(f"the {label} {fault.message}")
+        return outcome

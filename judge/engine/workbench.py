@@ -1,0 +1,94 @@
+"""All that it takes to run programs on this machine: a sandbox, a builder and a cache."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.languages.build import Builder
+from judge.languages.catalog import Catalog
+from judge.model.run import Dialogue, Isolation, Runner, RunOutcome, RunRequest
+from judge.sandbox.runner import Sandbox
+from judge.store.cache import Cache
+
+# Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
+ENGINE_VERSION = 1
+
+
+class Machine(Struct, frozen=True, kw_only=True):
+    """What the command line and the environment say about this machine."""
+
+    cache_dir: Path
+    search_path: str  # where toolchains are looked for
+    isolation: Isolation | None = None  # None for the best that is within reach
+    warm: bool = True
+    hidden: tuple[Path, ...] = ()  # what no program may see, wherever it lies
+
+
+class SharedRunner:
+    """A runner that many threads use at once, and that one of them can have to itself."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._change = threading.Condition()
+        self._running = 0
+        self._owner: int | None = None
+
+    @property
+    def isolation(self) -> Isolation:
+        return self._runner.isolation
+
+    def run(self, request: RunRequest) -> RunOutcome:
+        with self._turn():
+            return self._runner.run(request)
+
+    def interact(self, submission: RunRequest, interactor: RunRequest) -> Dialogue:
+        with self._turn():
+            return self._runner.interact(submission, interactor)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Waits for the runs under way, and holds back those of other threads."""
+        with self._change:
+            self._change.wait_for(lambda: self._owner is None)
+            self._owner = threading.get_ident()
+        try:
+            with self._change:
+                self._change.wait_for(lambda: self._running == 0)
+            yield
+        finally:
+            with self._change:
+                self._owner = None
+                self._change.notify_all()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._change:
+            self._change.wait_for(lambda: self._owner in (None, threading.get_ident()))
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._change:
+                self._running -= 1
+                self._change.notify_all()
+
+
+class Workbench:
+    def __init__(self, machine: Machine, catalog: Catalog, warn: Callable[[str], None]) -> None:
+        self.catalog = catalog
+        self.warn = warn
+        self.cache = Cache(machine.cache_dir, warn)
+        self._sandbox = Sandbox(
+            scratch=machine.cache_dir / "scratch",
+            isolation=machine.isolation,
+            warm=machine.warm,
+            hidden=(*machine.hidden, machine.cache_dir, Path(__file__).resolve().parent.parent),
+        )
+        self.runner = SharedRunner(self._sandbox)
+        self.builder = Builder(catalog, self.runner, machine.cache_dir, machine.search_path)
+
+    def close(self) -> None:
+        self._sandbox.close()
