@@ -71,6 +71,7 @@ class RunOutcome(Struct, frozen=True, kw_only=True):
     stdout: bytes
     stderr: bytes
     files: dict[str, bytes] = {}  # those that `collect` matched
+    warm: bool = False  # it was forked from a held interpreter
 
     @property
     def ok(self) -> bool:

@@ -1,0 +1,106 @@
+"""Moves data to and from a program. It goes through open files, so it is never in the memory of a worker."""
+
+import fcntl
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from judge.model.errors import JudgeError
+from judge.sandbox.worker.folders import FOLDER
+
+_MAX_DEPTH = 64
+
+
+def nameless_file(content: bytes | None, scratch: str) -> int:
+    """An open file to write to, or one that holds `content` and cannot be changed."""
+    if sys.platform == "linux":
+        fd = os.memfd_create("stream", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    else:
+        import tempfile
+
+        fd, path = tempfile.mkstemp(dir=scratch)
+        os.unlink(path)  # noqa: PTH108
+    if content is None:
+        return fd
+    try:
+        _write(fd, content)
+        if sys.platform == "linux":
+            fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+    except OSError:
+        os.close(fd)
+        raise
+    return fd
+
+
+def _write(fd: int, content: bytes) -> None:
+    done = 0
+    while done < len(content):
+        done += os.pwrite(fd, memoryview(content)[done:], done)
+
+
+def read_start(fd: int, most: int) -> bytes:
+    size = min(os.fstat(fd).st_size, most)
+    data = os.pread(fd, size, 0)
+    while len(data) < size and (more := os.pread(fd, size - len(data), len(data))):
+        data += more
+    return data
+
+
+def fill(folder: int, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        parts = name.split("/")
+        if not parts[0] or ".." in parts:
+            raise JudgeError(f"the file name {name!r} leads out of the work folder")
+        for depth in range(1, len(parts)):
+            parent = "/".join(parts[:depth])
+            if not os.access(parent, os.F_OK, dir_fd=folder):
+                os.mkdir(parent, 0o755, dir_fd=folder)
+        if parts[-1]:
+            fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644, dir_fd=folder)
+            try:
+                _write(fd, content)
+            finally:
+                os.close(fd)
+
+
+def collect(folder: int, patterns: Sequence[str], most: int) -> tuple[dict[str, bytes], bool]:
+    """The regular files that match, cut to `most` bytes in all, and whether they were cut."""
+    files: dict[str, bytes] = {}
+    cut = False
+    for name, fd in _matches(folder, [pattern.split("/") for pattern in patterns], ()):
+        cut = cut or os.fstat(fd).st_size > most
+        files[name] = read_start(fd, most)
+        most -= len(files[name])
+    return files, cut
+
+
+def _matches(folder: int, patterns: list[list[str]], parents: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    for name in sorted(os.listdir(folder)):
+        path = (*parents, name)
+        try:
+            mode = os.lstat(name, dir_fd=folder).st_mode
+            if stat.S_ISDIR(mode) and len(path) < _MAX_DEPTH:
+                fd = os.open(name, FOLDER, dir_fd=folder)
+            elif stat.S_ISREG(mode) and any(_fits(path, pattern) for pattern in patterns):
+                fd = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+            else:
+                continue
+        except PermissionError:
+            continue  # the program locked its own file away
+        try:
+            if stat.S_ISDIR(mode):
+                yield from _matches(fd, patterns, path)
+            else:
+                yield "/".join(path), fd
+        finally:
+            os.close(fd)
+
+
+def _fits(path: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not path or not pattern:
+        return not path and not pattern
+    if pattern[0] == "**":
+        return _fits(path, pattern[1:]) or _fits(path[1:], pattern) or len(pattern) == 1
+    return (path[0] == pattern[0] or fnmatchcase(path[0], pattern[0])) and _fits(path[1:], pattern[1:])

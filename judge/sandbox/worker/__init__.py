@@ -1,0 +1,5 @@
+"""The code that runs outside the judge's process.
+
+Every page of a worker is paid for at each fork, and every import at each start. So these modules import only one
+another, relatively, and light parts of the standard library: no typing, enum, re or pathlib.
+"""

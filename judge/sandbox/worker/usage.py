@@ -1,0 +1,122 @@
+"""What running processes use: read from /proc, or from `ps` on systems that have none."""
+
+from __future__ import annotations
+
+import os
+
+HAS_PROC = os.path.exists("/proc/self/task")
+_TICKS = os.sysconf("SC_CLK_TCK")
+
+
+class Usage:
+    """One look at all the processes of a program."""
+
+    def __init__(self) -> None:
+        self.cpu = 0.0
+        self.resident = 0  # now, all processes together
+        self.peak = 0  # ever, of the largest process
+        self.tasks = 0
+        self.busy = False  # some thread runs, or waits for a processor or a disk
+        self.queued: dict[str, float] = {}  # by thread, the seconds spent waiting for a processor
+
+
+def read(path: str) -> bytes:
+    """A file of /proc, or nothing if its process has gone."""
+    try:
+        fd = os.open(path, os.O_RDONLY)
+    except OSError:
+        return b""
+    try:
+        data = b""
+        while more := os.read(fd, 16384):
+            data += more
+        return data
+    except OSError:
+        return b""
+    finally:
+        os.close(fd)
+
+
+def names(path: str) -> list[str]:
+    try:
+        return os.listdir(path)
+    except OSError:
+        return []
+
+
+def threads(pid: int) -> list[str]:
+    return [f"/proc/{pid}/task/{name}" for name in names(f"/proc/{pid}/task")]
+
+
+def _stat(task: str) -> list[bytes]:
+    """The fields from the state on. The name before them is the program's own choice."""
+    return read(f"{task}/stat").rpartition(b")")[2].split()
+
+
+def children(pid: int) -> list[int]:
+    if _HAS_CHILDREN:
+        return [int(child) for task in threads(pid) for child in read(f"{task}/children").split()]
+    return [int(name) for name in names("/proc") if name.isdigit() and _stat(f"/proc/{name}")[1:2] == [b"%d" % pid]]
+
+
+_HAS_CHILDREN = os.path.exists("/proc/thread-self/children")
+
+
+def family(roots: list[int]) -> list[int]:
+    """The processes and their descendants, parents first."""
+    found = list(roots)
+    for pid in found:
+        found += [child for child in children(pid) if child not in found]
+    return found
+
+
+def field(text: bytes, name: bytes) -> int:
+    """The number after a name at the start of a line."""
+    rest = text.partition(b"\n" + name)[2].split(None, 1)
+    return int(rest[0]) if rest else 0
+
+
+def queue_seconds(task: str) -> float:
+    fields = read(f"{task}/schedstat").split()
+    return int(fields[1]) / 1e9 if fields else 0.0
+
+
+def measure(pids: list[int]) -> Usage:
+    """Parents must come first, or a child that is reaped meanwhile would count twice."""
+    usage = Usage()
+    for pid in pids:
+        usage.cpu += sum(map(int, _stat(f"/proc/{pid}")[11:15])) / _TICKS
+        tasks = threads(pid)
+        usage.tasks += len(tasks)
+        status = b""
+        for task in tasks:
+            usage.queued[task] = queue_seconds(task)
+            usage.busy = usage.busy or _stat(task)[:1] in ([b"R"], [b"D"])
+            # A first thread that has ended shows no memory, though the others go on.
+            if b"\nVmRSS:" not in status:
+                status = read(f"{task}/status")
+        usage.resident += (field(status, b"VmRSS:") + field(status, b"VmPTE:")) * 1024
+        usage.peak = max(usage.peak, field(status, b"VmHWM:") * 1024)
+    return usage
+
+
+def measure_group(group: int) -> Usage:
+    """The same for a process group, as far as `ps` tells."""
+    reader, writer = os.pipe()
+    try:
+        command = ["ps", "-A", "-o", "pgid=", "-o", "rss=", "-o", "time=", "-o", "state="]
+        actions = [(os.POSIX_SPAWN_DUP2, writer, 1)]
+        pid = os.posix_spawn("/bin/ps", command, {"LC_ALL": "C"}, file_actions=actions)
+    finally:
+        os.close(writer)
+    with open(reader) as listing:
+        rows = [line.split() for line in listing]
+    os.waitpid(pid, 0)
+    usage = Usage()
+    for _, resident, clock, state in (row for row in rows if len(row) == 4 and row[0] == str(group)):
+        days, _, clock = clock.rpartition("-")
+        usage.cpu += int(days or 0) * 86400 + sum(float(n) * 60**i for i, n in enumerate(reversed(clock.split(":"))))
+        usage.resident += int(resident) * 1024
+        usage.tasks += 1
+        usage.busy = usage.busy or state[0] in "RDU"
+    return usage
