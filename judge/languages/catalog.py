@@ -1,0 +1,95 @@
+"""The languages of a problem set: the built-in rows, changed and extended by the set's own languages.yaml."""
+
+import re
+import shlex
+from pathlib import Path
+
+import msgspec
+import yaml
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from judge.languages.language import BUILD_PLACEHOLDERS, PLACEHOLDER, RUN_PLACEHOLDERS, Language, Row
+from judge.model.errors import Diagnostic, InputError, suggest
+from judge.problemset.yamlfile import Document
+
+FILE = "languages.yaml"
+BUILT_IN = Path(__file__).with_name(FILE)
+
+
+class Catalog(Struct, frozen=True):
+    languages: tuple[Language, ...]  # where two share a suffix, the earlier is the default
+
+    @classmethod
+    def load(cls, set_root: Path | None) -> "Catalog":
+        # Our own file needs no line numbers for its mistakes, and every command waits for it to be read.
+        rows = yaml.load(BUILT_IN.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        languages = {name: msgspec.convert({"name": name, **row}, Language) for name, row in rows.items()}
+        if set_root is not None and (set_root / FILE).exists():
+            document = Document(set_root / FILE, dict[str, Row])
+            for name in document.value:
+                languages[name] = _merged(document, name, languages)
+        return cls(tuple(languages.values()))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(language.name for language in self.languages)
+
+    def get(self, name: str) -> Language:
+        for language in self.languages:
+            if language.name == name:
+                return language
+        by_title = [language.name for language in self.languages if language.title.lower() == name.lower()]
+        fix = f"did you mean {by_title[0]}?" if by_title else suggest(name, self.names)
+        raise InputError(Diagnostic(f"there is no language {name}", fix=fix))
+
+    def candidates(self, filename: str) -> list[Language]:
+        """Every language that a file of this name may be written in, the likeliest first."""
+        found = [language for language in self.languages if language.is_source(filename)]
+        return sorted(found, key=lambda language: not filename.endswith(language.suffixes))
+
+    def for_file(self, filename: str) -> Language | None:
+        return next(iter(self.candidates(filename)), None)
+
+
+def _merged(document: Document[dict[str, Row]], name: str, known: dict[str, Language]) -> Language:
+    given = {key: value for key, value in asdict(document.value[name]).items() if document.has(name, key)}
+    if not re.fullmatch(r"[a-z][a-z0-9_+-]{0,30}", name):
+        raise document.error((name,), "cannot name a language", "use small letters and digits, such as python or cpp")
+    base = known.get(name) or Language(name=name, title=name)
+    language = replace(base, **given | {"env": base.env | given.get("env", {})})
+    needed = ("suffixes", "run", "self_test", *(() if language.family == "python" else ("tool",)))
+    if missing := [key for key in needed if not getattr(language, key)]:
+        fix = "add what is missing" if name in known else f"add it, or name a built-in one: {suggest(name, known)}"
+        raise document.error((name,), f"a language needs {', '.join(missing)}", fix)
+    for key in given:
+        if complaint := _complaint(language, key):
+            raise document.error((name, key), *complaint)
+    return language
+
+
+def _complaint(language: Language, key: str) -> tuple[str, str] | None:
+    """What is wrong with a key's value, and the fix."""
+    value = getattr(language, key)
+    if key in ("suffixes", "headers") and not all(re.fullmatch(r"\.[\w+]+", suffix) for suffix in value):
+        return "holds something that is not a suffix", "write each with its dot, such as .rb"
+    if key == "packages" and language.family != "python":
+        return "is for Python alone", "remove it"
+    if key == "packages" and not all(re.fullmatch(r"\w[\w.-]*", package) for package in value):
+        return "holds something that is not a package's name", "write names without versions, such as [numpy, scipy]"
+    if key == "out_of_memory":
+        try:
+            re.compile(value.encode())
+        except re.error as error:
+            return f"is not a regular expression ({error})", "put a backslash before each bracket that is meant as text"
+    return _command_complaint(value, key) if key in ("build", "run", "locate", "version") else None
+
+
+def _command_complaint(template: str, key: str) -> tuple[str, str] | None:
+    try:
+        shlex.split(template)
+    except ValueError as error:
+        return f"is not a command ({error})", "check its quotes"
+    known = {"build": BUILD_PLACEHOLDERS, "run": RUN_PLACEHOLDERS}.get(key, ())
+    unknown = [word for word in PLACEHOLDER.findall(template) if word not in known]
+    return (f"has the unknown placeholder {{{unknown[0]}}}", suggest(unknown[0], known)) if unknown else None

@@ -1,0 +1,81 @@
+"""A built program: how to ask the sandbox to run it, and how to read its error text."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from judge.languages.language import Language, Values, command, fill
+from judge.model.run import Exceeded, Limits, Profile, RunOutcome, RunRequest
+from judge.model.units import KIB, MIB
+
+RUNTIME_MIB = 52  # what the JVM or Node holds beside its heap, once its compilers have been at work
+Renames = tuple[tuple[str, str], ...]
+
+
+class Executable(Struct, frozen=True, kw_only=True):
+    language: Language
+    profile: Profile
+    values: Values  # for the placeholders that do not depend on the limits
+    env: tuple[tuple[str, str], ...]
+    readable: tuple[str, ...]
+    data: tuple[tuple[str, bytes], ...]  # files that the program expects in its work folder
+    renames: Renames  # our paths, and what to show in their place
+    warm: bool
+
+    def request(
+        self,
+        limits: Limits,
+        *,
+        stdin: bytes = b"",
+        args: Sequence[str] = (),
+        files: Iterable[tuple[str, bytes]] = (),
+        collect: Iterable[str] = (),
+    ) -> RunRequest:
+        values = {**self.values, **memory_values(limits.memory)}
+        collect = tuple(collect)
+        data = {name: content for name, content in self.data if name not in collect}
+        return RunRequest(
+            argv=(*command(self.language.run, values), *args),
+            profile=self.profile,
+            limits=limits,
+            stdin=stdin,
+            env=tuple((name, fill(value, values)) for name, value in self.env),
+            readable=self.readable,
+            files=tuple((data | dict(files)).items()),
+            collect=collect,
+            warm=self.warm,
+        )
+
+    def ran_out_of_memory(self, outcome: RunOutcome) -> bool:
+        """Also true where the runtime gave up by itself, before the sandbox saw the memory in use."""
+        if outcome.exceeded is not None:
+            return outcome.exceeded is Exceeded.MEMORY
+        pattern = self.language.out_of_memory.encode()
+        return outcome.status != 0 and bool(pattern and re.search(pattern, outcome.stderr, re.MULTILINE))
+
+    def tidy(self, text: bytes) -> bytes:
+        return rename(text, self.renames)
+
+
+def rename(text: bytes, renames: Renames) -> bytes:
+    """Replace in one pass, the longest match first, so that a student's own name is never replaced again."""
+    table = {os.fsencode(ours): shown.encode() for ours, shown in renames}
+    present = sorted((ours for ours in table if ours in text), key=len, reverse=True)
+    return re.sub(b"|".join(map(re.escape, present)), lambda match: table[match[0]], text) if present else text
+
+
+def memory_values(limit: int) -> dict[str, str]:
+    """Sizes for a runtime, chosen so that it collects its garbage before the process outgrows the limit."""
+    heap = max(limit // MIB - RUNTIME_MIB, limit // MIB // 4, 8)
+    # The JVM refuses a stack above 1 GiB, and Node must notice the end of its stack before the kernel does.
+    stack = min(max(limit - MIB, MIB), 1024 * MIB)
+    sizes = {
+        "heap_mib": heap,
+        "half_heap_mib": heap // 2,
+        "young_mib": min(max(heap // 10, 2), 64),
+        "stack_kib": stack // KIB,
+        "stack_bytes": stack,
+    }
+    return {name: str(size) for name, size in sizes.items()}

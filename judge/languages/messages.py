@@ -1,0 +1,52 @@
+"""What a failed build tells the student, and how it tells a compiler's own failure from theirs."""
+
+import re
+
+from judge.languages.executable import Renames, rename
+from judge.model.run import Exceeded, Limits, RunOutcome
+from judge.model.text import visible
+from judge.model.units import show_seconds, show_size
+
+MOST_LINES = 40
+MOST_COLUMNS = 300
+# Anchored, so that a source line or an #error which the compiler quotes does not match.
+_BREAKDOWN = re.compile(
+    rb"(?m)^(?:[^\s:]+(?::\d+)*: (?:fatal error: Killed signal|internal compiler error)"
+    rb"|error: internal compiler error|An exception has occurred in the compiler|# A fatal error has been detected"
+    rb"|\S+ Fatal: Internal error|PLEASE submit a bug report"
+    rb"|(?!.*#error)[^\s:]+:.{0,300}: (?:No space left on device|Disk quota exceeded|Input/output error)\b.{0,20}$)"
+)
+_NOISE = re.compile(
+    r"(?m)^(?:    at .*\(?node:.*|Node\.js v.*|Error: \S+ returned an error exitcode.*|Fatal: Compilation aborted)\n?"
+)
+_OBJECT_FILE = re.compile(r"(?:/[^/\s:]+)*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)")
+_ERROR = re.compile(r"(?i)\berror\b|\bfatal\b|undefined reference")
+
+
+class CompileError(Exception):
+    """The student's source does not build (verdict CE). The text is for the student."""
+
+
+def broke_down(outcome: RunOutcome) -> bool:
+    """Whether the compiler failed in a way that says nothing about the source."""
+    if outcome.exceeded is not None:
+        return False
+    return outcome.status < 0 or bool(_BREAKDOWN.search(outcome.stderr + b"\n" + outcome.stdout[-8000:]))
+
+
+def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> str:
+    if outcome.exceeded is not None:
+        needed = {
+            Exceeded.MEMORY: f"{show_size(limits.memory)} of memory",
+            Exceeded.OUTPUT: f"{show_size(limits.output)} of output",
+        }.get(outcome.exceeded, show_seconds(limits.time))
+        return f"compiling needs more than {needed}; look for a huge initialised array, macro or template"
+    text = rename(outcome.stdout[:200_000] + outcome.stderr, renames).decode(errors="backslashreplace")
+    lines = _OBJECT_FILE.sub("(object file)", _NOISE.sub("", text)).strip("\n").split("\n")
+    # Warnings must not crowd out the error.
+    first_error = next((number for number, line in enumerate(lines) if _ERROR.search(line)), 0)
+    start = first_error - 2 if first_error > MOST_LINES // 2 else 0
+    shown = [visible(line[:MOST_COLUMNS], keep="\t") + "…" * bool(line[MOST_COLUMNS:]) for line in lines[start:]]
+    if len(shown) > MOST_LINES:
+        shown[MOST_LINES:] = [f"[{len(shown) - MOST_LINES:,} more lines]"]
+    return "\n".join(shown).rstrip() or f"the compiler ended with status {outcome.status}"

@@ -1,0 +1,1 @@
+"""Internal. What a row of languages.yaml cannot say: the steps that one family of languages needs."""

@@ -1,0 +1,73 @@
+"""Java: each file is named after the class that it declares, and javac starts from an archive of its own classes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from judge.languages.javasource import declarations
+from judge.languages.messages import CompileError
+from judge.languages.recipes.base import SOURCES, Layout, Recipe, Tuning
+from judge.languages.shelf import Contents
+from judge.model.program import Program, SourceFile
+
+_ARCHIVE = "javac.jsa"
+_UNNAMED = "Main"  # newer Java needs no class around main, and names one after the file
+# Compiling this loads the parts of javac that a student's program needs.
+_REHEARSAL = """import java.util.*;
+public class Main {
+    enum Kind { ONE }
+    public static void main(String[] args) throws Exception {
+        List<Integer> numbers = new ArrayList<>();
+        try (Scanner in = new Scanner(System.in)) { while (in.hasNextInt()) numbers.add(in.nextInt()); }
+        numbers.sort((a, b) -> a - b);
+        switch (Kind.ONE) { case ONE: for (int n : numbers) System.out.println("n = " + n); }
+    }
+}
+"""
+
+
+class JavaRecipe(Recipe):
+    def layout(self, program: Program) -> Layout:
+        files, renames = {}, []
+        for number, file in enumerate(program.files):
+            if number == 0 or self.language.is_source(file.name):
+                types = declarations(file.data.decode(errors="replace")).types
+                name = f"{types[0] if types and len(types[0].encode()) < 200 else _UNNAMED}.java"
+                files[f"{SOURCES}/{number}/{name}"] = file.data
+                renames += [
+                    (f"{SOURCES}/{number}/{name}", file.name),
+                    (f"({name}:", f"({PurePosixPath(file.name).name}:"),
+                ]
+        return Layout(files, tuple(files), _main_class(program) or _UNNAMED, tuple(renames))
+
+    def check(self, program: Program) -> None:
+        if _main_class(program) is None:
+            raise CompileError(f"{program.main.name} has no main method; add public static void main(String[] args)")
+
+    def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
+        if not (self._archive_folder / _ARCHIVE).exists():
+            return Tuning(self.language.tuning)
+        shared = f"-J-XX:SharedArchiveFile={self._archive_folder / _ARCHIVE}"
+        return Tuning((*self.language.tuning, shared, "-J-Xlog:disable"), (str(self._archive_folder),))
+
+    @cached_property
+    def _archive_folder(self) -> Path:
+        return self.shelf.get(self.key("archive"), self._make_archive)
+
+    def _make_archive(self) -> Contents:
+        """Empty where this JDK cannot make one, so that it is not tried again."""
+        layout = self.layout(Program(self.language.name, (SourceFile("Main.java", _REHEARSAL.encode()),)))
+        files: dict[str, bytes] = {}
+        for request in self.build_requests(layout, (), Tuning((f"-J-XX:ArchiveClassesAtExit={_ARCHIVE}",))):
+            outcome = self.runner.run(replace(request, collect=(_ARCHIVE,)))
+            files = outcome.files if outcome.ok else {}
+        return Contents(files)
+
+
+def _main_class(program: Program) -> str | None:
+    for file in program.files:
+        if mains := declarations(file.data.decode(errors="replace")).mains:
+            return mains[0] + _UNNAMED * (mains[0] == "" or mains[0].endswith("."))
+    return None
