@@ -1,0 +1,72 @@
+"""Which of many sets of grams are alike, in time that grows in step with their number.
+
+A gram that few programs hold weighs more than one that most hold. Each program is compared only with those few that
+share most of its rarest grams.
+"""
+
+import heapq
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+LEAST_SCORE = 0.4
+_LEAST_WEIGHT = 60  # a lighter program is scored as if it had this weight, for short programs agree by chance
+_IMAGINED = 20  # programs added to the class, so that "all three of them have it" does not make a gram common
+_VOTES = 1500  # the work spent on finding one program's candidates
+_VOTES_PER_GRAM = 100
+_CANDIDATES = 5
+_SMALL_RING = 4  # up to this many programs that are all alike, every pair is listed
+
+Pair = tuple[float, int, int]  # a score and two indices, the lower first
+
+
+def rank(programs: Sequence["array[int]"]) -> list[Pair]:
+    """The pairs worth a look, the most alike first. Each program is its distinct grams."""
+    holders: defaultdict[int, array[int]] = defaultdict(lambda: array("I"))
+    for index, grams in enumerate(programs):
+        for gram in grams:
+            holders[gram].append(index)
+    crowd = len(programs) + _IMAGINED
+    weights = {gram: math.log(crowd / max(2, len(held))) / math.log(crowd / 2) for gram, held in holders.items()}
+    totals = [math.fsum(map(weights.__getitem__, grams)) for grams in programs]
+
+    scores: dict[tuple[int, int], float] = {}
+    for a, grams in enumerate(programs):
+        if totals[a] < _LEAST_WEIGHT * LEAST_SCORE:
+            continue
+        own = set(grams)
+        for b in _candidates(a, [holders[gram] for gram in grams]):
+            pair = (a, b) if a < b else (b, a)
+            if pair not in scores:
+                shared = math.fsum(map(weights.__getitem__, own.intersection(programs[b])))
+                scores[pair] = round(shared / max(math.sqrt(totals[a] * totals[b]), _LEAST_WEIGHT), 3)
+    pairs = [(score, a, b) for (a, b), score in scores.items() if score >= LEAST_SCORE]
+    return sorted(pairs, key=lambda pair: (-pair[0], pair[1:]))
+
+
+def _candidates(index: int, holders: list["array[int]"]) -> list[int]:
+    """The programs that hold most of one program's rarest shared grams."""
+    voters = array("I")
+    for held in sorted((held for held in holders if len(held) > 1), key=len):
+        voters += held[:_VOTES_PER_GRAM]
+        if len(voters) > _VOTES:
+            break
+    votes = Counter(voters)
+    del votes[index]
+    return heapq.nlargest(_CANDIDATES, votes, key=votes.__getitem__)
+
+
+def thin(pairs: Sequence[Pair], most: int) -> list[Pair]:
+    """At most `most` of some ranked pairs, chosen so that one large ring of copies cannot crowd out the rest."""
+    rings: dict[int, frozenset[int]] = {}
+    kept: list[Pair] = []
+    for pair in pairs:
+        left, right = (rings.get(index, frozenset([index])) for index in pair[1:])
+        ring = left | right
+        if len(ring) <= (_SMALL_RING if left == right else most // 2):
+            rings.update(dict.fromkeys(ring, ring))
+            kept.append(pair)
+            if len(kept) == most:
+                break
+    return kept
