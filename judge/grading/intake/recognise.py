@@ -1,0 +1,72 @@
+"""Finding out what kind of download this is, and at which level it keeps its students."""
+
+from msgspec.structs import replace
+
+from judge.grading.intake import blackboard, brightspace, canvas, clones, folders, gradescope, moodle
+from judge.grading.intake.clutter import is_clutter_folder, is_project_file, is_system_file
+from judge.grading.intake.download import Child, Download, Item, children
+from judge.grading.intake.names import Names
+from judge.grading.intake.unpacking import Unpacker
+from judge.model.intake import Review
+from judge.store.tree import Refused, archive_stem
+
+# Canvas comes last: its names are the least distinctive, and a student's own file name could complete the pattern.
+_SYSTEMS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
+
+
+def recognise(items: list[Item], name: str, names: Names, *, zipped: bool, encoding: str | None) -> Download:
+    """`name` is the download's own, without ".zip"."""
+    level = [child for child in children(items) if not _is_clutter(child)]
+    if download := _from_a_system(level, name, names):
+        return download
+    plain = folders.read(level, names)
+    if len(plain.attempts) != 1 or len(level) != len(plain.strays) + 1:
+        return plain
+    only = next(child for child in level if child.path == plain.attempts[0].path)
+    if only.is_file:
+        if not (unpacked := _unpacked(only, encoding)):
+            return plain
+        only, zipped = unpacked, True
+    wrapper = folders.is_wrapper(only, names, name)
+    inner = recognise(only.contents(), only.name, names, zipped=False, encoding=encoding)
+    # A wrapper around a wrapper shows only in what the inner one holds.
+    if inner.source != "folder" or (len(inner.attempts) > 1 and len(children(only.contents())) == 1):
+        wrapper = True
+    # Zipping a folder puts that folder in the zip, whereas a folder is usually named as the class itself.
+    chosen = inner if inner.attempts and (zipped if wrapper is None else wrapper) else plain
+    review = list(chosen.review)
+    if wrapper is None and inner.attempts and (chosen is plain or len(inner.attempts) == 1):
+        taken = "one student's work; if it holds the class, grade that folder" if chosen is plain else "the class"
+        review.append(Review(only.path, f"is the only folder, and was taken for {taken}"))
+    return replace(chosen, review=review, strays=plain.strays + (inner.strays if chosen is inner else []))
+
+
+def _from_a_system(level: list[Child], name: str, names: Names) -> Download | None:
+    for read in _SYSTEMS:
+        download = read(level)
+        rivals = sum(not child.is_file or bool(names.source(child.name)) for child in download.strays)
+        if download.attempts and (download.source == "gradescope" or len(level) - len(download.strays) >= rivals):
+            return download
+    cloned = sum(clones.git_folder(child) is not None for child in level)
+    work = [child for child in level if not child.is_file or names.source(child.name) or archive_stem(child.name)]
+    if cloned == 1 and len(work) == 1 and folders.is_wrapper(work[0], names, ""):
+        return None  # the teacher keeps the class under version control
+    if cloned and cloned * 2 > len(work) and not any(child.is_file for child in work):
+        return clones.read(level, name)
+    return None
+
+
+def _is_clutter(child: Child) -> bool:
+    return (
+        (is_system_file(child.name) or is_project_file(child.name)) if child.is_file else is_clutter_folder(child.name)
+    )
+
+
+def _unpacked(child: Child, encoding: str | None) -> Child | None:
+    """An archive as a folder of the same name."""
+    if (stem := archive_stem(child.name)) is None:
+        return None
+    try:
+        return Child(stem, child.path, Unpacker(encoding).open(child.items[0]))
+    except Refused:
+        return None

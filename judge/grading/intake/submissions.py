@@ -1,0 +1,155 @@
+"""From one student's attempts to their submissions.
+
+Every file of the latest attempt is graded, known clutter, meant for a problem that is not being graded, or on the
+review list. An earlier attempt counts only for a problem that no later one holds.
+"""
+
+from collections.abc import Sequence
+
+from judge.grading.intake.clutter import is_built_file, is_project_file
+from judge.grading.intake.download import Attempt, shared_length
+from judge.grading.intake.matching import RULE, Choice, Fit, choose, claim
+from judge.grading.intake.names import Names
+from judge.grading.intake.unpacking import Unpacker
+from judge.grading.intake.work import File
+from judge.languages.catalog import Catalog
+from judge.languages.source import Unreadable, read_program
+from judge.model.intake import Review, Submission
+from judge.model.problem import Problem
+from judge.model.program import Program, SourceFile
+from judge.model.text import counted
+from judge.store.tree import ESCAPES, Refused, archive_stem
+
+_MOST_LISTED = 10  # of one student's files that were not graded; the rest share one line
+
+
+class _Sorted:
+    """An attempt's files, by the problem that each is for."""
+
+    def __init__(self, attempt: Attempt, names: Names, unpacker: Unpacker) -> None:
+        self.attempt = attempt
+        self.files = [File(item, names, unpacker) for item in unpacker.files(attempt.items)]
+        self.claims = {file: claim(file, names, unnamed=attempt.unnamed) for file in self.files}
+        self.fits: dict[str, dict[File, Fit]] = {}
+        for file, found in self.claims.items():
+            if found:
+                self.fits.setdefault(found[0], {})[file] = found[1]
+            elif _could_hold_anything(file):
+                for name in names.graded:
+                    self.fits.setdefault(name, {})[file] = Fit.ONLY_PROBLEM
+
+    def holds(self, problem: str) -> bool:
+        """A stray document does not replace an earlier program."""
+        return any(file.is_source or fit == Fit.NAMED for file, fit in self.fits.get(problem, {}).items())
+
+
+def _could_hold_anything(file: File) -> bool:
+    is_container = archive_stem(file.item.name) is not None or "." not in file.item.name
+    return is_container and file.item.entry.fault not in ("", ESCAPES)
+
+
+class Collector:
+    """Gathers the submissions and review items of one student after another."""
+
+    def __init__(self, problems: Sequence[Problem], names: Names, catalog: Catalog, encoding: str | None) -> None:
+        self._problems = problems
+        self._names = names
+        self._catalog = catalog
+        self._encoding = encoding
+        self.submissions: list[Submission] = []
+        self.review: list[Review] = []
+
+    def add(self, attempts: Sequence[Attempt]) -> None:
+        """Take in all the attempts of one student, the latest first."""
+        unpacker = Unpacker(self._encoding)
+        latest = _Sorted(attempts[0], self._names, unpacker)
+        opened = [latest]
+        for attempt in attempts[1:]:
+            if not all(any(files.holds(problem.name) for files in opened) for problem in self._problems):
+                opened.append(_Sorted(attempt, self._names, unpacker))
+        student = latest.attempt.student.id
+        settled: set[File] = set()
+        for problem in self._problems:
+            holding = [files for files in opened if files.holds(problem.name)]
+            if files := next((files for files in (*holding, *opened) if problem.name in files.fits), None):
+                choice = choose(problem, files.fits[problem.name], files.files)
+                doubts = self._submit(problem, choice, files.attempt)
+                if files is not latest:
+                    doubts.append(f"is from an earlier attempt, because the latest has no program for {problem.name}")
+                self.review += [Review(choice.main.item.path, doubt, student) for doubt in doubts]
+                settled.update((choice.main, *choice.helpers, *choice.rivals))
+                settled.update(file for file in files.fits[problem.name] if _same(file, choice.main))
+        left = [
+            (file, why) for file in latest.files if file not in settled and (why := self._why(file, latest, settled))
+        ]
+        self.review += [Review(file.item.path, reason, student) for file, reason in left[:_MOST_LISTED]]
+        if more := left[_MOST_LISTED:]:
+            reason = f"and {counted(len(more) - 1, 'more file')} of this student's were not graded either"
+            self.review.append(Review(more[0][0].item.path, reason if more[1:] else more[0][1], student))
+        if not settled and not left and not any(latest.claims.values()):
+            self.review.append(Review(latest.attempt.path, "holds no work to grade", student))
+
+    def _submit(self, problem: Problem, choice: Choice, attempt: Attempt) -> list[str]:
+        """Record a submission, and give the doubts about it."""
+        program, reason, doubts = None, "", []
+        try:
+            program = self._read(problem, choice)
+        except Unreadable as error:
+            reason = str(error)
+        except Refused as refusal:
+            reason = f"{choice.main.item.name} {refusal}"
+        self.submissions.append(
+            Submission(
+                student=attempt.student.id,
+                problem=problem.name,
+                path=choice.main.item.path,
+                program=program,
+                reason=reason,
+                time=attempt.time,
+                late=attempt.late,
+            )
+        )
+        if reason:
+            doubts.append(f"is unreadable as an answer to {problem.name}: {reason}")
+        elif choice.fit == Fit.MENTIONED and not self._names.only:
+            doubts.append(f"was graded as {problem.name}, although its name or place fits only in part")
+        if choice.rivals:
+            listed = ", ".join(file.item.path for file in choice.rivals[:_MOST_LISTED])
+            more = f" and {len(choice.rivals) - _MOST_LISTED} more" if choice.rivals[_MOST_LISTED:] else ""
+            doubts.append(f"was chosen for {problem.name} over {listed}{more}. The rule: {RULE}")
+        for file in choice.helpers:
+            if isinstance(file.content, Refused):
+                doubts.append(f"was graded without {file.item.path}, which {file.content}")
+        return doubts
+
+    def _read(self, problem: Problem, choice: Choice) -> Program:
+        if isinstance(choice.main.content, Refused):
+            raise choice.main.content
+        files = [choice.main, *choice.helpers]
+        root = shared_length([file.folders for file in files])
+        sources = []
+        for file in files:
+            name = file.item.name if file is choice.main else file.name_for(files)
+            if isinstance(file.content, bytes):
+                sources.append(SourceFile("/".join((*file.folders[root:], name)), file.content))
+        return read_program(sources, self._catalog, problem=problem, encoding=self._encoding)
+
+    def _why(self, file: File, files: _Sorted, settled: set[File]) -> str:
+        """Why a file that was not graded needs review, if it does."""
+        problem, fit = files.claims[file] or (None, None)
+        if problem and problem not in self._names.graded:
+            sure = fit != Fit.MENTIONED or settled
+            return "" if sure else f"was not graded, because its name suggests that it is for {problem}"
+        if fault := file.item.entry.fault:
+            return fault
+        if is_project_file(file.item.name) or (is_built_file(file.item.name) and settled):
+            return ""
+        if not file.is_source:
+            return "was not graded: it is not source code, and no graded program names it"
+        if problem:
+            return f"was not graded: another file is the answer to {problem}"
+        return f"was not graded: its name matches no problem ({', '.join(self._names.graded[:_MOST_LISTED])})"
+
+
+def _same(file: File, main: File) -> bool:
+    return file.is_source and file.item.entry.size == main.item.entry.size and file.content == main.content

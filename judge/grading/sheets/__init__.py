@@ -1,0 +1,1 @@
+"""The teacher's own sheets: rosters and gradebooks, and what goes back to the LMS."""
