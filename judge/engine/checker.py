@@ -1,6 +1,7 @@
 """Calls a checker or an interactor as Kattis or testlib does, and reads its ruling.
 
 Anything outside the protocol is a JudgeError, and never the student's fault.
+Only what the program addresses to the student becomes a ruling's `message`.
 """
 
 import math
@@ -16,10 +17,19 @@ from judge.model.suite import Command
 from judge.model.text import excerpt
 from judge.model.units import GIB, MIB
 
+# A group's own arguments, or None for those of the command.
+Arguments = tuple[str, ...] | None
+
 CHECKER_LIMITS = Limits(time=10, memory=2 * GIB, output=64 * MIB)
+LOG = "test.out"  # under testlib, what a checker reads as the output and an interactor writes
 _TESTLIB_VERDICTS = {0: Verdict.AC, 1: Verdict.WA, 2: Verdict.PE, 4: Verdict.PE, 7: Verdict.AC, 8: Verdict.PE}
-_REJECTED = "the checker rejected the output"
-_TRACEBACK = b"Traceback (most recent call last):"
+# An uncaught exception ends these runtimes with a status that is also one of testlib's verdicts.
+_CRASHES = {
+    "python": rb'^Traceback \(most recent call last\):\n  File "',
+    "java": rb'^Exception in thread ".*\n(.*\n)*?\tat ',
+    "javascript": rb"^Node\.js v\d+\S*\s*\Z|^    at .*:\d+:\d+\)?\s*\Z",
+    "pascal": rb"^Runtime error \d+ at \$",
+}
 
 
 class Checker:
@@ -29,56 +39,59 @@ class Checker:
         self._testlib = protocol == "testlib"
         self._executable = build_staff(bench, command)
 
-    def check(self, data: bytes, answer: bytes, output: bytes) -> Ruling:
-        request = self.request(data, answer, output, CHECKER_LIMITS)
-        return self.ruling(self._bench.runner.run(request), CHECKER_LIMITS)
+    def check(self, data: bytes, answer: bytes, output: bytes, args: Arguments = None) -> Ruling:
+        request = self.request(data, answer, output, CHECKER_LIMITS, args)
+        return self.ruling(self._bench.runner.run(request), CHECKER_LIMITS, "the checker rejected the output")
 
-    def request(self, data: bytes, answer: bytes, output: bytes, limits: Limits) -> RunRequest:
-        """For an interactor the output is empty, and under testlib its file becomes the log."""
+    def request(self, data: bytes, answer: bytes, output: bytes, limits: Limits, args: Arguments) -> RunRequest:
+        """For an interactor the output is empty."""
         files = (("test.in", data), ("test.ans", answer))
+        args = self._command.args if args is None else args
         if self._testlib:
-            args = ("test.in", "test.out", "test.ans", *self._command.args)
-            return self._executable.request(
-                limits, args=args, files=(*files, ("test.out", output)), collect=("test.out",)
-            )
-        args = ("test.in", "test.ans", "feedback/", *self._command.args)
+            args = ("test.in", LOG, "test.ans", *args)
+            return self._executable.request(limits, args=args, files=(*files, (LOG, output)), collect=(LOG,))
+        args = ("test.in", "test.ans", "feedback/", *args)
+        collect = ("feedback/*.txt", "feedback/nextpass.in")
         return self._executable.request(
-            limits, stdin=output, args=args, files=(*files, ("feedback/", b"")), collect=("feedback/*",)
+            limits, stdin=output, args=args, files=(*files, ("feedback/", b"")), collect=collect
         )
 
-    def ruling(self, outcome: RunOutcome, limits: Limits) -> Ruling:
+    def ruling(self, outcome: RunOutcome, limits: Limits, rejection: str) -> Ruling:
+        """`rejection` is what a rejected student is told, if the program tells them nothing."""
         fault = failure(self._executable, outcome, limits)
         if fault and fault.verdict is not Verdict.RE:
             raise self._broken(fault.message)
-        return self._testlib_ruling(outcome) if self._testlib else self._kattis_ruling(outcome)
+        return self._testlib_ruling(outcome, rejection) if self._testlib else self._kattis_ruling(outcome, rejection)
 
-    def _kattis_ruling(self, outcome: RunOutcome) -> Ruling:
+    def _kattis_ruling(self, outcome: RunOutcome, rejection: str) -> Ruling:
         if outcome.status not in (42, 43):
             raise self._broken(f"{ending(outcome.status)}; it must exit with 42 to accept or 43 to reject", outcome)
-
-        def text(name: str) -> str:
-            return excerpt(outcome.files.get(f"feedback/{name}.txt", b"").strip(), 1000)
-
-        if outcome.status == 43:
-            return Ruling(Verdict.WA, text("teammessage") or _REJECTED, text("judgemessage"))
+        if "feedback/nextpass.in" in outcome.files:
+            raise self._broken("asked for a second pass, which is not supported")
         points, share = (
-            self._number(text(name), f"{name}.txt") if f"feedback/{name}.txt" in outcome.files else None
+            self._number(_feedback(outcome, name), f"{name}.txt") if f"feedback/{name}.txt" in outcome.files else None
             for name in ("score", "score_multiplier")
         )
+        for_student = _feedback(outcome, "teammessage")
+        for_staff = _feedback(outcome, "judgemessage") or error_text(self._executable, outcome)
+        if outcome.status == 43:
+            if points or share:
+                raise self._broken("rejected the output and yet gave it a score; it must exit with 42 to give one")
+            return Ruling(Verdict.WA, for_student or rejection, for_staff)
         if share is not None and (share > 1 or points is not None):
             raise self._broken("must write either score.txt or a score_multiplier.txt of at most 1")
-        return Ruling(Verdict.AC, text("teammessage"), text("judgemessage"), 1.0 if share is None else share, points)
+        return Ruling(Verdict.AC, for_student, for_staff, 1.0 if share is None else share, points)
 
-    def _testlib_ruling(self, outcome: RunOutcome) -> Ruling:
+    def _testlib_ruling(self, outcome: RunOutcome, rejection: str) -> Ruling:
         verdict = _TESTLIB_VERDICTS.get(outcome.status)
-        # An uncaught exception ends Python and Java with status 1, which is also testlib's wrong answer.
-        if verdict is None or _TRACEBACK in outcome.stderr or outcome.stderr.startswith(b"Exception in thread"):
+        crash = _CRASHES.get(self._executable.language.family)
+        if verdict is None or (outcome.status and crash and re.search(crash, outcome.stderr, re.MULTILINE)):
             raise self._broken(ending(outcome.status), outcome)
         words = excerpt(outcome.stderr.strip(), 1000)
         if outcome.status == 7:
-            found = re.match(r"points\s+(\S+)", words)
-            return Ruling(verdict, "", words, points=self._number(found[1] if found else "", "its points"))
-        return Ruling(verdict, "" if verdict is Verdict.AC else _REJECTED, words)
+            found = re.search(rb"^points\s+(\S+)", outcome.stderr, re.MULTILINE)
+            return Ruling(verdict, "", words, points=self._number(excerpt(found[1]) if found else "", "its points"))
+        return Ruling(verdict, "" if verdict is Verdict.AC else rejection, words)
 
     def _number(self, text: str, place: str) -> float:
         try:
@@ -90,5 +103,9 @@ class Checker:
         return value
 
     def _broken(self, what: str, outcome: RunOutcome | None = None) -> JudgeError:
-        errors = error_text(self._executable, outcome) if outcome else ""
-        return JudgeError(f"the {self._command.label} {what}\n{errors}".rstrip())
+        said = [error_text(self._executable, outcome), _feedback(outcome, "judgeerror")] if outcome else []
+        return JudgeError("\n".join([f"the {self._command.label} {what}", *filter(None, said)]))
+
+
+def _feedback(outcome: RunOutcome, name: str) -> str:
+    return excerpt(outcome.files.get(f"feedback/{name}.txt", b"").strip(), 1000)

@@ -6,14 +6,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.compare.modes import compare
-from judge.engine.checker import CHECKER_LIMITS, Checker
+from judge.engine.checker import Arguments, Checker
+from judge.engine.interaction import converse
 from judge.engine.outcomes import error_text, failure, solver_output, solver_request
 from judge.engine.prompts import find_prompts, without_prompts
 from judge.engine.workbench import Workbench
 from judge.languages.build import CompileError
+from judge.model.errors import JudgeError
 from judge.model.program import Program
 from judge.model.report import Evidence, Ruling, Verdict
-from judge.model.run import Dialogue, Exceeded, Limits, Profile, RunOutcome
+from judge.model.run import Exceeded, Limits, Profile, RunOutcome
 from judge.model.suite import Suite
 from judge.model.text import excerpt
 
@@ -44,19 +46,19 @@ class Contestant:
         self._executable = bench.builder.build(program, Profile.SUBMISSION, problem.settings(program.language).flags)
         self.limits = problem.limits_for(program.language)
 
-    def attempt(self, data: bytes, answer: bytes) -> Attempt:
+    def attempt(self, data: bytes, answer: bytes, args: Arguments = None) -> Attempt:
         """A result that can count: one near the time limit is run again with nothing beside it."""
         allowance = replace(self.limits, time=self.limits.time * OVERTIME)
-        first = self._once(data, answer, self.limits, allowance)
+        first = self._once(data, answer, args, self.limits, allowance)
         if first.ruling.verdict is not Verdict.TLE or not self._near_limit(first.outcome):
             return first
         with self._runner.alone():
-            return self._once(data, answer, self.limits, allowance)
+            return self._once(data, answer, args, self.limits, allowance)
 
-    def attempt_within(self, data: bytes, answer: bytes, seconds: float) -> Attempt:
+    def attempt_within(self, data: bytes, answer: bytes, seconds: float, args: Arguments = None) -> Attempt:
         """One run under another time limit, for searches and measurements."""
         limits = replace(self.limits, time=seconds)
-        return self._once(data, answer, limits, limits)
+        return self._once(data, answer, args, limits, limits)
 
     def evidence(self, data: bytes, answer: bytes, attempt: Attempt) -> Evidence:
         errors = error_text(self._executable, attempt.outcome, 2000)
@@ -69,44 +71,41 @@ class Contestant:
             return outcome.cpu_seconds > self.limits.time / 4
         return outcome.exceeded is None
 
-    def _once(self, data: bytes, answer: bytes, limits: Limits, allowance: Limits) -> Attempt:
+    def _once(self, data: bytes, answer: bytes, args: Arguments, limits: Limits, allowance: Limits) -> Attempt:
         if self._interactor:
-            return self._converse(self._interactor, data, answer, limits, allowance)
+            ruling, outcome, log = converse(
+                self._runner, self._executable, self._interactor, (data, answer, args), limits, allowance
+            )
+            if ruling.verdict is Verdict.AC and self._checker:
+                ruling = self._checker.check(data, answer, log, args)
+            return Attempt(ruling, outcome, b"")
         outcome = self._runner.run(solver_request(self._executable, self._problem.files, allowance, data))
         output = solver_output(self._problem.files, outcome)
-        ruling = failure(self._executable, outcome, limits) or self._judge(data, answer, output)
+        ruling = failure(self._executable, outcome, limits) or self._judge(data, answer, output, args)
         return Attempt(ruling, outcome, output)
 
-    def _judge(self, data: bytes, answer: bytes, output: bytes) -> Ruling:
-        ruling = self._compare(data, answer, output)
+    def _judge(self, data: bytes, answer: bytes, output: bytes, args: Arguments) -> Ruling:
+        ruling = self._compare(data, answer, output, args)
         if ruling.verdict is Verdict.AC:
             return ruling
         for bare in without_prompts(output, answer, self._prompts):
-            if (second := self._compare(data, answer, bare)).verdict is Verdict.AC:
+            try:
+                second = self._compare(data, answer, bare, args)
+            except JudgeError:
+                if self._problem.allow_prompts:
+                    raise
+                break  # the verdict stands; this run was only for a better message
+            if second.verdict is Verdict.AC:
                 if self._problem.allow_prompts:
                     return second
                 return replace(ruling, message=f"{_PROMPT_ALONE}; {ruling.message}")
         return ruling
 
-    def _compare(self, data: bytes, answer: bytes, output: bytes) -> Ruling:
-        return self._checker.check(data, answer, output) if self._checker else compare(answer, output, self._problem)
+    def _compare(self, data: bytes, answer: bytes, output: bytes, args: Arguments) -> Ruling:
+        if self._checker:
+            return self._checker.check(data, answer, output, args)
+        return compare(answer, output, self._problem)
 
     @cached_property
     def _prompts(self) -> list[bytes]:
         return find_prompts(self._program)
-
-    def _converse(self, interactor: Checker, data: bytes, answer: bytes, limits: Limits, allowance: Limits) -> Attempt:
-        # The interactor outlasts the submission, so that a deadlock is the submission's time-out.
-        own_limits = replace(CHECKER_LIMITS, time=CHECKER_LIMITS.time + allowance.time)
-        dialogue: Dialogue = self._runner.interact(
-            self._executable.request(allowance), interactor.request(data, answer, b"", own_limits)
-        )
-        fault = failure(self._executable, dialogue.submission, limits)
-        if fault and dialogue.abandoned:  # whatever the interactor did next, it did for want of input
-            return Attempt(fault, dialogue.submission, b"")
-        ruling = interactor.ruling(dialogue.interactor, own_limits)
-        if ruling.verdict is Verdict.AC and fault:
-            ruling = fault
-        elif ruling.verdict is Verdict.AC and self._checker:
-            ruling = self._checker.check(data, answer, dialogue.interactor.files.get("test.out", b""))
-        return Attempt(ruling, dialogue.submission, b"")

@@ -38,6 +38,9 @@ class Group(Section, frozen=True, kw_only=True):
     hint: Annotated[str, _doc("Shown to a student who fails the group.")] = ""
     requires: Annotated[tuple[str, ...], _doc("Earlier groups, or sample, that must pass first.")] = ()
     validator: Annotated[tuple[str, ...], _doc("Further validators, for this group's tests alone.")] = ()
+    checker_args: Annotated[
+        tuple[str, ...] | None, _doc("Replaces the arguments of the checker and the interactor for this group.")
+    ] = None
 
 
 class LanguageSettings(Section, frozen=True, kw_only=True):
@@ -45,6 +48,7 @@ class LanguageSettings(Section, frozen=True, kw_only=True):
 
     flags: Annotated[tuple[str, ...], _doc("Further flags for the compiler or interpreter.")] = ()
     time_factor: Annotated[float, Meta(gt=0, le=100, description="Multiplies the time limit.")] = 1.0
+    include: Annotated[str | None, _doc("A folder whose files are added to every submission.")] = None
 
 
 class Files(Section, frozen=True, kw_only=True):

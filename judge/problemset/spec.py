@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from judge.model.errors import suggest
-from judge.model.problem import SAMPLE, Group, Problem, Spec, TestSource
+from judge.model.problem import SAMPLE, Files, Group, Problem, Spec, TestSource
 from judge.problemset.yamlfile import Document, Key
 
 SPEC_FILE = "problem.yaml"
@@ -61,6 +61,11 @@ class _Checks:
     def run(self) -> None:
         spec = self._spec
         self._comparison()
+        self._interaction()
+        for name, settings in spec.languages.items():
+            if settings.include is not None and not (self._folder / settings.include).is_dir():
+                message = f"there is no folder {self._folder / settings.include}"
+                raise self._error(("languages", name, "include"), message, "name a folder in the problem's folder")
         for key in ("checker", "interactor", "visualiser", "starter"):
             if (command := getattr(spec, key)) is not None:
                 self._program((key,), command)
@@ -92,6 +97,16 @@ class _Checks:
                 message = f"has no effect with compare: {spec.compare}"
                 raise self._error((key,), message, f"write 'compare: {mode}', or remove it")
 
+    def _interaction(self) -> None:
+        spec = self._spec
+        if spec.interactor is None:
+            return
+        if spec.checker is not None and spec.protocol != "testlib":
+            fix = "remove it, or write 'protocol: testlib' if it reads the interactor's log"
+            raise self._error(("checker",), "has nothing to read, since a Kattis interactor judges by itself", fix)
+        if spec.files != Files():
+            raise self._error(("files",), "cannot be used with an interactor", "remove it")
+
     def _group(self, key: Key, group: Group, earlier: list[str]) -> None:
         if not _is_plain_name(group.name):
             raise self._error((*key, "name"), "cannot name a folder", "use a short name with no slash or leading dot")
@@ -101,6 +116,8 @@ class _Checks:
         for name in group.requires:
             if name not in earlier:
                 raise self._error((*key, "requires"), f"{name} is not an earlier group", suggest(name, earlier))
+        if group.checker_args is not None and not (self._spec.checker or self._spec.interactor):
+            raise self._error((*key, "checker_args"), "has no checker or interactor to go to", "remove it")
         for command in group.validator:
             self._program((*key, "validator"), command)
         for index, source in enumerate(group.tests):
