@@ -1,0 +1,37 @@
+# Follows every chain that does not cross itself, and there are exponentially many.
+import sys
+
+STEPS = [(0, -1), (0, 1), (1, 0)]
+JUMPS = [(0, -1), (0, 1), (1, -1), (1, 0), (1, 1)]
+
+
+def free(r, c):
+    return 1 <= r <= rows and 1 <= c <= columns and (r, c) not in pieces
+
+
+def follow(chain, best):
+    r, c = chain[-1]
+    for dr, dc in JUMPS:
+        to = (r + 2 * dr, c + 2 * dc)
+        if (r + dr, c + dc) in pieces and free(*to) and to not in chain:
+            best[to] = min(best.get(to, len(chain)), len(chain))
+            follow(chain + [to], best)
+
+
+def moves(start):
+    best = {}
+    follow([start], best)
+    for dr, dc in STEPS:
+        if free(start[0] + dr, start[1] + dc):
+            best[start[0] + dr, start[1] + dc] = 1
+    return best
+
+
+pairs = (tuple(map(int, line.split())) for line in sys.stdin)
+blocks = []
+for rows, columns in pairs:
+    pieces = {next(pairs) for _ in range(4 * columns)}
+    best = moves(next(pairs))
+    order = sorted(best, key=lambda cell: (-cell[0], cell[1]))
+    blocks.append("".join(f"{r} {c} {best[r, c]}\n" for r, c in order))
+print("\n".join(blocks), end="")

@@ -1,0 +1,121 @@
+title: Counting placements
+limits: {time: 5s, memory: 256MiB, output: 1MiB}
+compare: exact
+validator: validator.py
+visualiser: visualiser.py
+files: {input: word.in, output: word.out}
+
+groups:
+  - name: one-square
+    points: 20
+    hint: >-
+      One board in a small square grid, then 0 0. A gap does not protect a piece, a row may stay without a piece,
+      and the first free cell of a row is not always the best.
+    tests:
+      - input: |  # a gap in a row and in a column
+          3 3
+          1 0 1
+          0 0 0
+          1 0 1
+          0 0
+      - input: |  # taking the first free cell of each row places only three
+          4 4
+          1 1 0 0
+          0 1 1 0
+          0 0 1 1
+          1 0 0 0
+          0 0
+      - input: |  # every row and column has a cell, yet only two pieces fit
+          5 5
+          0 0 1 0 0
+          0 0 1 0 0
+          1 1 1 1 1
+          0 0 1 0 0
+          0 0 1 0 0
+          0 0
+      - input: |  # only the last cell
+          4 4
+          0 0 0 0
+          0 0 0 0
+          0 0 0 0
+          0 0 0 1
+          0 0
+      - generate: generators/random_boards.py any --rows 4 --columns 4 --cells 6 --seed {seed}
+      - generate: generators/random_boards.py any --rows 5 --columns 5 --seed {seed}
+      - generate: generators/random_boards.py any --rows 6 --columns 6 --seed {seed}
+
+  - name: many-boards
+    points: 30
+    hint: >-
+      Up to 20 boards, then 0 0. Start afresh for each one. A grid has m rows and n columns, and some may be empty.
+    tests:
+      - input: |  # the same board twice, then the narrowest grids
+          2 2
+          0 1
+          0 0
+          2 2
+          0 1
+          0 0
+          2 9
+          1 0 1 0 1 0 1 0 1
+          0 0 0 0 0 0 1 1 1
+          9 2
+          0 0
+          1 1
+          0 0
+          1 0
+          0 0
+          0 1
+          1 1
+          0 0
+          1 1
+          0 0
+      - generate: generators/random_boards.py any --boards 20 --rows 4 --columns 4 --seed {seed}
+      - generate: generators/random_boards.py any holes crosses --boards 20 --rows 4 --columns 9 --seed {seed}
+      - generate: generators/random_boards.py any holes crosses --boards 20 --rows 9 --columns 4 --seed {seed}
+      - generate: generators/random_boards.py any --boards 20 --rows 7 --columns 7 --cells 18 --seed {seed}
+        count: 3
+
+  - name: end-of-file
+    points: 20
+    hint: These inputs have no line 0 0. Stop at the end of the file, and do not lose or repeat the last board.
+    tests:
+      - generate: generators/random_boards.py any --rows 3 --columns 4 --unended --seed {seed}
+      - generate: generators/random_boards.py any --boards 2 --rows 5 --columns 5 --unended --seed {seed}
+      - generate: generators/random_boards.py any holes crosses --boards 20 --rows 6 --columns 6 --unended --seed {seed}
+
+  - name: large
+    points: 30
+    hint: >-
+      Grids of up to 9 by 9, with up to 40 cells. Nine pieces may fit, and a count may not fit in 16 bits.
+      Go row by row instead of trying every set of cells.
+    tests:
+      - input: |  # nine pieces, in one way only
+          9 9
+          0 0 0 0 0 0 0 1 1
+          0 0 0 0 0 0 1 1 0
+          0 0 0 0 0 1 1 0 0
+          0 0 0 0 1 1 0 0 0
+          0 0 0 1 1 0 0 0 0
+          0 0 1 1 0 0 0 0 0
+          0 1 1 0 0 0 0 0 0
+          1 1 0 0 0 0 0 0 0
+          1 0 0 0 0 0 0 0 0
+          0 0
+      - generate: generators/random_boards.py holes crosses --boards 20 --rows 9 --columns 9 --cells 30 --seed {seed}
+      - generate: generators/random_boards.py any --boards 20 --rows 9 --columns 9 --cells 16 --seed {seed}
+        count: 2
+      - generate: generators/random_boards.py any --rows 8 --columns 9 --seed {seed}
+      - generate: generators/random_boards.py any --boards 2 --rows 9 --columns 8 --cells 30 --seed {seed}
+      - input: |  # the most placements that a local search found: 261,408, of which 89,029 have six pieces
+          9 9
+          1 1 1 1 0 0 0 0 0
+          0 1 1 1 1 1 0 0 0
+          0 0 1 1 1 1 1 0 0
+          0 0 0 1 1 1 1 0 0
+          1 0 0 0 1 1 1 1 0
+          0 0 1 0 0 1 1 1 1
+          1 0 0 0 0 0 1 1 1
+          0 1 1 0 0 0 0 1 1
+          1 1 0 0 1 0 0 0 1
+          0 0

@@ -1,0 +1,22 @@
+# Reads past the end of a file that has no 0 0.
+def search(row, used):
+    if row == m:
+        ways[len(used)] += 1
+        return
+    search(row + 1, used)
+    for column in range(n):
+        if board[row][column] and column not in used:
+            search(row + 1, used + [column])
+
+
+while True:
+    m, n = map(int, input().split())
+    if m == 0:
+        break
+    board = [list(map(int, input().split())) for _ in range(m)]
+    ways = [0] * 10
+    search(0, [])
+    most = max(i for i in range(10) if ways[i])
+    print(f"the maxnumber={most}")
+    for i in range(1, most + 1):
+        print(f"{i}:{ways[i]}")

@@ -1,0 +1,26 @@
+# Lets two pieces share a column if there is a gap between them.
+import sys
+
+
+def search(row, used):
+    if row == m:
+        ways[len(used)] += 1
+        return
+    used = [column if column >= 0 and board[row][column] else -1 for column in used]
+    search(row + 1, used)
+    for column in range(n):
+        if board[row][column] and column not in used:
+            search(row + 1, used + [column])
+
+
+for line in sys.stdin:
+    m, n = map(int, line.split())
+    if m == 0:
+        break
+    board = [list(map(int, input().split())) for _ in range(m)]
+    ways = [0] * 10
+    search(0, [])
+    most = max(i for i in range(10) if ways[i])
+    print(f"the maxnumber={most}")
+    for i in range(1, most + 1):
+        print(f"{i}:{ways[i]}")
