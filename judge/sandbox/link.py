@@ -23,11 +23,14 @@ class WorkerLostError(Exception):
     """The worker was killed or broke down. Another may do better."""
 
 
+class WorkerRefusedError(JudgeError):
+    """The host does not let a worker set up its level."""
+
+
 class Link:
     """Starting does not wait for the worker. One thread at a time may use a link, but any may hang up."""
 
     def __init__(self, level: Isolation, scratch: Path) -> None:
-        self.level = level
         self._home = str(scratch / f"worker-{os.urandom(6).hex()}")
         self._ready = False
         self._channel, theirs = Channel.pair()
@@ -92,6 +95,8 @@ class Link:
             raise WorkerLostError("its worker process was killed") from None
         if kind == "broke":
             raise WorkerLostError(content)
+        if kind == "refused":
+            raise WorkerRefusedError(content)
         if kind == "failed":
             raise JudgeError(content)
         return content, fds

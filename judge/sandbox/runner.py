@@ -1,38 +1,63 @@
-"""The sandbox as the rest of the judge sees it: a pool of workers behind `Runner`."""
+"""The sandbox as the rest of the judge sees it: a pool of workers, at the best level that the host allows."""
 
-import os
+import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
-from judge.model.errors import JudgeError
-from judge.model.run import STDERR_KEPT, Dialogue, Isolation, Profile, RunOutcome, RunRequest
-from judge.model.units import MIB
-from judge.sandbox.link import Link, WorkerLostError
-from judge.sandbox.worker.job import Job
+from judge.model.errors import Diagnostic, InputError, JudgeError
+from judge.model.run import Dialogue, Isolation, RunOutcome, RunRequest
+from judge.sandbox.jobs import job_for
+from judge.sandbox.link import Link, WorkerLostError, WorkerRefusedError
+from judge.sandbox.sight import Sights
+
+Result = TypeVar("Result")
 
 _ATTEMPTS = 3
+_CLOSING_SECONDS = 10
 
 
 class Sandbox:
-    """Runs commands from any number of threads. `scratch` is a folder for temporary files."""
+    """Runs commands from any number of threads.
+
+    `scratch` is a folder for temporary files. `isolation` forces a level. `hidden` paths stay out of sight even where
+    they lie in one that a program may read, but a readable path inside a hidden one is seen.
+    """
 
     def __init__(
         self, *, scratch: Path, isolation: Isolation | None = None, warm: bool = True, hidden: Iterable[Path] = ()
     ) -> None:
         self._scratch = scratch.resolve()
-        self._lock = threading.Condition()
+        self._forced = isolation
+        self._warm = warm
+        self._sights = Sights([*hidden, self._scratch])
+        self._level: Isolation | None = None
+        self._obstacles: dict[Isolation, str] = {}
+        self._probing = threading.Lock()
+        self._pool = threading.Condition()
         self._idle: dict[Link, int] = {}  # each with the thread that used it last
         self._busy: set[Link] = set()
         self._closed = False
 
     @property
     def isolation(self) -> Isolation:
-        return Isolation.LIMITS
+        with self._probing:
+            while self._level is None:
+                self._probe(self._next_level())
+            return self._level
+
+    @property
+    def obstacles(self) -> Mapping[Isolation, str]:
+        """What failed at each level that was tried before the one in use."""
+        return self._obstacles if self.isolation else {}
 
     def start(self) -> None:
-        """Starts the first worker without waiting for it."""
+        """Starts the first worker without waiting for it. Whatever fails is reported by the first run."""
+        with self._probing, self._pool, suppress(OSError):
+            if self._level is None and not (self._idle or self._closed or self._obstacles):
+                self._idle[Link(self._next_level(), self._scratch)] = threading.get_ident()
 
     def run(self, request: RunRequest) -> RunOutcome:
         return self._perform(request)[0][0]
@@ -42,15 +67,14 @@ class Sandbox:
         return Dialogue(first, second, abandoned=left_waiting and not first.ok)
 
     def close(self) -> None:
-        """Ends the runs under way, which raise JudgeError, and returns when nothing of them is left."""
-        with self._lock:
+        """Ends the runs under way, which raise JudgeError, and waits until nothing of them is left."""
+        with self._pool:
             self._closed = True
-            links = [*self._idle, *self._busy]
-            self._idle.clear()
-            for link in links:
+            idle, self._idle = self._idle, {}
+            for link in (*idle, *self._busy):
                 link.hang_up()
-            links = [link for link in links if link not in self._busy]
-        for link in links:
+            self._pool.wait_for(lambda: not self._busy, _CLOSING_SECONDS)
+        for link in idle:
             link.close()
 
     def __enter__(self) -> Self:
@@ -59,59 +83,67 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _next_level(self) -> Isolation:
+        for level in [self._forced] if self._forced else reversed(Isolation):
+            if level not in self._obstacles:
+                return level
+        if level is Isolation.LIMITS:
+            raise JudgeError(f"the sandbox cannot start: {self._obstacles[level]}")
+        message = f"the isolation level {level} is out of reach here ({self._obstacles[level]})"
+        raise InputError(Diagnostic(message, fix="leave out --isolation, or see judge doctor"))
+
+    def _probe(self, level: Isolation) -> None:
+        """Only a refusal lowers the level. A worker that was killed says nothing about the host."""
+        if level is not Isolation.LIMITS and sys.platform != "linux":
+            self._obstacles[level] = "this needs Linux"
+            return
+        try:
+            self._attempt(level, Link.wait_until_ready)
+            self._level = level
+        except WorkerRefusedError as refusal:
+            self._obstacles[level] = str(refusal)
+
     def _perform(self, *requests: RunRequest) -> tuple[list[RunOutcome], bool]:
-        jobs = [_job(request) for request in requests]
+        def work(link: Link) -> tuple[list[RunOutcome], bool]:
+            return link.run(requests, [job_for(request, self._sights, warm=self._warm) for request in requests])
+
+        return self._attempt(self.isolation, work)
+
+    def _attempt(self, level: Isolation, work: Callable[[Link], Result]) -> Result:
         for _ in range(_ATTEMPTS):
-            link = self._take()
-            healthy = False
+            link, healthy = None, False
             try:
-                result = link.run(requests, jobs)
+                link = self._take(level)
+                result = work(link)
                 healthy = True
                 return result
             except (WorkerLostError, OSError) as error:
                 reason = str(error)
             finally:
-                self._give_back(link, healthy)
+                if link:
+                    self._give_back(link, healthy)
         raise JudgeError(f"the sandbox failed: {reason}")
 
-    def _take(self) -> Link:
-        with self._lock:
+    def _take(self, level: Isolation) -> Link:
+        """The thread's last worker if it is free, since that one holds its warm interpreters."""
+        with self._pool:
             if self._closed:
                 raise JudgeError("the run was stopped")
             me = threading.get_ident()
-            link = max(self._idle, key=lambda link: self._idle[link] == me, default=None)
-            link = link or Link(self.isolation, self._scratch)
+            link = max(self._idle, key=lambda link: self._idle[link] == me, default=None) or Link(level, self._scratch)
             self._idle.pop(link, None)
             self._busy.add(link)
             return link
 
     def _give_back(self, link: Link, healthy: bool) -> None:
-        with self._lock:
-            self._busy.discard(link)
+        with self._pool:
             if healthy and not self._closed:
+                self._busy.remove(link)
                 self._idle[link] = threading.get_ident()
                 return
-        link.close()
-
-
-def _job(request: RunRequest) -> Job:
-    limits = request.limits
-    submission = request.profile is Profile.SUBMISSION
-    env = dict(request.env)
-    program = request.argv[0]
-    if os.sep not in program:
-        import shutil
-
-        program = shutil.which(program, path=env.get("PATH", os.defpath)) or program
-    return Job(
-        argv=(program, *request.argv[1:]),
-        env=env,
-        submission=submission,
-        cpu=limits.time,
-        wall=limits.wall,
-        memory=limits.memory,
-        output=limits.output,
-        space=limits.output + sum(len(content) for _, content in request.files) + (64 if submission else 512) * MIB,
-        stderr_kept=STDERR_KEPT,
-        has_files=bool(request.files or request.collect),
-    )
+        try:
+            link.close()
+        finally:
+            with self._pool:
+                self._busy.remove(link)
+                self._pool.notify_all()

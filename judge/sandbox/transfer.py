@@ -21,7 +21,7 @@ def nameless_file(content: bytes | None, scratch: str) -> int:
         import tempfile
 
         fd, path = tempfile.mkstemp(dir=scratch)
-        os.unlink(path)  # noqa: PTH108
+        os.unlink(path)
     if content is None:
         return fd
     try:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 MAX_TASKS = 256  # threads and processes of one program together
+OWN_PID = 0x7EEDBEEF  # in a system-call filter; a child puts its pid in place of this
+DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 
 
 class Job:

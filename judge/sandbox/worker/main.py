@@ -11,7 +11,8 @@ from .folders import remove_tree
 from .rooms import Rooms, end_orphans, started
 from .run import RunError
 from .serve import Server
-from .start import start_cold
+from .start import rehearse
+from .warm import Holders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,33 +33,59 @@ def main(level: str, home: str) -> NoReturn:
     os.chdir("/")
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    server = None
     try:
-        _keep(judge, level, home)
+        os.makedirs(home, 0o700)
+        if server := _split(judge, level, home):
+            judge.send(("ready", None))
+            while True:
+                server.serve()
     except PeerGoneError:
         pass
     except Exception as error:
-        judge.send(("failed" if isinstance(error, RunError) else "broke", str(error) or repr(error)))
+        kind = "failed" if isinstance(error, RunError) else "broke" if server or not os.path.isdir(home) else "refused"
+        judge.send((kind, _describe(error)))
     finally:
-        started.clear()
-        end_orphans()
-        remove_tree(home)
-        os._exit(0)
+        try:
+            started.clear()
+            if level != "namespaces":  # where the kernel does it
+                end_orphans()
+            remove_tree(home)
+        finally:
+            os._exit(0)
 
 
-def _keep(judge: Channel, level: str, home: str) -> None:
-    os.makedirs(home, 0o700)
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or repr(error)
+
+
+def _split(judge: Channel, level: str, home: str) -> Server | None:
+    """Returns in the worker once it is set up, and with None in the keeper once the worker has ended."""
     if LINUX:
         libc.adopt_orphans()
+    if level == "namespaces":
+        from . import namespaces
+
+        as_nobody = namespaces.enter()
     if worker := os.fork():
         judge.close()
         os.waitpid(worker, 0)
-        return
+        return None
     if LINUX:
         libc.adopt_orphans()
-    server = Server(judge, Rooms(home), start_cold, _listen_for_children())
-    judge.send(("ready", None))
-    while True:
-        server.serve()
+    if level == "namespaces":
+        rooms: Rooms = namespaces.SealedRooms(home, as_nobody)
+    elif level == "landlock":
+        from .fenced import FencedRooms
+
+        rooms = FencedRooms(home)
+    else:
+        rooms = Rooms(home)
+    server = Server(judge, rooms, Holders(rooms).start, _listen_for_children())
+    rehearse(rooms)
+    return server
 
 
 def _listen_for_children() -> int:

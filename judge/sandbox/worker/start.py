@@ -7,14 +7,14 @@ import resource
 import sys
 
 from . import confine
+from .job import Job
 from .rooms import started
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .job import Job
-    from .rooms import Room
+    from .rooms import Room, Rooms
 
     Ending = tuple[int, float, int]  # wait status, CPU seconds, peak memory
 
@@ -76,3 +76,20 @@ def execute(argv: tuple[str, ...], env: dict[str, str], guards: dict[str, Any], 
 
 def start_cold(job: Job, room: Room, streams: dict[str, int]) -> Process:
     return execute(job.argv, environment(job, room), guards_for(job, room), {**room.handles, **streams})
+
+
+def rehearse(rooms: Rooms) -> None:
+    """Takes a child through every step but the exec, since some hosts refuse only a late one."""
+    job = Job(submission=True, cpu=1.0, memory=2**24, space=2**20, sight=((), ()))
+    room = rooms.open(job)
+    reader, writer = os.pipe()
+    pid = confine.fork(guards_for(job, room), {**room.handles, "stdin": 0, "stdout": 1, "stderr": 2, "trouble": writer})
+    if pid == 0:
+        os._exit(0)
+    os.close(writer)
+    trouble, status = os.read(reader, 4096), os.waitpid(pid, 0)[1]
+    os.close(reader)
+    room.end_processes(pid)
+    room.close()
+    if status:
+        raise OSError(trouble.decode() or "a confined process was killed")

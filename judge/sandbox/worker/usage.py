@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-HAS_PROC = os.path.exists("/proc/self/task")
+# A /proc of another pid namespace would name the wrong processes.
+HAS_PROC = os.path.realpath("/proc/self/task") == f"/proc/{os.getpid()}/task" and os.path.exists("/proc/self/task")
 _TICKS = os.sysconf("SC_CLK_TCK")
 
 

@@ -1,0 +1,19 @@
+"""Stops a starting interpreter just before it runs its script, and makes a holder of it. See ../holder.py."""
+
+import os
+import sys
+
+try:
+    _modules, _path, _finders = set(sys.modules), sys.path[:], set(sys.path_importer_cache)
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    _hold = __import__("worker.holder").holder.hold
+    _successor = _hold(_modules, _path[1:], _finders)
+except BaseException:
+    # Python would report the error and go on to run the script, with nothing to confine it.
+    os._exit(1)
+
+# This is a confined child. It ends our import as if we had never been on the path.
+del sys.modules[__name__]
+if not _successor:
+    raise ModuleNotFoundError(f"No module named {__name__!r}", name=__name__)
+__import__(__name__)
