@@ -70,19 +70,21 @@ def render(pages: jinja2.Environment, template: str, /, **values: object) -> str
     """Fill a template. A mistake in a course's own template is the user's, and is given with its file and line."""
     try:
         return pages.get_template(template).render(values)
-    except InputError:
-        raise
     except Exception as error:
+        if isinstance(error, InputError) and error.diagnostics[0].file:
+            raise
         # Jinja rewrites tracebacks so that their frames name templates and their lines.
         frames = traceback.extract_tb(error.__traceback__)
-        theirs = [f for f in frames if Path(f.filename).suffix != ".py" and not _is_ours(f.filename)]
-        if not (theirs := [frame for frame in theirs if not frame.filename.startswith("<")]):
+        theirs = [f for f in frames if TEMPLATE_FOLDER in Path(f.filename).parts and not _is_ours(f.filename)]
+        if not (theirs := [frame for frame in theirs if not frame.filename.endswith(".py")]):
             raise
         raise InputError(_template_mistake(error, theirs[-1])) from None
 
 
 def _template_mistake(error: Exception, frame: traceback.FrameSummary) -> Diagnostic:
-    if isinstance(error, RecursionError):
+    if isinstance(error, InputError):
+        message, fix = error.diagnostics[0].message, error.diagnostics[0].fix
+    elif isinstance(error, RecursionError):
         message, fix = "the template extends or includes itself", 'name the built-in one, as in "judge/base.html"'
     elif isinstance(error, jinja2.TemplateNotFound):
         message, fix = f"there is no template {error.name}", f"names are relative to {TEMPLATE_FOLDER}/"

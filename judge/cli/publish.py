@@ -1,0 +1,105 @@
+"""`judge publish`."""
+
+import errno
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from judge.cli.session import Session, say
+from judge.model.errors import InputError, JudgeError
+from judge.model.text import counted, visible
+
+if TYPE_CHECKING:
+    from judge.render.site.build import Site
+    from judge.render.site.preview import Preview
+
+USUAL_PORT = 8000
+
+
+@click.command("publish")
+@click.option("--out", metavar="DIR", type=click.Path(path_type=Path), help="Write the site to this folder.")
+@click.option("--serve", is_flag=True, help="Preview the site on this machine, and rebuild it when a file changes.")
+@click.option(
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    help=f"With --serve. Default: {USUAL_PORT}, or any free port if that one is taken.",
+)
+@click.option("--drafts", is_flag=True, help="With --serve and no --out: show the drafts too.")
+@click.pass_obj
+def command(session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool) -> None:
+    """Make a static site of the problems.
+
+    It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions and drafts are
+    never published. Files in DIR that the judge did not make are left alone.
+    """
+    from judge.render.site.output import check_destination
+
+    if out is None and not serve:
+        raise click.UsageError("give --out DIR to write the site, or --serve to preview it")
+    if port is not None and not serve:
+        raise click.UsageError("--port goes with --serve")
+    if drafts and out is not None:
+        raise click.UsageError("--drafts does not go with --out, since drafts are never written to a site")
+    if out is not None:
+        check_destination(out, session.problem_set)
+    if serve:
+        _serve(session, out, port, drafts=drafts)
+    else:
+        _publish(session, out, drafts=False)
+
+
+def _publish(session: Session, out: Path | None, *, drafts: bool) -> "Site":
+    from judge.render.site.build import build_site
+    from judge.render.site.links import INDEX
+    from judge.render.site.output import write_site
+
+    site = build_site(session.problem_set, session.catalog, session.staff, with_drafts=drafts)
+    for warning in (*site.warnings, *(write_site(site.files, out) if out else ())):
+        session.warn(str(warning))
+    made = counted(site.problems, "problem") + (f" ({counted(site.drafts, 'draft')} left out)" if site.drafts else "")
+    click.echo(visible(f"Published {made}: {out / INDEX}" if out else f"Built {made}"))
+    return site
+
+
+def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool) -> None:
+    from judge.render.site.preview import snapshot, wait_for_change
+
+    problem_set = session.problem_set
+
+    def rebuild() -> "Site":
+        # A session keeps what it has read, such as languages.yaml.
+        with closing(Session(problem_set.root, session.isolation, warm=session.warm)) as fresh:
+            return _publish(fresh, out, drafts=drafts)
+
+    with _listen(port) as preview, suppress(KeyboardInterrupt):
+        seen = snapshot(problem_set, out)
+        _refresh(preview, rebuild)
+        preview.start()
+        click.echo(f"Serving {preview.url} until you press Ctrl-C")
+        while True:
+            seen = wait_for_change(problem_set, out, seen)
+            _refresh(preview, rebuild)
+
+
+def _refresh(preview: "Preview", rebuild: "Callable[[], Site]") -> None:
+    """A mistake does not end the preview, since the next save may mend it."""
+    try:
+        preview.show(rebuild().files)
+    except (InputError, JudgeError, OSError) as error:
+        say(f"error: {error}")
+        preview.show_error(str(error))
+
+
+def _listen(port: int | None) -> "Preview":
+    from judge.render.site.preview import Preview
+
+    try:
+        return Preview(USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is None and error.errno == errno.EADDRINUSE:
+            return Preview(0)
+        raise InputError(f"cannot serve on this port ({error.strerror}); choose another with --port") from None
