@@ -24,10 +24,11 @@ def command(session: Session, name: str, file: Path, as_json: bool, language: st
 
     The output is for staff: it quotes hidden tests. The exit status is 0 if the program is accepted, and 1 if not.
     """
+    bench = session.bench
     problem = session.problem_set.problem(name)
     program = load_program(file, session.catalog, problem=problem, language=language, encoding=encoding)
     suite = session.suite(problem)
     session.warn_if_unisolated()
-    report = evaluate(session.bench, suite, program)
+    report = evaluate(bench, suite, program)
     click.echo(to_json(report_json(report)) if as_json else report_text(report))
     return {Verdict.AC: 0, Verdict.JE: 3}.get(report.verdict, 1)

@@ -55,6 +55,10 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path(APP).resolve()
 
 
+def search_path() -> str:
+    return os.environ.get("PATH", os.defpath)
+
+
 class Session:
     def __init__(self, root: Path | None, isolation: Isolation | None, *, warm: bool) -> None:
         self._root = root
@@ -91,7 +95,7 @@ class Session:
         hidden = (root, *(root / name for name in FOLDERS), self.problem_set.private, *self.hidden)
         machine = Machine(
             cache_dir=self.cache_dir,
-            search_path=os.environ.get("PATH", os.defpath),
+            search_path=search_path(),
             isolation=self.isolation,
             warm=self.warm,
             hidden=tuple(path.resolve() for path in hidden),

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from judge.compare.modes import compare
 from judge.engine.checker import Arguments, Checker
+from judge.engine.included import with_included
 from judge.engine.interaction import converse
 from judge.engine.outcomes import error_text, failure, solver_output, solver_request
 from judge.engine.prompts import find_prompts, without_prompts
@@ -43,7 +44,8 @@ class Contestant:
         self._program = program
         self._checker = Checker(bench, suite.checker, problem.protocol) if suite.checker else None
         self._interactor = Checker(bench, suite.interactor, problem.protocol) if suite.interactor else None
-        self._executable = bench.builder.build(program, Profile.SUBMISSION, problem.settings(program.language).flags)
+        whole = with_included(program, suite.included.get(program.language, ()), bench.catalog)
+        self._executable = bench.builder.build(whole, Profile.SUBMISSION, problem.settings(program.language).flags)
         self.limits = problem.limits_for(program.language)
 
     def attempt(self, data: bytes, answer: bytes, args: Arguments = None) -> Attempt:

@@ -22,7 +22,8 @@ Known = Mapping[str, TestResult]
 
 def test_key(test: Test) -> str:
     """Names a test by its content. Samples are set apart, since only their results keep evidence."""
-    return f"{test.input[:24]}{test.answer[:24]}{'s' if test.group == SAMPLE else ''}"
+    args = "" if test.checker_args is None else repr(list(test.checker_args))
+    return f"{test.input[:24]}{test.answer[:24]}{args}{'s' if test.group == SAMPLE else ''}"
 
 
 def recall(known: Known, test: Test) -> TestResult:
@@ -50,7 +51,7 @@ def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | No
 def _run(bench: Workbench, contestant: Contestant, test: Test) -> TestResult:
     try:
         data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
-        attempt = contestant.attempt(data, answer)
+        attempt = contestant.attempt(data, answer, test.checker_args)
     except JudgeError as error:
         return TestResult(name=test.name, group=test.group, ruling=Ruling(Verdict.JE, staff_message=str(error)))
     outcome, verdict = attempt.outcome, attempt.ruling.verdict

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.engine.included import load_included
 from judge.engine.manifest import Entry, HiddenFolder
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.engine.seeds import seed_for
-from judge.engine.staff import Staff, identity
+from judge.engine.staff import Rejection, Staff, identity
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import SAMPLE, Group, Sample, TestSource
 from judge.model.program import digest
@@ -66,10 +67,14 @@ class _Maker:
                     entries[recipe.name] = entry
                     progress(done, len(stale))
             folder.update(entries)
-        hidden = [Test(r.name, r.group, entries[r.name].input, entries[r.name].answer, r.origin) for r in recipes]
+        args = {group.name: group.checker_args for group in problem.groups}
+        hidden = [
+            Test(r.name, r.group, entries[r.name].input, entries[r.name].answer, r.origin, args[r.group])
+            for r in recipes
+        ]
         checker = staff.command("checker", problem.checker) if problem.checker else None
         interactor = staff.command("interactor", problem.interactor) if problem.interactor else None
-        suite = Suite(problem, (*samples, *hidden), checker, interactor)
+        suite = Suite(problem, (*samples, *hidden), checker, interactor, load_included(problem))
         self._check_answer_sizes(suite)
         return Prepared(suite, len(stale))
 
@@ -139,7 +144,9 @@ class _Maker:
             if complaint := self._staff.validate(self._cache.blob(entry.input), recipe.group):
                 # A generator is a staff program that failed; a typed test is the teacher's input.
                 kind = JudgeError if recipe.generator else InputError
-                raise kind(f"test {recipe.name} (from {recipe.origin}) is not valid: {complaint}")
+                raise kind(f"test {recipe.name} (from {recipe.origin}) is not valid: {complaint}") from Rejection(
+                    complaint
+                )
             entry = replace(entry, checked_by=self._check_key(recipe, entry.input))
         if not entry.answer:
             label = f"{recipe.name} (from {recipe.origin})"

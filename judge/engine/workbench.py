@@ -78,6 +78,7 @@ class SharedRunner:
 
 class Workbench:
     def __init__(self, machine: Machine, catalog: Catalog, warn: Callable[[str], None]) -> None:
+        self.machine = machine
         self.catalog = catalog
         self.warn = warn
         self.cache = Cache(machine.cache_dir, warn)
@@ -87,6 +88,7 @@ class Workbench:
             warm=machine.warm,
             hidden=(*machine.hidden, machine.cache_dir, Path(__file__).resolve().parent.parent),
         )
+        self._sandbox.start()  # a worker comes up while we read the problem
         self.runner = SharedRunner(self._sandbox)
         self.builder = Builder(catalog, self.runner, machine.cache_dir, machine.search_path)
 

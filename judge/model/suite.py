@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from judge.model.problem import Problem
-from judge.model.program import Program
+from judge.model.program import Program, SourceFile
 
 
 class Command(Struct, frozen=True):
@@ -20,6 +20,7 @@ class Test(Struct, frozen=True):
     input: str  # the hashes of two blobs
     answer: str
     origin: str = ""  # the generator command or file that it came from
+    checker_args: tuple[str, ...] | None = None  # those of its group
 
 
 class Suite(Struct, frozen=True):
@@ -27,3 +28,4 @@ class Suite(Struct, frozen=True):
     tests: tuple[Test, ...]  # the samples first
     checker: Command | None = None
     interactor: Command | None = None
+    included: dict[str, tuple[SourceFile, ...]] = {}  # by language

@@ -6,6 +6,7 @@ A lone scalar stands for a list of one, and a key without a value counts as left
 
 import math
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -23,7 +24,6 @@ Key = tuple[str | int, ...]
 
 MOST_BYTES = 4 * MIB
 MOST_VALUES = 500_000  # aliases can make a small file stand for an enormous one
-MOST_DEPTH = 100
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -31,10 +31,14 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 class Document(Generic[T]):
     """A file's typed `value`, and the lines that its keys stand on."""
 
-    def __init__(self, path: Path, kind: type[T]) -> None:
+    def __init__(self, path: Path, kind: type[T], *, check_format: Callable[[int], None] | None = None) -> None:
+        """`check_format` is given the file's `format` first, since a newer file may hold keys that we lack."""
         self._path = path
         self._lines: dict[Key, int] = {}
-        self.value: T = self._convert(self._compose(), kind, ())
+        root = self._compose()
+        if check_format and (node := self._entries(root, ()).get("format")):
+            check_format(self._convert(node, int, ("format",)))
+        self.value: T = self._convert(root, kind, ())
 
     def error(self, key: Key, message: str, fix: str = "") -> InputError:
         """An error about `key`, such as ("groups", 0, "name"), placed on the nearest line that is known."""
@@ -55,19 +59,10 @@ class Document(Generic[T]):
             raise InputError(Diagnostic(f"is larger than {show_size(MOST_BYTES)}", str(self._path)))
         text = decode(data).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
         try:
-            self._check_depth(text)
             node: yaml.Node | None = yaml.compose(text, _LOADER)
         except yaml.YAMLError as error:
             raise InputError(_syntax_error(self._path, text, error)) from None
         return node or yaml.MappingNode("", [])
-
-    def _check_depth(self, text: str) -> None:
-        """The C parser recurses without a limit, and would take the process down."""
-        depth = 0
-        for event in yaml.parse(text, _LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MOST_DEPTH:
-                raise self.error((), f"is nested more than {MOST_DEPTH} deep")
 
     def _convert(self, node: yaml.Node, kind: Any, key: Key) -> Any:
         self._lines.setdefault(key, node.start_mark.line + 1 if node.start_mark else 1)
@@ -133,7 +128,7 @@ class Document(Generic[T]):
     def _scalar(self, node: yaml.Node, kind: Any, metas: tuple[msgspec.Meta, ...], key: Key) -> object:
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(key, "expected a single value", "put text that starts with { or [ in quotes")
-        parse = next((meta.extra["parse"] for meta in metas if meta.extra), None)
+        parse = next((meta.extra["parse"] for meta in reversed(metas) if meta.extra), None)
         try:
             return parse(node.value) if parse else _parse(node.value, kind)
         except ValueError as error:

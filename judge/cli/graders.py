@@ -1,0 +1,40 @@
+"""Chooses who grades, this machine or a cluster, and tells a cluster's worker about its own machine."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+
+from judge.cli.session import Session, cache_folder, say, search_path
+from judge.engine.workbench import Machine, Workbench
+from judge.grading.jobs import Graders, LocalGraders
+from judge.languages.catalog import Catalog
+from judge.model.errors import Diagnostic, InputError
+from judge.model.run import Isolation
+
+
+@contextmanager
+def open_graders(
+    session: Session, languages: Collection[str], *, scheduler: str | None, jobs: int, unisolated: bool
+) -> Iterator[Graders]:
+    if scheduler is None:
+        if session.bench.runner.isolation is Isolation.LIMITS and not unisolated:
+            message = "there is no isolation here, only limits, so students' programs could read and change your files"
+            raise InputError(Diagnostic(message, fix="see judge doctor, or accept that with --allow-unisolated"))
+        session.warn_if_unisolated()
+        yield LocalGraders(session.bench, jobs)
+        return
+    from judge.grading.cluster.graders import ClusterGraders
+    from judge.grading.cluster.link import Link
+
+    weakest = Isolation.LIMITS if unisolated else Isolation.LANDLOCK
+    least = session.isolation if session.isolation and session.isolation.at_least(weakest) else weakest
+    with closing(Link(scheduler)) as link:
+        yield ClusterGraders(link, session.bench, open_bench=worker_bench, languages=languages, least=least)
+
+
+def worker_bench(catalog: Catalog, warm: bool) -> Workbench:
+    """Runs on a Dask worker."""
+    level = os.environ.get("JUDGE_ISOLATION")
+    isolation = Isolation(level) if level else None
+    machine = Machine(cache_dir=cache_folder(), search_path=search_path(), isolation=isolation, warm=warm)
+    return Workbench(machine, catalog, say)

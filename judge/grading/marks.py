@@ -1,0 +1,88 @@
+"""Turns reports into marks: weight, then late penalty, then override. No I/O, so none of these reruns anything."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from judge.grading.batch import Batch
+from judge.grading.overrides import OVERRIDES_FILE, Overrides
+from judge.grading.policy import Policy
+from judge.model.grades import Mark, Moved, StudentGrade
+from judge.model.intake import Intake, Review, Student, Submission
+from judge.model.problem import Problem
+from judge.model.report import Counterexample, Verdict
+from judge.model.text import points
+
+Scores = Mapping[tuple[str, str], float | None]  # by student and problem
+
+
+class Marker:
+    """Marks a class, and gathers in `review` whatever it finds doubtful on the way."""
+
+    def __init__(
+        self, batch: Batch, inputs: Mapping[tuple[str, str], Counterexample], policy: Policy, overrides: Overrides
+    ) -> None:
+        self._batch = batch
+        self._inputs = inputs  # keyed as the batch's reports are
+        self._policy = policy
+        self._overrides = overrides
+        self.review: list[Review] = []
+
+    def mark_class(self, intake: Intake, problems: Sequence[Problem]) -> tuple[StudentGrade, ...]:
+        self.review += self._unused_rules(intake)
+        work = {(submission.student, submission.problem): submission for submission in intake.submissions}
+        return tuple(
+            StudentGrade(student, tuple(self._mark(student, p, work.get((student.id, p.name))) for p in problems))
+            for student in intake.students
+        )
+
+    def _mark(self, student: Student, problem: Problem, submission: Submission | None) -> Mark:
+        keys = (student.id, *student.aliases)
+        program = submission.program if submission else None
+        report = self._batch.report(problem.name, program) if program else None
+        score = report.score if report else 0.0
+        adjustments = []
+        if (weight := self._policy.weight(problem.name)) != 1:
+            adjustments.append(f"This problem has weight {weight:g}")
+        max_score = round(problem.max_score * weight, 2)
+        if submission:
+            penalty = self._policy.penalty(submission, keys)
+            weight *= 1 - penalty.percent / 100
+            if penalty.words:
+                adjustments.append(penalty.words)
+            if penalty.doubt:
+                self.review.append(Review(submission.path, penalty.doubt, student.id))
+        score = None if score is None else round(score * weight, 2)
+        if override := next(filter(None, (self._overrides.get((key, problem.name)) for key in keys)), None):
+            score = override.score
+            adjustments.append(f"Set to {points(score)} by the teacher: {override.reason}")
+            if score > max_score:
+                reason = f"the override of {points(score)} for {problem.name} is above its {points(max_score)} points"
+                self.review.append(Review(OVERRIDES_FILE, reason, student.id))
+        found = self._inputs.get((problem.name, program.digest)) if program else None
+        accepted = report is not None and report.verdict is Verdict.AC
+        return Mark(
+            problem=problem.name,
+            score=score,
+            max_score=max_score,
+            submission=submission,
+            report=report,
+            adjustments=tuple(adjustments),
+            counterexample=None if accepted else found,
+            audit=found if accepted else None,
+        )
+
+    def _unused_rules(self, intake: Intake) -> Iterator[Review]:
+        """A mistyped id would otherwise cost a student their extension or override without a word."""
+        keys = {key for student in intake.students for key in (student.id, *student.aliases)}
+        for student in sorted(self._policy.extensions.keys() - keys):
+            yield Review(self._policy.path, f"the extension for {student} matches no student of this class")
+        for student in sorted({student for student, _ in self._overrides} - keys):
+            yield Review(OVERRIDES_FILE, f"the override for {student} matches no student of this class")
+        if self._policy.due and not any(submission.time or submission.late for submission in intake.submissions):
+            yield Review(
+                self._policy.path, "the download gives no times and marks nothing late, so nobody is penalised"
+            )
+
+
+def moved_scores(before: Scores, students: Sequence[StudentGrade]) -> tuple[Moved, ...]:
+    now = {(grade.student.id, mark.problem): mark.score for grade in students for mark in grade.marks}
+    return tuple(Moved(*key, before[key], score) for key, score in now.items() if before.get(key, score) != score)

@@ -1,0 +1,61 @@
+"""Scores that the teacher sets by hand. The file is theirs: we write it once, empty, and from then on only read it."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from judge.model.errors import suggest
+from judge.model.problem import Section
+from judge.problemset.yamlfile import Document
+from judge.store.files import write_file
+from judge.store.formats import refuse_newer
+
+OVERRIDES_FILE = "overrides.yaml"
+FORMAT = 1
+_EMPTY = f"""\
+# Scores set by hand. Each replaces the judge's score, after weight and late penalty, whenever the class is graded
+# into this folder. The student sees the reason. Add entries like the one below, then run judge grade again.
+format: {FORMAT}
+overrides:
+#  - student: s001
+#    problem: sum
+#    score: 80
+#    reason: The method is right, and only the last line is missing.
+"""
+
+
+class Override(Section, frozen=True, kw_only=True):
+    student: str
+    problem: str
+    score: Annotated[float, Meta(ge=0)]
+    reason: Annotated[str, Meta(min_length=1)]
+
+
+class _OverridesFile(Section, frozen=True, kw_only=True):
+    format: int = FORMAT
+    overrides: tuple[Override, ...] = ()
+
+
+Overrides = dict[tuple[str, str], Override]  # by student and problem
+
+
+def load_overrides(path: Path, problems: Collection[str]) -> Overrides:
+    if not path.exists():
+        return {}
+    document = Document(path, _OverridesFile, check_format=lambda found: refuse_newer(path, found, FORMAT))
+    found: Overrides = {}
+    for index, entry in enumerate(document.value.overrides):
+        if entry.problem not in problems:
+            fix = suggest(entry.problem, problems)
+            raise document.error(("overrides", index, "problem"), f"there is no problem {entry.problem}", fix)
+        if found.setdefault((entry.student, entry.problem), entry) is not entry:
+            message = f"{entry.student} already has an override for {entry.problem}"
+            raise document.error(("overrides", index), message, "remove one of them")
+    return found
+
+
+def offer_overrides(path: Path) -> None:
+    if not path.exists():
+        write_file(path, _EMPTY)
