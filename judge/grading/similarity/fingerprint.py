@@ -18,7 +18,7 @@ from judge.grading.similarity.lexing import tokens
 from judge.model.program import SourceFile
 
 GRAM = 4  # words in a gram
-_MOST_BYTES = 2**18  # of one submission, so that a folder full of libraries cannot hold up the class
+MOST_BYTES = 2**18  # of one submission, so that a folder full of libraries cannot hold up the class
 # Braces and modifiers can be added or dropped freely, and the rest says nothing that its neighbours do not.
 _NOISE = frozenset((*"{});:,.]\\", "public", "private", "protected", "static", "final", "const", "inline", "std"))
 
@@ -65,13 +65,12 @@ def fingerprint(files: Sequence[SourceFile], lexer: str) -> Fingerprint:
 
 def _significant(files: Sequence[SourceFile], lexer: str) -> Iterator[tuple[_Role, str, int]]:
     """Role, text and line of each token that is no comment or space, with each string literal in one piece."""
-    line, budget = 0, _MOST_BYTES
+    line, budget = 0, MOST_BYTES
     for file in files:
-        budget -= len(file.data)
-        if budget < 0:
-            return
+        data = file.data[:budget]
+        budget -= len(data)
         literal, literal_line = "", 0
-        for kind, text in tokens(file.data, lexer):
+        for kind, text in tokens(data, lexer):
             role = _role(kind)
             if role is _Role.STRING:
                 if not literal:

@@ -10,8 +10,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-LEAST_SCORE = 0.4
-_LEAST_WEIGHT = 60  # a lighter program is scored as if it had this weight, for short programs agree by chance
+_LEAST_SCORE = 0.4
+# Short programs agree by chance. So a pair must share this much weight, and a program counts as at least this heavy.
+_LEAST_SHARED = 24
+_LEAST_WEIGHT = 40
 _IMAGINED = 20  # programs added to the class, so that "all three of them have it" does not make a gram common
 _VOTES = 1500  # the work spent on finding one program's candidates
 _VOTES_PER_GRAM = 100
@@ -33,15 +35,16 @@ def rank(programs: Sequence["array[int]"]) -> list[Pair]:
 
     scores: dict[tuple[int, int], float] = {}
     for a, grams in enumerate(programs):
-        if totals[a] < _LEAST_WEIGHT * LEAST_SCORE:
+        if totals[a] < _LEAST_SHARED:
             continue
         own = set(grams)
         for b in _candidates(a, [holders[gram] for gram in grams]):
             pair = (a, b) if a < b else (b, a)
             if pair not in scores:
                 shared = math.fsum(map(weights.__getitem__, own.intersection(programs[b])))
-                scores[pair] = round(shared / max(math.sqrt(totals[a] * totals[b]), _LEAST_WEIGHT), 3)
-    pairs = [(score, a, b) for (a, b), score in scores.items() if score >= LEAST_SCORE]
+                whole = max(math.sqrt(totals[a] * totals[b]), _LEAST_WEIGHT)
+                scores[pair] = round(shared / whole, 3) if shared >= _LEAST_SHARED else 0
+    pairs = [(score, a, b) for (a, b), score in scores.items() if score >= _LEAST_SCORE]
     return sorted(pairs, key=lambda pair: (-pair[0], pair[1:]))
 
 

@@ -28,7 +28,7 @@ class Line(Struct, frozen=True):
 
 class Panel(Struct, frozen=True):
     lines: tuple[Line, ...]
-    note: str  # what is left out, or that the last line has no end
+    note: str  # that it is empty, or that some is left out
 
 
 class Difference(Struct, frozen=True, kw_only=True):
@@ -53,7 +53,7 @@ class _Text(Struct, frozen=True):
 
 def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Difference:
     expected, output = _Text.read(evidence.expected), _Text.read(evidence.output)
-    one_of_many = problem.compare == "checker" or problem.interactor is not None
+    one_of_many = problem.compare == "checker"
     marks: tuple[_Marks, _Marks] = {}, {}
     legend = "What differs is marked."
     if verdict in (Verdict.WA, Verdict.PE) and not (one_of_many or problem.allow_prompts):
@@ -136,8 +136,7 @@ def _panel(text: _Text, marks: _Marks) -> Panel:
         return Panel(lines, "The rest is left out.")
     if not lines:
         return Panel(lines, "Nothing.")
-    unended = len(lines) - 1 in marks and not text.lines[-1].endswith("\n")
-    return Panel(lines, "The last line has no line end." if unended else "")
+    return Panel(lines, "")
 
 
 def _html(line: str, mark: tuple[int, int] | None) -> Markup:

@@ -3,13 +3,14 @@
 from markupsafe import Markup
 from msgspec import Struct
 
+from judge.grading.similarity.fingerprint import MOST_BYTES
+from judge.grading.similarity.lexing import tokens
 from judge.languages.catalog import Catalog
 from judge.model.program import Program
 from judge.model.text import visible
-from judge.render.highlight import highlight
+from judge.render.highlight import mark_up
 
 _MOST_LINES = 3000  # of one submission
-_MOST_BYTES = 2**18
 
 
 class Listing(Struct, frozen=True):
@@ -22,10 +23,10 @@ class Listing(Struct, frozen=True):
 def listings(program: Program, catalog: Catalog) -> tuple[Listing, ...]:
     lexer = catalog.get(program.language).lexer
     found = []
-    first, budget = 0, _MOST_BYTES
+    first, budget = 0, MOST_BYTES
     for file in program.files:
         data = file.data[:budget]
-        lines = highlight(data.decode(errors="replace"), lexer).split("\n")
+        lines = mark_up(tokens(data, lexer)).split("\n")
         if not lines[-1]:
             lines.pop()
         shown = tuple(Markup(visible(line, keep="\t")) for line in lines[: max(0, _MOST_LINES - first)])

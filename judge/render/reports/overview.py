@@ -72,6 +72,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     distribution: Distribution | None
     rates: list[Rates]
     isolation: list[str]
+    rules: dict[str, list[str]]  # by problem: the adjustments that every student has, such as a weight
 
 
 def summarise(grades: ClassGrades) -> Overview:
@@ -86,6 +87,7 @@ def summarise(grades: ClassGrades) -> Overview:
         distribution=_distribution(grades),
         rates=[_rates(problem, marks) for problem, marks in columns],
         isolation=sorted(levels - {""}),
+        rules={problem.name: _rules(marks) for problem, marks in columns},
     )
 
 
@@ -100,14 +102,19 @@ def failure(report: Report, most: int = _MOST_CHARACTERS) -> Failure | None:
     if report.verdict is Verdict.AC:
         return None
     test = next((test for test in report.tests if test.verdict is report.verdict), None)
-    parts = (report.message, test.ruling.message, test.ruling.staff_message) if test else (report.message,)
-    message = "\n".join(dict.fromkeys(filter(None, parts)))
+    said = (test.ruling.message, test.ruling.staff_message) if test else ()
+    message = report.message or "\n".join(dict.fromkeys(filter(None, said)))
     message = message if len(message) <= most else f"{message[:most]}…"
     return Failure(report.problem, report.verdict, test.name if test else "", message)
 
 
 def _failed(report: Report) -> list[TestResult]:
     return [test for test in report.tests if test.verdict not in (Verdict.AC, Verdict.SKIPPED)]
+
+
+def _rules(marks: _Marks) -> list[str]:
+    counts = Counter(text for _, mark in marks for text in mark.adjustments)
+    return [text for text, count in counts.items() if count == len(marks) > 1]
 
 
 def _faults(marks: _Marks) -> list[Fault]:

@@ -5,6 +5,7 @@ hit are copied: its name, messages, output, time and memory can all be steered b
 """
 
 from base64 import b64encode
+from collections import Counter
 from functools import partial
 from typing import Literal
 
@@ -19,9 +20,12 @@ from judge.render.reports.difference import Difference, difference
 from judge.render.reports.listing import Listing, listings
 
 
-class HiddenTest(Struct, frozen=True):
+class HiddenFailures(Struct, frozen=True):
+    """The hidden tests of one group that failed in the same way."""
+
     verdict: Verdict
     exceeded: Exceeded | None
+    count: int
 
 
 class GroupFeedback(Struct, frozen=True, kw_only=True):
@@ -31,8 +35,9 @@ class GroupFeedback(Struct, frozen=True, kw_only=True):
     max_score: float
     passed: int
     count: int
-    tests: tuple[HiddenTest, ...]
-    hint: str  # empty unless the group was failed
+    skipped: int
+    failures: tuple[HiddenFailures, ...]
+    hint: str  # empty unless the group was run and fell short
     requires: tuple[str, ...]
 
 
@@ -113,15 +118,16 @@ def _problem(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedback:
 
 
 def _sample(test: TestResult, problem: Problem) -> OpenTest:
-    return OpenTest(
-        name=test.name.removeprefix(f"{SAMPLE}/"),
-        verdict=test.verdict,
-        message="" if test.verdict is Verdict.JE else test.ruling.message,
-        difference=difference(test.evidence, test.verdict, problem) if test.evidence else None,
-    )
+    name = test.name.removeprefix(f"{SAMPLE}/")
+    if test.evidence is None:
+        return OpenTest(name=name, verdict=test.verdict, message=test.ruling.message, difference=None)
+    run = Counterexample(verdict=test.verdict, message=test.ruling.message, evidence=test.evidence)
+    return open_test(run, problem, name)
 
 
 def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedback:
+    ends = Counter((test.verdict, test.exceeded) for test in report.tests if test.group == group.name)
+    perfect = group.verdict is Verdict.AC and group.score >= group.max_score
     return GroupFeedback(
         name=group.name,
         verdict=group.verdict,
@@ -129,19 +135,24 @@ def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedbac
         max_score=group.max_score,
         passed=group.passed,
         count=group.tests,
-        tests=tuple(HiddenTest(test.verdict, test.exceeded) for test in report.tests if test.group == group.name),
-        hint="" if group.verdict in (Verdict.AC, Verdict.SKIPPED) else group.hint,
+        skipped=ends[Verdict.SKIPPED, None],
+        failures=tuple(
+            HiddenFailures(*end, n) for end, n in ends.items() if end[0] not in (Verdict.AC, Verdict.SKIPPED)
+        ),
+        hint="" if perfect or group.verdict is Verdict.SKIPPED else group.hint,
         requires=next((spec.requires for spec in problem.groups if spec.name == group.name), ()),
     )
 
 
-def open_test(found: Counterexample, problem: Problem) -> OpenTest:
+def open_test(found: Counterexample, problem: Problem, name: str = "") -> OpenTest:
+    # After its first line, the message of a crash repeats the error output.
+    repeats = found.verdict is Verdict.RE and found.evidence.error
     # Inside an <img>, an SVG runs no script and fetches nothing.
     picture = f"data:image/svg+xml;base64,{b64encode(found.picture.encode()).decode()}" if found.picture else ""
     return OpenTest(
-        name="",
+        name=name,
         verdict=found.verdict,
-        message=found.message,
+        message=found.message.partition("\n")[0] if repeats else found.message,
         difference=difference(found.evidence, found.verdict, problem),
         picture=picture,
     )
