@@ -24,6 +24,14 @@ from judge.problemset.spec import split_command
 STAFF_LIMITS = Limits(time=20, memory=2 * GIB, output=256 * MIB)
 
 
+class StaffFailure(JudgeError):
+    """A staff program failed on one input or with one set of arguments. The judge itself is sound."""
+
+
+class Rejection(Exception):
+    """The cause of an error about a test that a validator rejects."""
+
+
 def build_staff(bench: Workbench, command: Command) -> Executable:
     try:
         return bench.builder.build(command.program, Profile.STAFF)
@@ -80,18 +88,32 @@ class Staff:
             outcome = self.bench.runner.run(executable.request(STAFF_LIMITS, stdin=data, args=command.args))
             fault = failure(executable, outcome, STAFF_LIMITS)
             if fault and fault.verdict is not Verdict.RE:
-                raise JudgeError(f"the {command.label} {fault.message}")
+                raise StaffFailure(f"the {command.label} {fault.message}")
             if outcome.status not in (0, 42):
                 words = error_text(executable, outcome) or excerpt(outcome.stdout.strip(), 600)
                 return f"the {command.label} rejects it: {words or 'it ' + ending(outcome.status)}"
         return None
 
-    def answer(self, data: bytes) -> bytes:
+    @property
+    def validated(self) -> bool:
+        """Whether a validator has a say on every input, whatever its group."""
+        return bool(self.problem.validator) or all(group.validator for group in self.problem.groups)
+
+    def objection(self, data: bytes) -> str | None:
+        """Why the input would be valid in no group, or None if it is valid in some."""
+        groups = {group.validator: group.name for group in self.problem.groups}
+        complaint = None
+        for name in [""] if () in groups else groups.values():
+            if not (complaint := self.validate(data, name)):
+                break
+        return complaint
+
+    def answer(self, data: bytes, seconds: float = 0) -> bytes:
         """What the reference prints. An interactor judges by itself, so there the answer is empty."""
         if self.problem.interactor:
             return b""
         own = self.problem.limits
-        limits = Limits(max(10, 5 * own.time), max(STAFF_LIMITS.memory, own.memory), STAFF_LIMITS.output)
+        limits = Limits(seconds or max(10, 5 * own.time), max(STAFF_LIMITS.memory, own.memory), STAFF_LIMITS.output)
         executable = build_staff(self.bench, self.reference)
         request = solver_request(executable, self.problem.files, limits, data)
         return solver_output(self.problem.files, self._run(self.reference.label, executable, request))
@@ -125,5 +147,5 @@ class Staff:
     def _run(self, label: str, executable: Executable, request: RunRequest) -> RunOutcome:
         outcome = self.bench.runner.run(request)
         if fault := failure(executable, outcome, request.limits):
-            raise JudgeError(f"the {label} {fault.message}")
+            raise StaffFailure(f"the {label} {fault.message}")
         return outcome

@@ -1,0 +1,47 @@
+"""Runs every check on one problem. A check that cannot be run is a finding, and does not stop the others."""
+
+import time
+from collections.abc import Callable
+
+from judge.authoring.verify.findings import Finding, Level, Verification
+from judge.authoring.verify.generators import check_generators, commands
+from judge.authoring.verify.inputs import check_duplicates, check_invalid_inputs, check_validity
+from judge.authoring.verify.solutions import check_verdicts, load_solutions, run_solutions
+from judge.authoring.verify.timing import check_timing
+from judge.engine.parallel import Progress
+from judge.engine.staff import Rejection, Staff
+from judge.engine.testset import prepare
+from judge.model.errors import InputError, JudgeError
+
+_CLOCK_TICK = 1.05  # seconds; a generator that is seeded by time(NULL) repeats within one
+
+
+def verify(staff: Staff, secret: Callable[[], bytes], progress: Progress) -> Verification:
+    try:
+        prepared = prepare(staff, secret, progress)
+    except (InputError, JudgeError) as error:
+        invalid = isinstance(error.__cause__, Rejection)
+        if isinstance(error, InputError) and not invalid:
+            raise
+        return Verification(staff.problem, (Finding(Level.ERROR if invalid else Level.JUDGE_ERROR, str(error)),))
+    suite, made_at = prepared.suite, time.monotonic()
+    solutions, unchecked = load_solutions(staff, suite)
+    reports = run_solutions(staff, solutions, progress)
+    verdicts, rows = check_verdicts(solutions, reports)
+    findings = [
+        *_guarded(lambda: check_validity(staff, suite)),
+        *_guarded(lambda: check_invalid_inputs(staff)),
+        *check_duplicates(staff, suite),
+    ]
+    timing = _guarded(lambda: check_timing(staff, solutions, reports))
+    if commands(suite):
+        time.sleep(max(0, made_at + _CLOCK_TICK - time.monotonic()))
+    findings += _guarded(lambda: check_generators(staff, suite, secret))
+    return Verification(staff.problem, (*findings, *verdicts, *unchecked, *timing), tuple(rows))
+
+
+def _guarded(check: Callable[[], list[Finding]]) -> list[Finding]:
+    try:
+        return check()
+    except JudgeError as error:
+        return [Finding(Level.JUDGE_ERROR, str(error))]

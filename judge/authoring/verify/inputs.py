@@ -1,0 +1,65 @@
+"""Checks of the inputs: samples are valid, stored invalid inputs are not, and no test stands twice."""
+
+from collections import Counter
+
+from judge.authoring.verify.findings import Finding, Level, or_passed
+from judge.engine.parallel import as_finished, cores
+from judge.engine.pitfalls import pitfalls
+from judge.engine.staff import Staff
+from judge.model.problem import SAMPLE
+from judge.model.suite import Suite
+from judge.model.text import clean, counted
+from judge.problemset.spec import matching_files
+
+
+def check_validity(staff: Staff, suite: Suite) -> list[Finding]:
+    """The hidden tests passed the validator when they were made."""
+    samples = [test for test in suite.tests if test.group == SAMPLE]
+    tests = f"{counted(len(samples), 'sample')} and {counted(len(suite.tests) - len(samples), 'hidden test')}"
+    if not staff.problem.validator and not any(group.validator for group in staff.problem.groups):
+        return [Finding(Level.NOTE, f"there is no validator, so the inputs of {tests} are not checked")]
+    findings = [
+        Finding(Level.ERROR, f"{test.origin} is not valid: {complaint}")
+        for test in samples
+        if (complaint := staff.objection(staff.bench.cache.blob(test.input)))
+    ]
+    return or_passed(findings, f"{tests} are valid")
+
+
+def check_invalid_inputs(staff: Staff) -> list[Finding]:
+    stored = {
+        str(path.relative_to(staff.problem.folder)): path.read_bytes()
+        for path in matching_files(staff.problem.folder, "invalid/**/*.in")
+    }
+    if not stored:
+        return []
+    if not staff.validated:
+        return [Finding(Level.ERROR, "invalid/ holds inputs, but there is no validator to reject them; add one")]
+
+    def check(name: str) -> Finding | None:
+        data = stored[name]
+        if not staff.objection(data):
+            return Finding(Level.ERROR, f"the validator accepts {name}, which is stored as an invalid input")
+        if clean(data) != data and not staff.objection(clean(data)):
+            return Finding(Level.WARNING, f"the validator rejects {name} for its line ends or its encoding alone")
+        return None
+
+    results = dict(as_finished(check, stored, cores()))
+    findings = [finding for name in stored if (finding := results[name])]
+    return or_passed(findings, f"the validator rejects {counted(len(stored), 'stored invalid input')}")
+
+
+def check_duplicates(staff: Staff, suite: Suite) -> list[Finding]:
+    """Groups may share a test, and random tests may meet by chance. An entry repeated within a group is a slip."""
+    findings = [
+        Finding(Level.WARNING, text.removeprefix(f"{suite.problem.name}: "))
+        for text in pitfalls(suite, staff.bench.cache)
+    ]
+    for group in suite.problem.groups:
+        entries = Counter(source.generate or source.files or repr(source.input) for source in group.tests)
+        findings += [
+            Finding(Level.ERROR, f"group {group.name} lists {entry[:80]} {times} times, which makes duplicates")
+            for entry, times in entries.items()
+            if times > 1
+        ]
+    return or_passed(findings, "no two hidden tests have the same input")

@@ -1,0 +1,108 @@
+"""Checks that the time limit lies well above the accepted solutions and well below the slow ones.
+
+A time that would cause a warning is measured again with nothing beside it, and the best of the runs counts.
+"""
+
+import math
+
+from msgspec import Struct
+
+from judge.authoring.verify.findings import Finding, Level, or_passed
+from judge.authoring.verify.solutions import Solution, run_skipped
+from judge.engine.contestant import OVERTIME, Contestant
+from judge.engine.staff import Staff
+from judge.model.report import Report, Verdict
+from judge.model.run import Exceeded
+from judge.model.suite import Test
+from judge.model.units import show_seconds
+
+SPARE = 3  # the limit is at least this multiple of an accepted solution's time
+_RERUNS = 2
+
+
+class _Time(Struct, frozen=True, order=True):
+    seconds: float  # divided by the language's time factor
+    solution: str
+    test: str
+
+    def __str__(self) -> str:
+        return f"{self.solution} takes {self.seconds:.2f} s on {self.test}"
+
+
+def suggested_limit(slowest: float) -> float:
+    """The first half second that leaves the spare time, and 1 s at least."""
+    return max(1.0, math.ceil(SPARE * slowest * 2) / 2)
+
+
+def check_timing(staff: Staff, solutions: list[Solution], reports: list[Report]) -> list[Finding]:
+    limit = staff.problem.limits.time
+    pairs = list(zip(solutions, reports, strict=True))
+    accepted = [_slowest(staff, s, r) for s, r in pairs if s.promise.accepted and r.verdict is Verdict.AC]
+    slow = [_near_miss(staff, s, r) for s, r in pairs if s.promise.slow and s.promise.kept_by(r)]
+    near = [time for time in slow if time]
+    findings = [
+        Finding(Level.WARNING, f"{time}, too close to the time limit of {show_seconds(limit)}: {rule}")
+        for times, rule in (
+            ([t for t in accepted if t.seconds * SPARE > limit], f"the limit should be {SPARE} times its time"),
+            (near, f"a slow solution should need {OVERTIME} times the limit"),
+        )
+        for time in times
+    ]
+    if not accepted:
+        return findings
+    slowest = max(accepted)
+    suggestion = suggested_limit(slowest.seconds)
+    if near and suggestion * OVERTIME > min(near).seconds:
+        suggestion = math.floor(min(near).seconds / OVERTIME * 100) / 100
+    if suggestion < SPARE * slowest.seconds:
+        advice = "no limit can be suggested that keeps both margins; make the largest tests harder"
+    else:
+        advice = f"suggested time limit: {show_seconds(suggestion)}"
+    margins = f"the time limit of {show_seconds(limit)} leaves accepted solutions {SPARE} times their time"
+    return [
+        *or_passed(findings, margins + (", and slow ones miss it clearly" if slow else "")),
+        Finding(Level.NOTE, f"{advice} (the slowest accepted: {slowest})"),
+    ]
+
+
+def _factor(solution: Solution) -> float:
+    return solution.suite.problem.settings(solution.program.language).time_factor
+
+
+def _slowest(staff: Staff, solution: Solution, report: Report) -> _Time:
+    comfortable = staff.problem.limits_for(solution.program.language).time / SPARE
+    results = sorted(zip(solution.suite.tests, report.tests, strict=True), key=lambda pair: -pair[1].cpu_seconds)
+    worst = (0.0, "")
+    for test, result in results:
+        if result.cpu_seconds > worst[0]:
+            worst = max(worst, (_best_time(staff, solution, test, result.cpu_seconds, comfortable), test.name))
+        if worst[0] > comfortable:  # the warning is certain, and more reruns would only refine its figure
+            break
+    return _Time(worst[0] / _factor(solution), solution.name, worst[1])
+
+
+def _best_time(staff: Staff, solution: Solution, test: Test, seconds: float, comfortable: float) -> float:
+    bench = staff.bench
+    for _ in range(_RERUNS):
+        if seconds > comfortable:
+            contestant = Contestant(bench, solution.suite, solution.program)
+            with bench.runner.alone():
+                again = contestant.attempt_within(
+                    bench.cache.blob(test.input), bench.cache.blob(test.answer), contestant.limits.time
+                )
+            seconds = min(seconds, again.outcome.cpu_seconds)
+    return seconds
+
+
+def _near_miss(staff: Staff, solution: Solution, report: Report) -> _Time | None:
+    """A slow solution's longest time, if it ended in overtime on every test. The engine has run those twice."""
+    clear = staff.problem.limits_for(solution.program.language).time * OVERTIME
+
+    def misses_clearly(report: Report) -> bool:
+        # The sandbox's clock and the reported time may differ by a tick.
+        return any(test.exceeded is Exceeded.WALL or test.cpu_seconds >= 0.98 * clear for test in report.tests)
+
+    if misses_clearly(report) or misses_clearly(report := run_skipped(staff, solution, report)):
+        return None
+    longest = max(report.tests, key=lambda test: test.cpu_seconds)
+    return _Time(longest.cpu_seconds / _factor(solution), solution.name, longest.name)
