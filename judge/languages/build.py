@@ -91,6 +91,8 @@ class Builder:
             raise JudgeError(f"the problem sets flags for {language.name}, whose commands have no {{flags}}")
         tuning = Tuning() if (language.name, flags) in self._untuned else recipe.tuning(layout, flags)
         outcome = self._attempt(recipe, layout, flags, tuning)
+        if outcome and not outcome.ok and tuning.flags and recipe.may_blame_tuning(outcome):
+            outcome = self._attempt(recipe, layout, flags, tuning := Tuning())
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
             if control and not _succeeded(control, recipe):
@@ -127,6 +129,10 @@ def _recipe_class(family: Family) -> type[Recipe]:
             from judge.languages.recipes.java import JavaRecipe
 
             return JavaRecipe
+        case "pascal":
+            from judge.languages.recipes.pascal import PascalRecipe
+
+            return PascalRecipe
         case "javascript":
             from judge.languages.recipes.javascript import JavaScriptRecipe
 
@@ -146,7 +152,7 @@ def _succeeded(outcome: RunOutcome, recipe: Recipe) -> bool:
 def _renames(layout: Layout, readable: Sequence[str], folder: Path | None = None) -> Renames:
     renames = [*layout.renames, *((f"{path}/", f"{Path(path).name}/") for path in readable)]
     if folder:
-        renames += [(f"{folder}/{ours}", shown) for ours, shown in layout.renames]
+        renames += [(f"{url}{folder}/{ours}", shown) for ours, shown in layout.renames for url in ("", "file://")]
         renames += [(f"{folder}/{SOURCES}/", ""), (f"{folder}/{SOURCES}", "."), (f"{folder}/", ""), (str(folder), ".")]
     return tuple(renames)
 

@@ -11,7 +11,7 @@ from judge.model.text import unicode_encoding
 # In all but the first, a character's second byte may be the ASCII code of a backslash or a brace.
 _FALLBACKS = {"cp1252": "Windows-1252", "gbk": "GBK", "cp950": "Big5", "cp932": "Shift-JIS", "gb18030": "GB18030"}
 _COOKIE = re.compile(r"\A((?:[ \t\f]*(?:#[^\n]*)?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)", re.ASCII)
-_ASCII = bytes(range(32, 127)) + b"\n\\u0041"
+_ASCII = bytes(range(32, 127)).replace(b"\\", b"\\u0041\n")
 _SIGNATURES = {
     b"PK\x03\x04": "a Word document or a zip archive",
     b"\xd0\xcf\x11\xe0": "a Word document",

@@ -33,7 +33,7 @@ class Row(Section, frozen=True, kw_only=True):
     tuning: tuple[str, ...] = ()  # flags that only save time; dropped where they do not work
     keep: tuple[str, ...] = ()  # patterns of what the build makes; without them the sources are kept
     run: str = ""
-    env: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    env: dict[str, str] = {}
     out_of_memory: str = ""  # a regular expression for the error text of a program that ran out
     packages: tuple[str, ...] = ()
     self_test: str = ""  # a program that copies one line of input to its output

@@ -45,7 +45,10 @@ c:
   family: c
   tool: [gcc, cc, clang]
   install: "Debian and Ubuntu: apt install gcc libc6-dev; macOS: xcode-select --install"
-  build: "{tool} -std=gnu17 -O2 -pipe -pthread {tuning} -x c {sources} -x none {flags} -o program -lm"
+  # Ubuntu alone turns _FORTIFY_SOURCE on, which makes an unchecked scanf an error under -Werror.
+  build: >-
+    {tool} -std=gnu17 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
+    -x c {sources} -x none {flags} -o program -lm
   tuning: [-static, -s]
   keep: [program]
   run: "{dir}/program"
@@ -64,7 +67,9 @@ cpp:
   family: c
   tool: [g++, c++, clang++]
   install: "Debian and Ubuntu: apt install g++; macOS: xcode-select --install"
-  build: "{tool} -std=gnu++20 -O2 -pipe -pthread {tuning} -x c++ {sources} -x none {flags} -o program"
+  build: >-
+    {tool} -std=gnu++20 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
+    -x c++ {sources} -x none {flags} -o program
   tuning: [-static, -s]
   keep: [program]
   run: "{dir}/program"
@@ -93,7 +98,7 @@ java:
     {bin}/java -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -XX:+DisableAttachMechanism
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable
     -Xmx{heap_mib}m -Xms{half_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
-    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -cp {dir} {main}
+    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -DONLINE_JUDGE=true -cp {dir} {main}
   out_of_memory: 'java\.lang\.OutOfMemoryError'
   self_test: |
     public final class Echo {
@@ -113,7 +118,7 @@ pascal:
   locate: -PB
   version: -iV
   install: "Debian and Ubuntu: apt install fp-compiler; macOS: brew install fpc"
-  build: "{tool} -l- -v0ew -O2 -XS -Sgic -Se10 -FE. {flags} -oprogram {main}"
+  build: "{tool} -l- -v0ew -O2 -XS -Sgic -Se10 -dONLINE_JUDGE -FE. {flags} -oprogram {main}"
   keep: [program]
   run: "{dir}/program"
   out_of_memory: "^(Runtime error 203 |EOutOfMemory)"

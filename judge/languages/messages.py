@@ -19,6 +19,7 @@ _BREAKDOWN = re.compile(
 _NOISE = re.compile(
     r"(?m)^(?:    at .*\(?node:.*|Node\.js v.*|Error: \S+ returned an error exitcode.*|Fatal: Compilation aborted)\n?"
 )
+_WORK_FOLDER = re.compile(rb"(?m)^(?:file://)?/.*/(?=src/)")
 _OBJECT_FILE = re.compile(r"(?:/[^/\s:]+)*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)")
 _ERROR = re.compile(r"(?i)\berror\b|\bfatal\b|undefined reference")
 
@@ -41,7 +42,8 @@ def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> s
             Exceeded.OUTPUT: f"{show_size(limits.output)} of output",
         }.get(outcome.exceeded, show_seconds(limits.time))
         return f"compiling needs more than {needed}; look for a huge initialised array, macro or template"
-    text = rename(outcome.stdout[:200_000] + outcome.stderr, renames).decode(errors="backslashreplace")
+    said = _WORK_FOLDER.sub(b"", outcome.stdout[:200_000] + outcome.stderr)
+    text = rename(said, renames).decode(errors="backslashreplace")
     lines = _OBJECT_FILE.sub("(object file)", _NOISE.sub("", text)).strip("\n").split("\n")
     # Warnings must not crowd out the error.
     first_error = next((number for number, line in enumerate(lines) if _ERROR.search(line)), 0)

@@ -1,17 +1,17 @@
 """Builds a program exactly as its row says. Families override the steps in which they differ."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
 from judge.languages.executable import Renames, memory_values
 from judge.languages.language import Language, Values, command, fill
-from judge.languages.shelf import Shelf
+from judge.languages.shelf import Contents, Shelf
 from judge.languages.toolchain import SCRIPTS, Toolchain
 from judge.model.program import Program, digest
-from judge.model.run import Limits, Profile, Runner, RunRequest
+from judge.model.run import Limits, Profile, Runner, RunOutcome, RunRequest
 from judge.model.units import GIB, MIB
 
 VERSION = 1  # raise it when a recipe changes what it builds
@@ -26,6 +26,7 @@ class Layout(Struct, frozen=True):
     sources: tuple[str, ...]  # those to hand to the compiler
     main: str
     renames: Renames  # to the student's own names
+    options: tuple[str, ...] = ()  # flags that go just before the sources
 
 
 class Tuning(Struct, frozen=True):
@@ -35,12 +36,17 @@ class Tuning(Struct, frozen=True):
     readable: tuple[str, ...] = ()
 
 
+class Unavailable(Exception):
+    """This toolchain cannot make something that would only have saved time."""
+
+
 class Recipe:
     def __init__(self, language: Language, toolchain: Toolchain, shelf: Shelf, runner: Runner) -> None:
         self.language = language
         self.toolchain = toolchain
-        self.shelf = shelf
         self.runner = runner
+        self._shelf = shelf
+        self._shared: dict[tuple[object, ...], Path | None] = {}
         packages = toolchain.python.packages if toolchain.python else {}
         row = (language.build, language.tuning, language.keep, language.run, language.env, language.out_of_memory)
         self.fingerprint = f"{language.name} {toolchain.version} [{digest(VERSION, row, packages)[:12]}]"
@@ -49,8 +55,18 @@ class Recipe:
         """The shelf's key for something that this toolchain makes."""
         return digest(self.fingerprint, self.toolchain.tool, self.toolchain.stamps, *parts)
 
+    def shared(self, parts: tuple[object, ...], make: Callable[[], Contents]) -> Path | None:
+        """A folder that many builds use. It is checked for damage once, and is None if `make` raises Unavailable."""
+        known = self._shared.get(parts)
+        if parts not in self._shared or (known and not known.is_dir()):
+            try:
+                self._shared[parts] = self._shelf.get(self.key(*parts), make)
+            except Unavailable:
+                self._shared[parts] = None
+        return self._shared[parts]
+
     def layout(self, program: Program) -> Layout:
-        names = [self.entry_name(program), *(file.name for file in program.files[1:])]
+        names = [self.entry_name(program), *(self.helper_name(file.name) for file in program.files[1:])]
         paths = [f"{SOURCES}/{_storable(name)}" for name in names]
         files = {path: file.data for path, file in zip(paths, program.files, strict=True)}
         renames = [(path, file.name) for path, file in zip(paths, program.files, strict=True)]
@@ -67,6 +83,9 @@ class Recipe:
         suffix = path.suffix.lower() if path.suffix.lower() in self.language.suffixes else self.language.suffixes[0]
         return str(path.with_name(f"entry_{digest(path.name)[:8]}{suffix}"))
 
+    def helper_name(self, name: str) -> str:
+        return name
+
     def is_usable(self, stem: str) -> bool:
         return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,60}", stem))
 
@@ -75,6 +94,10 @@ class Recipe:
 
     def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
         return Tuning(self.language.tuning)
+
+    def may_blame_tuning(self, outcome: RunOutcome) -> bool:
+        """Whether a build that failed so could succeed without the tuning."""
+        return False
 
     def values(self, profile: Profile) -> dict[str, str]:
         tool = self.toolchain.tool
@@ -98,12 +121,13 @@ class Recipe:
             "flags": flags,
             "tuning": tuning.flags,
             "main": layout.main,
-            "sources": layout.sources,
+            "sources": layout.options + layout.sources,
         }
+        template = _without_overridden(self.language.build, flags)
         sizes = memory_values(64 * MIB)
         return [
             RunRequest(
-                argv=command(self.language.build, {**values, "each": each}),
+                argv=command(template, {**values, "each": each}),
                 profile=Profile.BUILD,
                 limits=BUILD_LIMITS,
                 env=tuple((name, fill(value, {**values, **sizes})) for name, value in self.env()),
@@ -115,6 +139,12 @@ class Recipe:
             for each in (layout.sources if "{each}" in self.language.build else layout.sources[:1])
             if self.language.build
         ]
+
+
+def _without_overridden(template: str, flags: Sequence[str]) -> str:
+    """Some compilers refuse an option that is given twice, so a problem's --edition takes the place of ours."""
+    given = {flag.partition("=")[0] for flag in flags}
+    return re.sub(r" (--[\w-]+)=[\w.]+(?= )", lambda option: "" if option[1] in given else option[0], template)
 
 
 def _storable(name: str) -> str:

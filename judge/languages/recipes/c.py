@@ -9,67 +9,77 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from judge.languages import lexical, links
-from judge.languages.recipes.base import Layout, Recipe, Tuning
+from judge.languages.recipes.base import Layout, Recipe, Tuning, Unavailable
 from judge.languages.shelf import Contents
 from judge.model.program import Program
+from judge.model.run import RunOutcome
 
 _HEADER = "bits/stdc++.h"
 # The compiler takes a precompiled header only before the first token, and not after a pragma that changes the code.
 _USES_HEADER = re.compile(r'(?:\s*+#[ \t]*pragma[ \t]+once)?\s*+#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]')
-
-
-class _NoHeader(Exception):
-    """This compiler cannot precompile the header, or has none."""
+_LIBRARY_FUNCTION = re.compile(
+    rb"\b(?:(?:str|mem|wcs)[a-z]{3,7}|[mc]alloc|realloc|free|qsort|bsearch|abort|exit|getenv|fflush|fputs|fwrite)"
+    rb"\s*\([^(){};]*+\)\s*\{"
+)
 
 
 class CRecipe(Recipe):
-    _headers: dict[tuple[str, ...], str] | None = None
-
     def layout(self, program: Program) -> Layout:
         layout = super().layout(program)
         if len(layout.files) == 1:
             return layout
         texts = [data.decode(errors="replace") for data in layout.files.values()]
+        included = {path for text in texts for path in links.includes(text)}
         # A file that is #included would define everything twice if it were compiled as well.
-        others = (name for name in layout.sources[1:] if not links.is_included(name, texts))
-        return replace(layout, sources=(layout.main, *others))
-
-    def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
-        own = tuple(flag for flag in self.language.tuning if flag != "-static" or _static_threads_work())
+        names = {PurePosixPath(path).name for path in included}
+        others = (name for name in layout.sources[1:] if PurePosixPath(name).name not in names)
         # Students' editors find a header in any folder of the project, and behind <> too.
         folders = sorted({str(PurePosixPath(name).parent) for name in layout.files if self.language.is_header(name)})
-        own += tuple(f"-idirafter{folder}" for folder in folders)
+        options = tuple(f"-idirafter{folder}" for folder in folders)
+        files = _other_spellings(layout.files, names) | layout.files
+        return replace(layout, files=files, sources=(layout.main, *others), options=options)
+
+    def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
+        own = tuple(flag for flag in self.language.tuning if flag != "-static" or _may_link_statically(layout))
         text = layout.files[layout.main].decode(errors="replace")
         uses_header = _HEADER in text and _USES_HEADER.match(lexical.code_of(text, "c", keep_strings=True))
-        if uses_header and (folder := self._precompiled(tuple(flags))):
-            return Tuning((*own, "-isystem", folder), (folder,))
+        if uses_header and (folder := self.shared(("header", *flags), lambda: self._precompile(flags))):
+            return Tuning((*own, "-isystem", str(folder)), (str(folder),))
         return Tuning(own)
 
-    def _precompiled(self, flags: tuple[str, ...]) -> str:
-        known = self._headers or {}
-        if flags not in known:
-            try:
-                folder = str(self.shelf.get(self.key("header", flags), lambda: self._precompile(flags)))
-            except _NoHeader:
-                folder = ""
-            self._headers = known = known | {flags: folder}
-        return known[flags]
+    def may_blame_tuning(self, outcome: RunOutcome) -> bool:
+        """A static link fails where a name clashes with the C library's, or a huge array pushes that out of reach."""
+        return b"multiple definition of" in outcome.stderr or b"relocation truncated" in outcome.stderr
 
-    def _precompile(self, flags: tuple[str, ...]) -> Contents:
+    def _precompile(self, flags: Sequence[str]) -> Contents:
         """Runs the row's own command on the header, since the header is only used under equal options."""
-        layout = Layout({"all.h": f"#include <{_HEADER}>\n".encode()}, ("-xc++-header", "all.h", "-c"), "all.h", ())
-        made: dict[str, bytes] = {}
-        for request in self.build_requests(layout, flags, Tuning()):
-            outcome = self.runner.run(request)
-            made = outcome.files if outcome.ok and "c++" in request.argv else {}
-        if len(made) != 1:
-            raise _NoHeader
+        layout = Layout({"all.h": f"#include <{_HEADER}>\n".encode()}, ("all.h",), "all.h", (), ("-c", "-xc++-header"))
+        requests = self.build_requests(layout, flags, Tuning())
+        if len(requests) != 1 or "c++" not in requests[0].argv:  # the row's `-x c++`
+            raise Unavailable
+        outcome = self.runner.run(requests[0])
+        if not outcome.ok or len(outcome.files) != 1:
+            raise Unavailable
+        (compiled,) = outcome.files.values()
         # A second #include of the header looks for the text beside the precompiled file.
-        return Contents({f"{_HEADER}.gch": made.popitem()[1], _HEADER: f"#include_next <{_HEADER}>\n".encode()})
+        return Contents({f"{_HEADER}.gch": compiled, _HEADER: f"#include_next <{_HEADER}>\n".encode()})
 
 
-def _static_threads_work() -> bool:
-    """Before glibc 2.34, a static program that uses std::thread links and then crashes."""
+def _other_spellings(files: dict[str, bytes], included: set[str]) -> dict[str, bytes]:
+    """Headers that forward to the real one, since `#include "stack.h"` finds Stack.h on Windows and macOS."""
+    return {
+        str(path.with_name(name)): f'#include "{path.name}"\n'.encode()
+        for path in map(PurePosixPath, files)
+        for name in included
+        if name != path.name and name.lower() == path.name.lower()
+    }
+
+
+def _may_link_statically(layout: Layout) -> bool:
+    # In a static program, the C library itself would call a student's own strlen, however that behaves.
+    if any(_LIBRARY_FUNCTION.search(data) for data in layout.files.values()):
+        return False
+    # Before glibc 2.34, a static program that uses std::thread links and then crashes.
     with suppress(ValueError, OSError):
         version = re.findall(r"\d+", os.confstr("CS_GNU_LIBC_VERSION") or "")
         return not version or list(map(int, version[:2])) >= [2, 34]

@@ -1,14 +1,13 @@
 """Java: each file is named after the class that it declares, and javac starts from an archive of its own classes."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from judge.languages.javasource import declarations
 from judge.languages.messages import CompileError
-from judge.languages.recipes.base import SOURCES, Layout, Recipe, Tuning
+from judge.languages.recipes.base import SOURCES, Layout, Recipe, Tuning, Unavailable
 from judge.languages.shelf import Contents
 from judge.model.program import Program, SourceFile
 
@@ -47,23 +46,19 @@ class JavaRecipe(Recipe):
             raise CompileError(f"{program.main.name} has no main method; add public static void main(String[] args)")
 
     def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
-        if not (self._archive_folder / _ARCHIVE).exists():
+        folder = self.shared(("archive",), self._make_archive)
+        if folder is None:
             return Tuning(self.language.tuning)
-        shared = f"-J-XX:SharedArchiveFile={self._archive_folder / _ARCHIVE}"
-        return Tuning((*self.language.tuning, shared, "-J-Xlog:disable"), (str(self._archive_folder),))
-
-    @cached_property
-    def _archive_folder(self) -> Path:
-        return self.shelf.get(self.key("archive"), self._make_archive)
+        flags = (f"-J-XX:SharedArchiveFile={folder / _ARCHIVE}", "-J-Xlog:disable")
+        return Tuning(self.language.tuning + flags, (str(folder),))
 
     def _make_archive(self) -> Contents:
-        """Empty where this JDK cannot make one, so that it is not tried again."""
         layout = self.layout(Program(self.language.name, (SourceFile("Main.java", _REHEARSAL.encode()),)))
-        files: dict[str, bytes] = {}
         for request in self.build_requests(layout, (), Tuning((f"-J-XX:ArchiveClassesAtExit={_ARCHIVE}",))):
             outcome = self.runner.run(replace(request, collect=(_ARCHIVE,)))
-            files = outcome.files if outcome.ok else {}
-        return Contents(files)
+            if outcome.ok and outcome.files:
+                return Contents(outcome.files)
+        raise Unavailable
 
 
 def _main_class(program: Program) -> str | None:

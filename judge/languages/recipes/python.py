@@ -5,6 +5,7 @@ That keeps `site`, and with it `exit()`, while the machine's site-packages and .
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,8 +20,6 @@ _CHECKER = "check_syntax.py"
 
 
 class PythonRecipe(Recipe):
-    _environments: dict[bool, Path] | None = None
-
     def is_usable(self, stem: str) -> bool:
         """An entry file named random.py would be what its own `import random` finds."""
         python = self.toolchain.python
@@ -32,7 +31,14 @@ class PythonRecipe(Recipe):
         return super().values(profile) | {"tool": f"{folder}/bin/{Path(self.toolchain.tool).name}"}
 
     def readable(self, profile: Profile) -> tuple[str, ...]:
-        return (*self.toolchain.readable, str(self._environment(profile)))
+        folder = self._environment(profile)
+        # The sandbox hides each site-packages folder that it is not asked for by name.
+        return (*self.toolchain.readable, str(folder), *map(str, filter(Path.is_dir, [folder / self._site_packages])))
+
+    @property
+    def _site_packages(self) -> str:
+        assert self.toolchain.python is not None
+        return self.toolchain.python.site_packages
 
     def is_warm(self, flags: Sequence[str]) -> bool:
         return not flags and not self.language.tool
@@ -45,14 +51,10 @@ class PythonRecipe(Recipe):
         return [replace(request, argv=tuple(copy.get(word, word) for word in request.argv)) for request in requests]
 
     def _environment(self, profile: Profile) -> Path:
-        staff = profile is Profile.STAFF
-        known = self._environments or {}
-        if staff not in known or not known[staff].is_dir():
-            kit = _KIT.read_bytes() if staff else None
-            checker = (SCRIPTS / _CHECKER).read_bytes()
-            folder = self.shelf.get(self.key("environment", kit, checker), lambda: self._contents(kit, checker))
-            self._environments = known = known | {staff: folder}
-        return known[staff]
+        kit, checker = _read(_KIT) if profile is Profile.STAFF else None, _read(SCRIPTS / _CHECKER)
+        folder = self.shared(("environment", kit, checker), lambda: self._contents(kit, checker))
+        assert folder is not None
+        return folder
 
     def _contents(self, kit: bytes | None, checker: bytes) -> Contents:
         python, tool = self.toolchain.python, Path(self.toolchain.tool)
@@ -68,6 +70,11 @@ class PythonRecipe(Recipe):
                 files[f"{site}/judge/__pycache__/kit.{sys.implementation.cache_tag}.pyc"] = _bytecode(kit)
         links = {f"{site}/{Path(path).name}": path for path in python.package_paths}
         return Contents(files, links | {f"bin/{tool.name}": str(tool)})
+
+
+@cache
+def _read(path: Path) -> bytes:
+    return path.read_bytes()
 
 
 def _bytecode(source: bytes) -> bytes:
