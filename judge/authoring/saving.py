@@ -1,0 +1,117 @@
+"""Adds a found input to a problem's hidden tests.
+
+problem.yaml gains one entry and keeps every other byte. The result is parsed and compared before it is written.
+"""
+
+import codecs
+import json
+import os
+import re
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from judge.engine.staff import Staff
+from judge.model.errors import Diagnostic, InputError
+from judge.model.text import unicode_encoding
+from judge.problemset.spec import SPEC_FILE, matching_files
+from judge.store.files import locked, write_file
+
+_MOST_INLINE = 200  # bytes; a longer input gets a file
+_FOLDER = "found"
+
+
+def require_writable(staff: Staff) -> None:
+    folder = staff.problem.folder
+    if staff.problem_set.read_only or not all(os.access(path, os.W_OK) for path in (folder, folder / SPEC_FILE)):
+        fix = "leave out --save, or copy the problem into a set of your own (judge init starts one)"
+        raise InputError(Diagnostic("is read-only, so no test can be saved there", str(folder), fix=fix))
+
+
+def save_test(staff: Staff, data: bytes) -> str:
+    """Adds the input to the last group with points that it is valid in, and returns that group's name."""
+    problem = staff.problem
+    groups = sorted(enumerate(problem.groups), key=lambda pair: (not pair[1].points, -pair[0]))
+    index, group = next((pair for pair in groups if not staff.validate(data, pair[1].name)), groups[0])
+    with locked(problem.folder):
+        file = None
+        if len(data) <= _MOST_INLINE and re.fullmatch(rb"[\n\t -~]*", data):
+            key, value = "input", data.decode()
+        else:
+            file = _file_for(problem.folder, data)
+            key, value = "files", file.relative_to(problem.folder).as_posix()
+        path = (problem.folder / SPEC_FILE).resolve()
+        edited = _edited(path, index, key, value)
+        if file:
+            write_file(file, data)
+        write_file(path, edited, mode=path.stat().st_mode & 0o777)
+    return group.name
+
+
+def _file_for(folder: Path, data: bytes) -> Path:
+    """A number for a name, since students see the names of tests."""
+    same = (path for path in matching_files(folder, f"{_FOLDER}/*.in") if path.read_bytes() == data)
+    free = (path for number in count(1) if not (path := folder / _FOLDER / f"{number}.in").exists())
+    return next(same, None) or next(free)
+
+
+def _edited(path: Path, group: int, key: str, value: str) -> bytes:
+    raw = path.read_bytes()
+    codec = _codec(raw)
+    text = raw.decode(codec)
+    start, body = (text[:1], text[1:]) if text.startswith("\ufeff") else ("", text)
+    body, end = body.rstrip("\x1a"), body[len(body.rstrip("\x1a")) :]
+    entry = f"{key}: {json.dumps(value)}"
+    try:
+        wanted = json.loads(json.dumps(_load(body)))  # a copy in which aliases share nothing
+        tests = wanted["groups"][group]["tests"]
+        if {key: value} in tests:
+            return raw
+        tests.append({key: value})
+        node = _child(_child(yaml.compose(body, yaml.SafeLoader), "groups").value[group], "tests")
+        if _load(body := _appended(body, node, entry)) == wanted:
+            return (start + body + end).encode(codec)
+    except (yaml.YAMLError, LookupError):
+        pass
+    fix = f"add '- {entry}' to a group's tests yourself" if key == "input" else "write its tests out, and try again"
+    raise InputError(Diagnostic("shares this group's tests through an anchor, so it is left alone", str(path), fix=fix))
+
+
+def _codec(raw: bytes) -> str:
+    """One that gives the same bytes back, with the byte-order mark as a character."""
+    match unicode_encoding(raw):
+        case "utf-16" | "utf-32" as name:
+            return name + ("-le" if raw.startswith(codecs.BOM_UTF16_LE) else "-be")
+        case "utf-16-le" | "utf-16-be" as name:
+            return name
+    if raw.decode(errors="ignore").encode() == raw:
+        return "utf-8"
+    return "cp1252" if raw.decode("cp1252", "ignore").encode("cp1252") == raw else "latin-1"
+
+
+def _load(text: str) -> Any:
+    return yaml.load(text, yaml.BaseLoader)
+
+
+def _child(node: Any, key: str) -> Any:
+    return {name.value: value for name, value in node.value}[key]
+
+
+def _appended(text: str, tests: yaml.SequenceNode, entry: str) -> str:
+    last: Any = tests.value[-1]
+    if tests.flow_style:
+        return f"{text[: last.end_mark.index]}, {{{entry}}}{text[last.end_mark.index :]}"
+    # A block mapping ends where the next token starts, which may be after comments that belong to that token.
+    while not (isinstance(last, yaml.ScalarNode) or last.flow_style):
+        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
+    newline = found[0] if (found := re.search(r"\r\n|\n|\r", text)) else "\n"
+    place = last.end_mark.index
+    if text[place - 1] not in "\r\n":
+        rest = re.compile(r"[^\r\n]*(\r\n|\n|\r|)").match(text, place)
+        place = rest.end() if rest else place
+    opening = "" if text[place - 1] in "\r\n" else newline
+    dash = text.rfind("-", 0, tests.value[0].start_mark.index)
+    indent = dash - max(text.rfind("\n", 0, dash), text.rfind("\r", 0, dash)) - 1
+    return f"{text[:place]}{opening}{' ' * indent}- {entry}{newline}{text[place:]}"

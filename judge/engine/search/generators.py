@@ -1,0 +1,100 @@
+"""Runs recipes. A Python generator runs under the driver, many at a time; any other gets its arguments and seed."""
+
+import io
+import json
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.engine.search.recipes import Draft, Recipe
+from judge.engine.staff import STAFF_LIMITS, Staff, build_staff
+from judge.model.program import Program, SourceFile
+from judge.model.run import Limits
+from judge.model.suite import Command
+
+_IMPORT_LINE = re.compile(rb"(?m)(?:^|;)[ \t]*(?:import|from)[ \t]+(.*)")
+_LATE_IMPORTS = {"argparse": ("locale", "shutil")}
+_NOISY_IMPORTS = ("this", "antigravity")
+
+
+class _Driven(Struct, frozen=True):
+    command: Command
+    script: str
+    imports: list[str]
+
+
+class Generators:
+    def __init__(self, staff: Staff) -> None:
+        self._staff = staff
+
+    def recipe(self, source: str, seed: int) -> Recipe:
+        return Recipe(source=source, args=self._staff.command("generator", source).args, seed=seed)
+
+    def is_driven(self, source: str) -> bool:
+        """Whether its draws can be capped and replayed."""
+        language = self._staff.command("generator", source).program.language
+        return self._staff.bench.catalog.get(language).family == "python"
+
+    def as_written(self, recipe: Recipe) -> Draft:
+        """Runs the generator just as it runs for a hidden test. Raises StaffFailure."""
+        command = self._staff.command("generator", recipe.source)
+        return Draft(self._staff.generate(replace(command, args=_seeded(recipe))), recipe)
+
+    def drafts(self, recipes: Sequence[Recipe], most_bytes: int) -> list[Draft]:
+        """Leaves out the recipes on which the generator fails, takes long or prints more than `most_bytes`."""
+        seconds = min(STAFF_LIMITS.time, 1 + most_bytes / 100_000)
+        batches = defaultdict(list)
+        for recipe in recipes:
+            batches[self._staff.command("generator", recipe.source).program].append(recipe)
+        found = []
+        for batch in batches.values():
+            run = self._driven if self.is_driven(batch[0].source) else self._plain
+            found += run(self._staff.command("generator", batch[0].source), batch, most_bytes, seconds)
+        return found
+
+    def _plain(self, command: Command, recipes: list[Recipe], most_bytes: int, seconds: float) -> list[Draft]:
+        bench = self._staff.bench
+        executable = build_staff(bench, command)
+        limits = Limits(seconds, STAFF_LIMITS.memory, max(most_bytes, 1))
+        outcomes = (bench.runner.run(executable.request(limits, args=_seeded(recipe))) for recipe in recipes)
+        return [Draft(outcome.stdout, recipe) for recipe, outcome in zip(recipes, outcomes, strict=True) if outcome.ok]
+
+    def _driven(self, command: Command, recipes: list[Recipe], most_bytes: int, seconds: float) -> list[Draft]:
+        bench, driven = self._staff.bench, _under_driver(replace(command, args=()))
+        bounds = {"most_bytes": most_bytes, "seconds": seconds}
+        jobs = [{"args": _seeded(r), "seed": r.seed, "size": r.size, "tape": r.tape, **bounds} for r in recipes]
+        order = json.dumps({"script": driven.script, "imports": driven.imports, "jobs": jobs}).encode()
+        limits = replace(STAFF_LIMITS, time=STAFF_LIMITS.time + seconds * len(jobs))
+        outcome = bench.runner.run(build_staff(bench, driven.command).request(limits, stdin=order))
+        if not outcome.ok:
+            return []
+        replies, found = io.BytesIO(outcome.stdout), []
+        for recipe in recipes:
+            if reply := json.loads(replies.readline()):
+                found.append(Draft(replies.read(reply[0]), replace(recipe, tape=tuple(reply[1]))))
+        return found
+
+
+def _seeded(recipe: Recipe) -> tuple[str, ...]:
+    return tuple(word.replace("{seed}", str(recipe.seed)) for word in recipe.args)
+
+
+@cache
+def _under_driver(command: Command) -> _Driven:
+    script, *others = command.program.files
+    path = PurePosixPath(script.name)
+    if path.stem in (*sys.stdlib_module_names, "judge"):  # random.py would import itself
+        script = SourceFile(str(path.with_stem(f"{path.stem}_generator")), script.data)
+    driver = SourceFile("judge_driver.py", Path(__file__).with_name("driver.py").read_bytes())
+    lines = b" ".join(line for file in (script, *others) for line in _IMPORT_LINE.findall(file.data))
+    names = set(re.findall(r"\w+", lines.decode(errors="replace"))) & sys.stdlib_module_names
+    names |= {late for name in names for late in _LATE_IMPORTS.get(name, ())}
+    names -= {*_NOISY_IMPORTS, *(PurePosixPath(file.name).stem for file in others)}
+    program = Program(command.program.language, (driver, script, *others))
+    return _Driven(replace(command, program=program), script.name, sorted(names))

@@ -1,0 +1,143 @@
+"""One program's search: small inputs, then full-size ones, then shrinking. Each stage has its count of runs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from msgspec import Struct
+
+from judge.engine.contestant import Attempt, Contestant
+from judge.engine.parallel import Progress
+from judge.engine.search.polish import polish
+from judge.engine.search.pool import Pool
+from judge.engine.search.recipes import Draft
+from judge.engine.search.redraw import Redrawing
+from judge.model.report import Verdict
+from judge.store.cache import content_hash
+
+FAILURES = frozenset({Verdict.WA, Verdict.PE, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE})
+_FULL_SIZE_SHARE = 10  # one run in so many
+_TIME_OUT_COST = 40  # in runs
+_BYTES_PER_RUN = 50_000  # a larger input counts as several runs while shrinking
+
+
+class Effort(Struct, frozen=True, kw_only=True):
+    runs: int  # inputs to try
+    steps: int  # smaller inputs to try, once one fails
+    small_enough: int = 0  # bytes
+    verdicts: frozenset[Verdict] = FAILURES  # those that count as a find
+    seconds: float = 0  # where TLE is no find: how long to wait, if less than the time limit
+
+
+class Failure(Struct, frozen=True):
+    data: bytes
+    answer: bytes
+    attempt: Attempt
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.attempt.ruling.verdict
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    failure: Failure | None
+    tried: int  # valid inputs, up to the first that failed
+    largest: int  # the size of the largest of them
+    source: str = ""  # the command that made the failing input
+    unshrunk: int = 0  # the size of that input
+
+
+class _Spent(Exception):
+    """The stage has used up its runs."""
+
+
+class Hunt:
+    """`allowed` says which inputs may be shown; the program is run on no others."""
+
+    def __init__(
+        self, pool: Pool, contestant: Contestant, effort: Effort, allowed: Callable[[bytes], bool] = lambda data: True
+    ) -> None:
+        self._pool = pool
+        self._contestant = contestant
+        self._effort = effort
+        self._allowed = allowed
+        self._verdicts: dict[str, Verdict | None] = {}
+        self._left = 0
+
+    def search(self, suspects: Sequence[str] = (), progress: Progress = lambda done, total: None) -> Search:
+        """`suspects` are the commands to try first at full size."""
+        tried = largest = 0
+        for draft, origin in self._drafts(suspects):
+            if content_hash(draft.data) not in self._verdicts and (result := self._run(draft.data, origin)):
+                tried, largest = tried + 1, max(largest, len(draft.data))
+                progress(tried, self._effort.runs)
+                if result.verdict in self._effort.verdicts:
+                    failure, source = self._shrink(draft, result), draft.recipe.source
+                    return Search(
+                        failure=failure, tried=tried, largest=largest, source=source, unshrunk=len(draft.data)
+                    )
+        return Search(failure=None, tried=tried, largest=largest)
+
+    def check(self, data: bytes) -> Failure | None:
+        """Tries one input, such as the one that another program failed."""
+        result = self._run(data)
+        return result if result and result.verdict in self._effort.verdicts else None
+
+    def _drafts(self, suspects: Sequence[str]) -> Iterator[tuple[Draft, str]]:
+        full = -(-self._effort.runs // _FULL_SIZE_SHARE)
+        self._left = self._effort.runs - full
+        # Invalid inputs use up no runs, so their number has a bound of its own.
+        for draft in islice(self._pool.small(), 2 * self._left):
+            yield draft, ""
+            if self._left <= 0:
+                break
+        # Where few small inputs exist, full-size ones take some of their place.
+        self._left = full + min(max(self._left, 0), 2 * full)
+        for made in islice(self._pool.full(suspects), self._left):
+            if made:
+                yield made, made.recipe.source
+            if self._left <= 0:
+                break
+
+    def _run(self, data: bytes, origin: str = "") -> Failure | None:
+        key = content_hash(data)
+        self._verdicts[key] = None
+        if not self._allowed(data) or (answer := self._pool.answer(data, origin)) is None:
+            return None
+        if seconds := self._effort.seconds:
+            attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time))
+        else:
+            attempt = self._contestant.attempt(data, answer)
+        self._verdicts[key] = attempt.ruling.verdict
+        self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else 1
+        return Failure(data, answer, attempt)
+
+    def _shrink(self, draft: Draft, best: Failure) -> Failure:
+        """Only inputs with the same verdict are taken, so that the fault is likely to stay the same."""
+
+        def spend() -> None:
+            if self._left <= 0 or len(best.data) <= self._effort.small_enough:
+                raise _Spent
+            self._left -= 1 + len(best.data) // _BYTES_PER_RUN
+
+        def fails(data: bytes) -> bool:
+            nonlocal best
+            if data == best.data:
+                return True
+            if self._verdicts.get(content_hash(data), best.verdict) is not best.verdict:
+                return False
+            spend()
+            if (result := self._run(data)) and result.verdict is best.verdict:
+                best = result
+            return best is result
+
+        kept_back = self._effort.steps // 2 if self._pool.validated else 0
+        self._left = self._effort.steps - kept_back
+        with suppress(_Spent):
+            spend()
+            Redrawing(self._pool, draft, fails, spend).run()
+        if self._pool.validated:
+            self._left = max(self._left, 0) + kept_back
+            with suppress(_Spent):
+                polish(best.data, fails)
+        return best

@@ -1,0 +1,162 @@
+"""The fresh inputs of one problem and their answers, made on demand and shared by every search and thread.
+
+What the pool holds depends on its seed alone, and not on who asks for it or when.
+"""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import count
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from judge import kit
+from judge.engine.search.generators import Generators
+from judge.engine.search.recipes import Draft, Recipe, numbers, with_number
+from judge.engine.staff import Staff, StaffFailure
+from judge.model.errors import Diagnostic, InputError
+from judge.model.problem import Problem
+from judge.model.program import digest
+from judge.model.units import KIB
+from judge.store.cache import content_hash
+
+T = TypeVar("T")
+
+_SIZES = (2, 3, 4, 6, 9, 14, 3, 25, 5, 100)  # of successive rounds, over and over
+_ROUND = 20  # recipes
+_BYTES_PER_SIZE = 60
+_KEPT = 256 * KIB  # anything larger is made again when it is needed again
+
+
+def sources(problem: Problem) -> list[str]:
+    return list(dict.fromkeys(test.generate for group in problem.groups for test in group.tests if test.generate))
+
+
+def require_searchable(staff: Staff) -> None:
+    """Raises InputError with all that the problem lacks."""
+    problem = staff.problem
+    if problem.interactor:
+        message = f"{problem.name} is interactive, so there is no reference output to compare with"
+        raise InputError(Diagnostic(message, fix="judge run tries a program against the interactor"))
+    lacks = []
+    if not sources(problem):
+        fix = "add a test such as 'generate: generators/make.py --seed {seed}' to its problem.yaml"
+        lacks.append(Diagnostic(f"{problem.name} has no generator to make fresh inputs", fix=fix))
+    if not staff.problem_set.reference(problem.name):
+        fix = f"add {staff.problem_set.reference_folder / problem.name}.py"
+        lacks.append(Diagnostic(f"{problem.name} has no reference solver to answer fresh inputs", fix=fix))
+    if lacks:
+        raise InputError(*lacks)
+
+
+class Pool:
+    def __init__(self, staff: Staff, seed: int = 0) -> None:
+        self.generators = Generators(staff)
+        self.validated = staff.validated
+        self.faults: dict[str, str] = {}  # the first failure of each staff program on an input as problem.yaml asks
+        self._staff = staff
+        self._seed = seed
+        self._sources = sources(staff.problem)
+        self._values: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def small(self) -> Iterator[Draft]:
+        """Inputs in rounds of growing size, the shortest of each round first, until a whole cycle has nothing new."""
+        varying = [source for source in self._sources if "{seed}" in source or self._numbers(self._recipe(source))]
+        seen: set[bytes] = set()
+        fruitful = 0
+        for number in count():
+            if not varying or number > fruitful + len(_SIZES):
+                return
+            for draft in self._once(("round", number), lambda: self._round(varying, number)):  # noqa: B023
+                if draft.data not in seen:
+                    seen.add(draft.data)
+                    fruitful = number
+                    yield draft
+
+    def full(self, first: Sequence[str] = ()) -> Iterator[Draft | None]:
+        """Inputs as problem.yaml asks for them, each command in turn. None stands for one that could not be made."""
+        # Later commands tend to make larger tests, which the small inputs have left untried.
+        order = list(dict.fromkeys((*(source for source in first if source in self._sources), *self._sources[::-1])))
+        for repeat in count():
+            for source in order:
+                yield self._once((source, repeat), lambda: self._as_written(source, repeat))  # noqa: B023
+            if not (order := [source for source in order if "{seed}" in source]):
+                return
+
+    def smaller(self, recipe: Recipe, size: int, most_bytes: int) -> list[Draft]:
+        """Further inputs from the same command, the shortest first."""
+        key = ("smaller", recipe.source, size, most_bytes)
+        random = self._random(*key)
+        return self._once(key, lambda: self._drafts([recipe.source] * _ROUND, size, most_bytes, random))
+
+    def replay(self, recipe: Recipe, most_bytes: int) -> Draft | None:
+        return self._once((recipe, most_bytes), lambda: next(iter(self.generators.drafts([recipe], most_bytes)), None))
+
+    def answer(self, data: bytes, origin: str = "") -> bytes | None:
+        """None if the input is not valid or the reference fails on it. With an `origin`, that is a fault."""
+        answer, fault = self._once(content_hash(data), lambda: self._answer(data))
+        if fault and origin:
+            self.faults.setdefault(fault[:40], f"on a fresh input from {origin}, {fault}")
+        return answer
+
+    def _answer(self, data: bytes) -> tuple[bytes | None, str]:
+        limits = self._staff.problem.limits
+        try:
+            if complaint := self._staff.objection(data):
+                return None, complaint
+            answer = self._staff.answer(data, seconds=2 * limits.time + 1)
+        except StaffFailure as error:
+            return None, str(error)
+        if len(answer) > limits.output and not self._staff.problem.checker:
+            return None, "the answer is larger than the output limit"
+        return answer, ""
+
+    def _round(self, varying: list[str], number: int) -> list[Draft]:
+        random, size = self._random("round", number), _SIZES[number % len(_SIZES)]
+        # Seedless commands have few inputs to give, so they get a smaller share.
+        weighted = varying + [source for source in varying if "{seed}" in source] * 3
+        chosen = random.sample(weighted * _ROUND, _ROUND)
+        return self._drafts(chosen, size, _BYTES_PER_SIZE * size * (1 + number // len(_SIZES) % 4), random)
+
+    def _drafts(self, chosen: list[str], size: int, most_bytes: int, random: kit.Random) -> list[Draft]:
+        recipes = []
+        for source in chosen:
+            recipe = self._recipe(source, random.randint(0, 2**31 - 1))
+            driven = self.generators.is_driven(source)
+            if random.chance(0.5 if driven and "{seed}" in source else 0.95):
+                for index, value in self._numbers(recipe).items():
+                    if value > 1 and random.chance(0.8):
+                        recipe = with_number(recipe, index, min(value, random.randint(1, size + 1)))
+            recipes.append(replace(recipe, size=size if driven else 0))
+        return sorted(self.generators.drafts(recipes, most_bytes), key=lambda draft: (len(draft.data), draft.data))
+
+    def _as_written(self, source: str, repeat: int) -> Draft | None:
+        recipe = self._recipe(source, self._random(source, repeat).randint(0, 2**31 - 1))
+        try:
+            return self.generators.as_written(recipe)
+        except StaffFailure as error:
+            self.faults.setdefault(source.split()[0], str(error))
+            return None
+
+    def _recipe(self, source: str, seed: int = 0) -> Recipe:
+        return self.generators.recipe(source, seed)
+
+    def _numbers(self, recipe: Recipe) -> dict[int, int]:
+        return numbers(recipe.args, validated=self.validated)
+
+    def _random(self, *purpose: object) -> kit.Random:
+        return kit.Random(int(digest(str(self._seed), purpose), 16))
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, threading.Lock()):
+            value: T = self._values[key] if key in self._values else make()
+            if _weight(value) <= _KEPT:
+                self._values[key] = value
+            return value
+
+
+def _weight(value: object) -> int:
+    if isinstance(value, Draft):
+        return len(value.data)
+    return len(value[0] or b"") if isinstance(value, tuple) else 0

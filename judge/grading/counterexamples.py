@@ -1,0 +1,157 @@
+"""Finds small failing inputs for a class: for students who lost marks, and for the teacher among those who did not.
+
+Programs that fail the same tests mostly share a fault. So one of them is searched for, and the others are tried on
+what was found before they get a search of their own. No input that equals a hidden test, white space aside, is run.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from judge.engine.contestant import Contestant
+from judge.engine.parallel import Progress, as_finished
+from judge.engine.search.hunt import Effort, Failure, Hunt
+from judge.engine.search.pool import Pool, require_searchable, sources
+from judge.engine.staff import Staff, identity
+from judge.engine.workbench import ENGINE_VERSION
+from judge.languages.build import CompileError
+from judge.model.errors import InputError, JudgeError
+from judge.model.problem import SAMPLE
+from judge.model.program import Program, digest
+from judge.model.report import Counterexample, Report, Verdict
+from judge.model.suite import Suite
+from judge.store.cache import content_hash
+
+_WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
+FEEDBACK = Effort(runs=80, steps=40, small_enough=40, verdicts=_WRONG, seconds=1)
+AUDIT = Effort(runs=200, steps=150)
+_BORROWED = 4  # how many inputs found for other programs are tried first
+_SEARCH_VERSION = 1  # raise it when a better search should replace stored results
+
+
+class _Found(Struct, frozen=True):
+    """What is stored for a program. Without an example, it records that the search found none."""
+
+    example: Counterexample | None = None
+    input: bytes = b""
+
+
+class _Case(Struct, frozen=True):
+    program: Program
+    report: Report
+    effort: Effort
+
+    @property
+    def symptoms(self) -> tuple[Verdict, ...]:
+        return tuple(test.verdict for test in self.report.tests)
+
+
+def find_counterexamples(
+    staff: Staff,
+    suite: Suite,
+    graded: Sequence[tuple[Program, Report]],
+    *,
+    feedback: bool,
+    audit: bool,
+    jobs: int,
+    progress: Progress,
+) -> dict[str, Counterexample]:
+    """By `Program.digest`. What stands in the way of a search becomes a warning, and is not raised."""
+    cases = [
+        _Case(program, report, effort)
+        for program, report in sorted(graded, key=lambda pair: pair[0].digest)
+        if (effort := _effort(report, feedback=feedback, audit=audit))
+    ]
+    if not cases:
+        return {}
+    try:
+        require_searchable(staff)
+    except InputError as error:
+        if audit:
+            staff.bench.warn(f"{suite.problem.name} cannot be audited: {error}")
+        return {}
+    return _Finder(staff, suite).find(cases, jobs, progress)
+
+
+def _effort(report: Report, *, feedback: bool, audit: bool) -> Effort | None:
+    if audit and report.score == report.max_score and report.verdict is Verdict.AC:
+        return AUDIT
+    passes_samples = all(test.verdict is Verdict.AC for test in report.tests if test.group == SAMPLE)
+    return FEEDBACK if feedback and passes_samples and any(test.verdict in _WRONG for test in report.tests) else None
+
+
+class _Finder:
+    def __init__(self, staff: Staff, suite: Suite) -> None:
+        self._staff = staff
+        self._suite = suite
+        self._bench = staff.bench
+        self._pool = Pool(staff)
+        self._hidden = [test for test in suite.tests if test.group != SAMPLE]
+        self._leads: dict[tuple[Verdict, ...], bytes] = {}  # changed between the two waves alone
+
+    def find(self, cases: list[_Case], jobs: int, progress: Progress) -> dict[str, Counterexample]:
+        first = {case.symptoms: index for index, case in reversed([*enumerate(cases)]) if case.effort is FEEDBACK}
+        leaders = sorted(first.values())
+        found: dict[int, _Found] = {}
+        for wave in (leaders, sorted(set(range(len(cases))).difference(leaders))):
+            for index, result in as_finished(lambda index: self._examine(cases[index]), wave, jobs):
+                found[index] = result
+                progress(len(found), len(cases))
+            self._leads = {cases[index].symptoms: found[index].input for index in leaders if found[index].example}
+        for fault in sorted(self._pool.faults.values())[:3]:
+            self._bench.warn(f"{self._suite.problem.name}: in the search for counterexamples, {fault}")
+        return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
+
+    def _examine(self, case: _Case) -> _Found:
+        try:
+            effort = asdict(case.effort) | {"verdicts": sorted(case.effort.verdicts)}
+            key = digest(self._rules, effort, case.program.digest, self._bench.builder.toolchain(case.program.language))
+            return self._bench.cache.remember(key, _Found, lambda: self._search(case))
+        except (CompileError, InputError, JudgeError) as error:
+            self._bench.warn(f"{self._suite.problem.name}: a search for a counterexample was given up: {error}")
+            return _Found()
+
+    def _search(self, case: _Case) -> _Found:
+        contestant = Contestant(self._bench, self._suite, case.program)
+        hunt = Hunt(self._pool, contestant, case.effort, lambda data: _bare(data) not in self._secrets)
+        leads = sorted(self._leads.items(), key=lambda lead: (lead[0] != case.symptoms, len(lead[1]), lead[1]))
+        borrowed = [*dict.fromkeys(data for _, data in leads)][:_BORROWED]
+        results = zip(self._suite.tests, case.report.tests, strict=True)
+        suspects = [test.origin for test, result in results if result.verdict in _WRONG]
+        failure = next(filter(None, map(hunt.check, borrowed)), None) or hunt.search(suspects).failure
+        return _Found(self._example(contestant, failure), failure.data) if failure else _Found()
+
+    def _example(self, contestant: Contestant, failure: Failure) -> Counterexample:
+        try:
+            picture = self._staff.picture(failure.data, failure.answer)
+        except JudgeError as error:
+            self._bench.warn(f"a counterexample has no picture: {error}")
+            picture = ""
+        evidence = contestant.evidence(failure.data, failure.answer, failure.attempt)
+        message = failure.attempt.ruling.message
+        return Counterexample(verdict=failure.verdict, message=message, evidence=evidence, picture=picture)
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        return {_bare(self._bench.cache.blob(test.input)) for test in self._hidden}
+
+    @cached_property
+    def _rules(self) -> str:
+        """All that a search depends on, but for the program. Points and hints are not part of it."""
+        staff, problem = self._staff, self._suite.problem
+        commands = [
+            staff.reference,
+            *(staff.command("generator", source) for source in sources(problem)),
+            *(command for group in problem.groups for command in staff.validators(group.name)),
+            *([staff.command("visualiser", problem.visualiser)] if problem.visualiser else []),
+            *filter(None, [self._suite.checker]),
+        ]
+        settings = asdict(problem) | dict.fromkeys(("folder", "groups", "title", "starter", "attachments"))
+        hidden = sorted(test.input for test in self._hidden)
+        return digest("counterexample", _SEARCH_VERSION, ENGINE_VERSION, settings, [*map(identity, commands)], hidden)
+
+
+def _bare(data: bytes) -> str:
+    return content_hash(data.translate(None, b" \t\n\r\v\f"))
