@@ -10,7 +10,6 @@ groups:
     points: 15
     hint: >-
       One case, in which no jump is possible. A step goes left, right or forward, and stays on the board.
-      No move goes backward.
     tests:
       - generate: |  # every neighbour is empty
           generators/drawn.py
@@ -22,15 +21,14 @@ groups:
           .....
           ?????
           ?????
-      - generate: |  # jumps that would go backward or leave the board
+      - generate: |  # every jump is blocked, or would leave the board
           generators/drawn.py
-          ....
+          ????
+          ????
+          .o..
           oo..
           o@..
-          ooo.
           ....
-          ????
-          ????
           ????
       - generate: |  # the top right corner
           generators/drawn.py
@@ -46,8 +44,8 @@ groups:
   - name: jumps
     points: 20
     hint: >-
-      One case, in which no chain is needed. A jump goes over one adjacent piece of either player, in one of five
-      directions. Sort by row downward, then by column upward.
+      One case, in which no step is possible and no chain is needed. A jump goes over one piece of either player, in
+      one of five directions, and never backward. Sort by row downward, then by column upward.
     tests:
       - generate: |  # all five jumps
           generators/drawn.py
@@ -57,16 +55,16 @@ groups:
           .....
           .ooo.
           .o@o.
+          .ooo.
+          .....
           ?????
-          ?????
-      - generate: |  # no jump goes over two pieces, or over a distant one
+      - generate: |  # no jump goes over two pieces
           generators/drawn.py
           .......
-          ...o.o.
-          .......
-          ..o....
-          .oo@.o.
-          ???????
+          ...o...
+          ..ooo..
+          .oo@oo.
+          ..ooo..
           ???????
           ???????
           ???????
@@ -131,6 +129,8 @@ groups:
       - generate: generators/extremes.py fan
       - generate: generators/extremes.py ladder
       - generate: generators/extremes.py mesh
+      - generate: generators/random_cases.py mixed --cases 20 --rows 100 --columns 1 --seed {seed}
+      - generate: generators/random_cases.py scattered --cases 10 --rows 6 --columns 100 --seed {seed}
       - generate: generators/random_cases.py chains --rows 100 --columns 100 --seed {seed}
       - generate: generators/random_cases.py mixed --cases 100 --rows 22 --columns 22 --seed {seed}
       - generate: generators/random_cases.py mixed --cases 20 --rows 100 --columns 100 --seed {seed}

@@ -25,7 +25,7 @@ def attacked_cells(kind: str, cell: int) -> list[int]:
 
 
 # Worked out once, because the search asks for them very often.
-TARGETS = {(kind, cell): attacked_cells(kind, cell) for kind in "HKR" for cell in range(CELLS)}
+TARGETS = {(k, c): attacked_cells(k, c) for k in "HKR" for c in range(CELLS)}
 
 
 def place(kind: str, cell: int) -> None:

@@ -20,16 +20,18 @@ def shift(cell: Cell, direction: Cell, distance: int) -> Cell:
     return cell[0] + direction[0] * distance, cell[1] + direction[1] * distance
 
 
-def surroundings(random: kit.Random, start: Cell, jumps: int) -> Plan:
-    """Pieces to jump over in some directions, and none that would carry a chain further. Backward jumps tempt."""
-    plan = {(start[0] + up, start[1] + right): False for up in range(-2, 4) for right in range(-3, 4)}
-    allowed = random.sample(FORWARD, jumps)
-    for direction in FORWARD:
-        plan[shift(start, direction, 1)] = direction in allowed or random.chance(0.4)
-        plan[shift(start, direction, 2)] = direction not in allowed
-    for direction in BACKWARD:
-        plan[shift(start, direction, 1)] = random.chance(0.5)
-    return plan
+def steps(random: kit.Random, start: Cell) -> Plan:
+    """Any neighbours, but a piece on every cell that a jump could reach."""
+    plan = {shift(start, direction, 1): random.chance(0.3) for direction in FORWARD + BACKWARD}
+    return plan | {shift(start, direction, 2): True for direction in FORWARD + BACKWARD}
+
+
+def jumps(random: kit.Random, start: Cell) -> Plan:
+    """A piece on every neighbour and room behind some, with no piece that would carry a chain to a further cell."""
+    plan = {shift(start, direction, 1): True for direction in FORWARD + BACKWARD}
+    plan |= {shift(start, direction, 2): True for direction in random.sample(FORWARD, random.randint(0, 3))}
+    around = [(start[0] + up, start[1] + right) for up in range(-2, 4) for right in range(-3, 4)]
+    return plan | {cell: False for cell in around if cell not in plan}
 
 
 def web(random: kit.Random, size: Cell, start: Cell) -> Plan:
@@ -65,7 +67,7 @@ def make_case(random: kit.Random, size: Cell, style: str) -> str:
     if style == "chains":
         plan = web(random, size, start)
     elif style != "scattered":
-        plan = surroundings(random, start, 0 if style == "steps" else random.randint(2, 5))
+        plan = steps(random, start) if style == "steps" else jumps(random, start)
     return lay_out(random, size, start, plan)
 
 

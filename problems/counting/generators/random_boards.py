@@ -12,11 +12,15 @@ Cell = tuple[int, int]
 HUGE = 10**6
 
 
-def candidates(random: kit.Random, rows: int, columns: int, shape: str) -> list[Cell]:
-    """The cells that a board of this shape may use. There is always at least one."""
+def candidates(random: kit.Random, rows: int, columns: int, shape: str, count: int) -> list[Cell]:
+    """The cells that a board of this shape, with at most `count` cells, may use. There is always at least one."""
     grid = [(row, column) for row in range(rows) for column in range(columns)]
     if shape == "any":
         return grid
+    if shape == "even":  # diagonals spread the cells evenly over the lines, which gives nearly the most placements
+        row_order, column_order = random.sample(range(rows), rows), random.sample(range(columns), columns)
+        grid.sort(key=lambda cell: (column_order[cell[1]] - row_order[cell[0]]) % columns)
+        return grid[:count]
     some_rows = random.sample(range(rows), random.randint(1, rows - 1))
     some_columns = random.sample(range(columns), random.randint(1, columns - 1))
     if shape == "holes":  # whole rows and columns are empty
@@ -27,7 +31,7 @@ def candidates(random: kit.Random, rows: int, columns: int, shape: str) -> list[
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("shapes", nargs="+", choices=["any", "holes", "crosses"])
+    parser.add_argument("shapes", nargs="+", choices=["any", "even", "holes", "crosses"])
     parser.add_argument("--boards", type=int, default=1)
     parser.add_argument("--rows", type=int, required=True)
     parser.add_argument("--columns", type=int, required=True)
@@ -41,7 +45,7 @@ def main() -> None:
         columns = min(args.columns, random.randint(2, HUGE if left == 1 else args.columns))
         most = min(args.cells, (rows * columns - 1) // 2)
         count = min(most, random.randint(1, HUGE if left == 1 else most * 3 // 2))
-        allowed = candidates(random, rows, columns, random.choice(args.shapes))
+        allowed = candidates(random, rows, columns, random.choice(args.shapes), count)
         cells = random.sample(allowed, min(count, len(allowed)))
         print(rows, columns)
         for row in range(rows):
