@@ -31,7 +31,7 @@ def require_writable(staff: Staff) -> None:
 
 
 def save_test(staff: Staff, data: bytes) -> str:
-    """Adds the input to the last group with points that it is valid in, and returns that group's name."""
+    """Adds the input to the last group with points that it is valid in, and says where it went."""
     problem = staff.problem
     groups = sorted(enumerate(problem.groups), key=lambda pair: (not pair[1].points, -pair[0]))
     index, group = next((pair for pair in groups if not staff.validate(data, pair[1].name)), groups[0])
@@ -47,7 +47,7 @@ def save_test(staff: Staff, data: bytes) -> str:
         if file:
             write_file(file, data)
         write_file(path, edited, mode=path.stat().st_mode & 0o777)
-    return group.name
+    return f"saved {file or f'the input {json.dumps(value)}'} as a test of group {group.name} in {path}"
 
 
 def _file_for(folder: Path, data: bytes) -> Path:

@@ -56,5 +56,5 @@ def command(
         session.warn(fault)
     click.echo(to_json(stress_json(search)) if as_json else stress_text(search, validated=pool.validated))
     if save and search.failure:
-        say(f"saved as a test of group {save_test(staff, search.failure.data)}, in {problem.folder / 'problem.yaml'}")
+        say(save_test(staff, search.failure.data))
     return 1 if search.failure else 0
