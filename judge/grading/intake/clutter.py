@@ -2,6 +2,8 @@
 
 import re
 
+from judge.grading.intake.download import Child
+
 _FOLDERS = re.compile(r"\..*|__MACOSX|__pycache__|node_modules|site-packages|CMakeFiles|cmake-build-.*|.*\.dSYM", re.S)
 _SYSTEM_FILES = re.compile(r"\..*|thumbs\.db|desktop\.ini|~\$.*|.*~|#.*#|icon\r|.*:zone\.identifier", re.I | re.S)
 _PROJECT_FILES = re.compile(
@@ -22,6 +24,10 @@ def is_system_file(name: str) -> bool:
 
 def is_project_file(name: str) -> bool:
     return _PROJECT_FILES.fullmatch(name) is not None
+
+
+def is_clutter(child: Child) -> bool:
+    return is_system_file(child.name) or is_project_file(child.name) if child.is_file else is_clutter_folder(child.name)
 
 
 def is_built_file(name: str) -> bool:

@@ -2,14 +2,14 @@
 
 import re
 
-from judge.grading.intake.clutter import is_project_file
+from judge.grading.intake.clutter import is_clutter
 from judge.grading.intake.download import Attempt, Child, Download, children
 from judge.grading.intake.names import DOCUMENTS, Names
 from judge.model.intake import Student
 from judge.store.tree import archive_stem
 
-_CLASS_NAME = re.compile(r"submission|class|student|download|export|handin|abgabe", re.IGNORECASE)
-_PROJECT_NAME = re.compile(r"src|source|code|hw\d*|homework\d*|solutions?|main|app|lib", re.IGNORECASE)
+_CLASS_NAME = re.compile(r"submissions|students|downloads?|export|handins|abgaben|\bclass\b", re.IGNORECASE)
+_PROJECT_NAME = re.compile(r"src|source|code|hw\d*|homework\d*|solutions?|answer|program|main|app|lib", re.IGNORECASE)
 
 
 def read(level: list[Child], names: Names) -> Download:
@@ -35,24 +35,24 @@ def _is_loose_source(name: str, names: Names) -> bool:
 
 def is_wrapper(folder: Child, names: Names, download_name: str) -> bool | None:
     """Whether the only folder of a download holds the class, and not one student's work. None if nothing tells."""
-    inside = children(folder.contents())
-    inside = [child for child in inside if not any(item.entry.closed and not item.parts for item in child.items)]
-    files = [child.name for child in inside if child.is_file and not is_project_file(child.name)]
-    stems = [names.stem(name) for name in files if names.source(name)]
-    people = [child for child in inside if not child.is_file or archive_stem(child.name)]
-    people = [child for child in people if not names.named(archive_stem(child.name) or child.name)]
-    holding = [child for child in people if child.is_file or _holds_a_problem(child, names)]
-    if len(holding) >= 2 and not all(_PROJECT_NAME.fullmatch(child.name) for child in holding):
+    inside = [child for child in children(folder.contents()) if not is_clutter(child)]
+    stems = [names.stem(child.name) for child in inside if child.is_file and names.source(child.name)]
+    inner = {child.name: archive_stem(child.name) if child.is_file else child.name for child in inside}
+    # What could be a student's folder, archive or file, as opposed to a part of one student's project.
+    people = [child for child in inside if (name := inner[child.name]) and not _is_work(name, names)]
+    loose = [stem for stem in stems if names.only and not _is_work(stem, names)]
+    named_as_class = folder.name == download_name or _CLASS_NAME.search(folder.name) is not None
+    if sum(child.is_file or _holds_a_problem(child, names) for child in people) >= 2:
         return True
-    if any(names.named(stem) or stem.lower() == "main" for stem in stems):
-        return False
-    if not people and (not names.only or not stems or any(not child.is_file for child in inside)):
-        return False
-    if folder.name == download_name or (_CLASS_NAME.search(folder.name) and not re.search(r"\d$", folder.name)):
+    if named_as_class and (len(loose) > 1 or (len(loose) == len(stems) and (people or loose))):
         return True
-    if all(_PROJECT_NAME.fullmatch(child.name) for child in people) if people else len(stems) == 1:
+    if len(loose) < len(stems) or not (people or loose[1:]):
         return False
     return None
+
+
+def _is_work(name: str, names: Names) -> bool:
+    return bool(names.named(name) or _PROJECT_NAME.fullmatch(name))
 
 
 def _holds_a_problem(child: Child, names: Names) -> bool:

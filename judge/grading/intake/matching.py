@@ -1,20 +1,19 @@
 """Which of an attempt's files is the answer to which problem. The choice depends on names and contents alone."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from enum import IntEnum
 
 from msgspec import Struct
 
+from judge.grading.intake.assembly import MOST_FILES, assemble, can_start, is_main, is_test
 from judge.grading.intake.clutter import is_project_file
 from judge.grading.intake.names import Names, copy_number
-from judge.grading.intake.work import File, helpers
+from judge.grading.intake.work import File
 from judge.model.problem import Problem
+from judge.model.program import SourceFile
 from judge.store.tree import ESCAPES, archive_stem
 
 RULE = "the name closest to the problem's wins, then the latest upload or copy, then the shortest path"
-_TEST = re.compile(r"(?i:^test)|[_-]tests?$|Tests?$")
-_MOST_COMPARED = 200
 
 
 class Fit(IntEnum):
@@ -29,7 +28,7 @@ class Fit(IntEnum):
 class Choice(Struct, frozen=True):
     main: File
     fit: Fit
-    helpers: list[File]
+    program: dict[File, SourceFile]  # empty if the main file cannot be read
     rivals: list[File]  # other source files, with other contents, that could be the answer
 
 
@@ -49,46 +48,37 @@ def claim(file: File, names: Names, *, unnamed: bool) -> tuple[str, Fit] | None:
     return (names.only, Fit.ONLY_PROBLEM) if names.only else None
 
 
-def choose(problem: Problem, fits: dict[File, Fit], files: Sequence[File]) -> Choice:
-    """The best of the files that fit a problem. It is source if any of them is."""
-    sources = sorted((file for file in fits if file.is_source), key=lambda file: _order(file, fits[file]))
+def choose(
+    problem: Problem, fits: dict[File, Fit], owners: Mapping[File, str | None], names: Names, encoding: str | None
+) -> Choice:
+    """The best of the files that fit a problem, which is source if any is. `owners` gives every file's problem."""
+    sources = sorted((file for file in fits if file.is_source), key=lambda file: _order(file, fits[file]))[:MOST_FILES]
     if not sources:
         best = min(fits, key=lambda file: (not file.item.entry.fault, _order(file, fits[file])))
-        return Choice(best, fits[best], [], [])
-    if len(files) == 1:
-        return Choice(sources[0], fits[sources[0]], [], [])
-    compared = sources[:_MOST_COMPARED]
+        lone = {best: SourceFile(best.item.name, best.content)} if isinstance(best.content, bytes) else {}
+        return Choice(best, fits[best], lone, [])
 
     def unfit(file: File) -> tuple[bool, bool]:
-        forbidden = bool(problem.allowed_languages) and file.language not in problem.allowed_languages
-        return forbidden, _is_part_of_another(file, fits[file], compared)
+        allowed = problem.allowed_languages
+        forbidden = bool(allowed) and not any(language.name in allowed for language in file.languages)
+        return forbidden, fits[file] != Fit.NAMED and not can_start(file)
 
-    main = min(compared, key=unfit) if len(compared) > 1 else compared[0]
-    needed = helpers(main, [*compared, *[file for file in files if file not in compared][:_MOST_COMPARED]])
-    rivals = [file for file in compared if file is not main and file not in needed and file.content != main.content]
-    return Choice(main, fits[main], needed, rivals)
+    best = min(sources, key=unfit) if sources[1:] else sources[0]
+    program = {}
+    if isinstance(best.content, bytes):
+        program = assemble(best, owners, problem, names.catalog, named=fits[best] == Fit.NAMED, encoding=encoding)
+    rivals = [file for file in sources if file is not best and file not in program and not file.is_copy_of(best)]
+    return Choice(next(iter(program), best), fits[best], program, rivals)
 
 
 def _order(file: File, fit: Fit) -> tuple[object, ...]:
     return (
         fit,
-        file.plain_stem.lower() not in ("main", "__main__"),
-        bool(_TEST.search(file.plain_stem)) and fit != Fit.NAMED,
+        not is_main(file),
+        is_test(file) and fit != Fit.NAMED,
         -file.item.upload,
         -copy_number(file.stem),
         len(file.item.parts),
         len(file.item.name),
         file.item.parts,
     )
-
-
-def _is_part_of_another(file: File, fit: Fit, others: list[File]) -> bool:
-    for other in others:
-        if other is file or other.language != file.language or _TEST.search(other.plain_stem):
-            continue
-        if other.has_entry and not file.has_entry and other.needs(file, other):
-            return True
-        # Anything may import the file that bears the problem's name, but only a main file outranks it.
-        if other.imports(file) and not file.has_entry and (fit != Fit.NAMED or other.plain_stem.lower() == "main"):
-            return True
-    return False

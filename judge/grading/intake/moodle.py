@@ -11,8 +11,13 @@ from judge.model.intake import Student
 
 _NAME = re.compile(r"(?P<who>.+?)_assignsubmission_[a-z0-9]+(?:_(?P<original>.*))?", re.S)
 # What stands in for every name under blind marking.
-_BLIND = ("Participant", "Participante", "Partecipante", "Teilnehmer", "Teilnehmerin", "Deelnemer")
+_BLIND = ("Participant", "Participante", "Partecipante", "Teilnehmer", "Teilnehmerin", "Teilnehmer_in", "Deelnemer")
 _WHO = re.compile(r"(?P<name>.*)_(?P<id>\d+)", re.S)
+
+
+def feedback_folder(name: str, participant: str) -> str:
+    """Moodle's feedback importer takes the text between the first two underscores for the id."""
+    return f"{name.replace('_', ' ')}_{participant}_assignsubmission_file"
 
 
 def read(level: list[Child]) -> Download:
@@ -26,8 +31,7 @@ def read(level: list[Child]) -> Download:
         if who not in attempts:
             numbered = _WHO.fullmatch(who)  # the default team has no number
             name, number = numbered.groups() if numbered else (who.rstrip("_"),) * 2
-            # The feedback importer takes the text between the first two underscores for the id.
-            folder = f"{name.replace('_', ' ')}_{number}_assignsubmission_file" if numbered else ""
+            folder = feedback_folder(name, number) if numbered else ""
             if numbered and "_" not in name and not child.is_file and child.name == f"{folder}_":
                 folder = child.name
             student = Student(id=number, name="" if name in _BLIND else name, folder=folder)

@@ -42,7 +42,7 @@ class Names:
     def __init__(self, graded: Iterable[str], others: Iterable[str], catalog: Catalog) -> None:
         self.graded = tuple(graded)
         self.only = self.graded[0] if len(self.graded) == 1 else None
-        self._catalog = catalog
+        self.catalog = catalog
         self._exact: dict[str, set[str]] = {}
         self._squeezed: dict[str, set[str]] = {}
         for name in (*self.graded, *others):
@@ -51,17 +51,13 @@ class Names:
 
     def source(self, filename: str) -> str | None:
         """The name after repairs, or None if the file is not source."""
-        return source_name(filename, self._catalog)
-
-    def language(self, filename: str) -> str | None:
-        language = self._catalog.for_file(filename)
-        return language.name if language else None
+        return source_name(filename, self.catalog)
 
     def stem(self, filename: str) -> str:
         name = self.source(filename) or filename
         stem = name.rpartition(".")[0] or name
-        # Twice for "sum.py.py" and "sum.py.docx".
-        return stem.rpartition(".")[0] if "." in stem[1:] and self._catalog.for_file(stem) else stem
+        is_double = name == filename and DOCUMENTS.search(name) and self.source(stem)  # sum.py.docx
+        return stem.rpartition(".")[0] if is_double else stem
 
     def named(self, stem: str) -> str | None:
         """The problem of this name, whatever its letter case, separators and copy mark."""

@@ -43,7 +43,7 @@ def read_class(
         by_student: dict[str, list[Attempt]] = {}
         for attempt in download.attempts:
             by_student.setdefault(attempt.student.id, []).append(attempt)
-        collector = Collector(problems, names, catalog, encoding)
+        collector = Collector(problems, names, encoding)
         students = []
         for _, attempts in sorted(by_student.items()):
             attempts.sort(key=lambda attempt: attempt.time.timestamp() if attempt.time else 0)

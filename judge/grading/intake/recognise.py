@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from judge.grading.intake import blackboard, brightspace, canvas, clones, folders, gradescope, moodle
-from judge.grading.intake.clutter import is_clutter_folder, is_project_file, is_system_file
+from judge.grading.intake.clutter import is_clutter
 from judge.grading.intake.download import Child, Download, Item, children
 from judge.grading.intake.names import Names
 from judge.grading.intake.unpacking import Unpacker
@@ -16,7 +16,7 @@ _SYSTEMS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, can
 
 def recognise(items: list[Item], name: str, names: Names, *, zipped: bool, encoding: str | None) -> Download:
     """`name` is the download's own, without ".zip"."""
-    level = [child for child in children(items) if not _is_clutter(child)]
+    level = [child for child in children(items) if not is_clutter(child)]
     if download := _from_a_system(level, name, names):
         return download
     plain = folders.read(level, names)
@@ -54,12 +54,6 @@ def _from_a_system(level: list[Child], name: str, names: Names) -> Download | No
     if cloned and cloned * 2 > len(work) and not any(child.is_file for child in work):
         return clones.read(level, name)
     return None
-
-
-def _is_clutter(child: Child) -> bool:
-    return (
-        (is_system_file(child.name) or is_project_file(child.name)) if child.is_file else is_clutter_folder(child.name)
-    )
 
 
 def _unpacked(child: Child, encoding: str | None) -> Child | None:

@@ -6,17 +6,18 @@ review list. An earlier attempt counts only for a problem that no later one hold
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from judge.grading.intake.clutter import is_built_file, is_project_file
 from judge.grading.intake.download import Attempt, shared_length
 from judge.grading.intake.matching import RULE, Choice, Fit, choose, claim
 from judge.grading.intake.names import Names
 from judge.grading.intake.unpacking import Unpacker
 from judge.grading.intake.work import File
-from judge.languages.catalog import Catalog
 from judge.languages.source import Unreadable, read_program
 from judge.model.intake import Review, Submission
 from judge.model.problem import Problem
-from judge.model.program import Program, SourceFile
+from judge.model.program import Program
 from judge.model.text import counted
 from judge.store.tree import ESCAPES, Refused, archive_stem
 
@@ -30,6 +31,7 @@ class _Sorted:
         self.attempt = attempt
         self.files = [File(item, names, unpacker) for item in unpacker.files(attempt.items)]
         self.claims = {file: claim(file, names, unnamed=attempt.unnamed) for file in self.files}
+        self.owners = {file: found and found[0] for file, found in self.claims.items()}
         self.fits: dict[str, dict[File, Fit]] = {}
         for file, found in self.claims.items():
             if found:
@@ -51,10 +53,9 @@ def _could_hold_anything(file: File) -> bool:
 class Collector:
     """Gathers the submissions and review items of one student after another."""
 
-    def __init__(self, problems: Sequence[Problem], names: Names, catalog: Catalog, encoding: str | None) -> None:
+    def __init__(self, problems: Sequence[Problem], names: Names, encoding: str | None) -> None:
         self._problems = problems
         self._names = names
-        self._catalog = catalog
         self._encoding = encoding
         self.submissions: list[Submission] = []
         self.review: list[Review] = []
@@ -72,13 +73,13 @@ class Collector:
         for problem in self._problems:
             holding = [files for files in opened if files.holds(problem.name)]
             if files := next((files for files in (*holding, *opened) if problem.name in files.fits), None):
-                choice = choose(problem, files.fits[problem.name], files.files)
+                choice = choose(problem, files.fits[problem.name], files.owners, self._names, self._encoding)
                 doubts = self._submit(problem, choice, files.attempt)
                 if files is not latest:
                     doubts.append(f"is from an earlier attempt, because the latest has no program for {problem.name}")
                 self.review += [Review(choice.main.item.path, doubt, student) for doubt in doubts]
-                settled.update((choice.main, *choice.helpers, *choice.rivals))
-                settled.update(file for file in files.fits[problem.name] if _same(file, choice.main))
+                settled.update((choice.main, *choice.program, *choice.rivals))
+                settled.update(file for file in files.fits[problem.name] if file.is_copy_of(choice.main))
         left = [
             (file, why) for file in latest.files if file not in settled and (why := self._why(file, latest, settled))
         ]
@@ -117,22 +118,18 @@ class Collector:
             listed = ", ".join(file.item.path for file in choice.rivals[:_MOST_LISTED])
             more = f" and {len(choice.rivals) - _MOST_LISTED} more" if choice.rivals[_MOST_LISTED:] else ""
             doubts.append(f"was chosen for {problem.name} over {listed}{more}. The rule: {RULE}")
-        for file in choice.helpers:
-            if isinstance(file.content, Refused):
-                doubts.append(f"was graded without {file.item.path}, which {file.content}")
         return doubts
 
     def _read(self, problem: Problem, choice: Choice) -> Program:
         if isinstance(choice.main.content, Refused):
             raise choice.main.content
-        files = [choice.main, *choice.helpers]
-        root = shared_length([file.folders for file in files])
-        sources = []
-        for file in files:
-            name = file.item.name if file is choice.main else file.name_for(files)
-            if isinstance(file.content, bytes):
-                sources.append(SourceFile("/".join((*file.folders[root:], name)), file.content))
-        return read_program(sources, self._catalog, problem=problem, encoding=self._encoding)
+        # The folders around the program are of no use to the student, and may bear their name.
+        root = shared_length([file.folders for file in choice.program])
+        sources = [replace(source, name=source.name.split("/", root)[-1]) for source in choice.program.values()]
+        program = read_program(sources, self._names.catalog, problem=problem, encoding=self._encoding)
+        renamed = ((file.item.name, source.name.rpartition("/")[2]) for file, source in choice.program.items())
+        notes = [f"{given} was read as {name}" for given, name in renamed if given != name]
+        return replace(program, notes=(*notes, *program.notes)) if notes else program
 
     def _why(self, file: File, files: _Sorted, settled: set[File]) -> str:
         """Why a file that was not graded needs review, if it does."""
@@ -142,14 +139,12 @@ class Collector:
             return "" if sure else f"was not graded, because its name suggests that it is for {problem}"
         if fault := file.item.entry.fault:
             return fault
+        if file.is_source and isinstance(file.content, Refused):
+            return str(file.content)
         if is_project_file(file.item.name) or (is_built_file(file.item.name) and settled):
             return ""
         if not file.is_source:
-            return "was not graded: it is not source code, and no graded program names it"
+            return f"was not graded: {'no graded program uses it' if file.is_header else 'it is not source code'}"
         if problem:
             return f"was not graded: another file is the answer to {problem}"
         return f"was not graded: its name matches no problem ({', '.join(self._names.graded[:_MOST_LISTED])})"
-
-
-def _same(file: File, main: File) -> bool:
-    return file.is_source and file.item.entry.size == main.item.entry.size and file.content == main.content

@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from judge.grading.intake.clutter import is_clutter_folder, is_system_file
 from judge.grading.intake.download import Item
+from judge.languages.source import MOST_FILE_BYTES
 from judge.store.tree import ESCAPES, MIB, Entry, Refused, archive_stem, unpack
 
 MOST_ENTRIES = 20_000
 MOST_BYTES = 256 * MIB
 MOST_ARCHIVE_BYTES = 128 * MIB
-MOST_FILE_BYTES = 16 * MIB
 DEEPEST_NESTING = 4
 
 

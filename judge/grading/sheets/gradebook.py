@@ -19,6 +19,7 @@ from judge.grading.sheets.table import Row, Table
 from judge.model.grades import ClassGrades, StudentGrade
 from judge.model.intake import Intake, Review
 
+_NOTHING = "has nothing to grade"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
 
 
@@ -48,10 +49,19 @@ class Gradebook:
             raise table.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
         return book
 
+    def lend_ids(self, intake: Intake) -> Intake:
+        """The intake with the student numbers and team members that only the LMS's own sheet ties to its ids."""
+        if not self._is_native(intake):
+            return intake
+        merged = Pairing(intake, self._people, native=True).merged("", "")
+        names = {student.id: student.name for student in intake.students}  # a roster may know one as a team's
+        keep_names = intake.source == "canvas"
+        students = tuple(replace(s, name=names.get(s.id, s.name)) if keep_names else s for s in merged.students)
+        return replace(merged, students=students, review=merged.review[: len(intake.review)])
+
     def identify(self, intake: Intake) -> Intake:
         """The intake with what the sheet knows, and with those who are on one side only on the review list."""
-        system = self._layout.system
-        pairing = Pairing(intake, self._people, native=system == intake.source != "brightspace")
+        pairing = Pairing(intake, self._people, native=self._is_native(intake))
         merged = pairing.merged(self._table.path.name, "matches no row of the gradebook, and is not in upload.csv")
         self._rows = pairing.rows
         left = [
@@ -59,7 +69,7 @@ class Gradebook:
             for person in pairing.absent()
         ]
         merged = replace(merged, review=(*merged.review, *left))
-        if system == "moodle":
+        if self._layout.system == "moodle":
             return worksheet.add_times(merged, self._table, self._layout.header, pairing.rows)
         return merged
 
@@ -71,12 +81,15 @@ class Gradebook:
             review += self.identify(Intake(source="folder", students=students, submissions=())).review
         values: dict[int, str] = {}
         unscaled = False
+        listed = {item.student for item in grades.review}
         for grade in grades.students:
             if not (person := (self._rows or {}).get(grade.student.id)):
                 continue
             old = person.row[self._target.index]
             if reason := _reason_to_leave(grade, old):
                 note = f"{person} {reason}, so the cell was left {f'as {old}' if old else 'empty'}"
+                if not old and reason == _NOTHING and grade.student.id in listed:
+                    continue
             else:
                 maximum = self._maximum(person.row)
                 unscaled |= not maximum
@@ -91,6 +104,10 @@ class Gradebook:
             reason = f"gives no maximum for {self._target.title}, so the totals were written without scaling"
             review.append(Review(self._table.path.name, reason))
         return self._table.edited(self._target.index, values), review
+
+    def _is_native(self, intake: Intake) -> bool:
+        # Brightspace's sheet and download use different ids.
+        return self._layout.system == intake.source != "brightspace"
 
     def _maximum(self, row: Row) -> Decimal | None:
         return self._number(self._target.maximum or row[self._per_row])
@@ -137,7 +154,7 @@ def _reason_to_leave(grade: StudentGrade, old: str) -> str:
         return "is excused"
     # Points without a submission come from an override.
     if not grade.total and not any(mark.submission for mark in grade.marks):
-        return "has nothing to grade"
+        return _NOTHING
     return ""
 
 

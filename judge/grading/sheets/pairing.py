@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
+from judge.grading.intake.moodle import feedback_folder
 from judge.grading.sheets.people import Person, squeeze, words
 from judge.model.intake import Intake, Review, Student
 from judge.model.text import counted
@@ -44,8 +45,9 @@ class Pairing:
         by_key = _index(people, lambda person: map(_fold, person.keys[native and intake.source in _PRIVATE_IDS :]))
 
         def by_any_key(student: Student) -> list[Person]:
-            keys = [*student.aliases, *([] if numbers_settled and student.id.isdigit() else [student.id])]
-            return self._vetted(student, [person for key in keys for person in by_key.get(_fold(key), [])])
+            own = [] if numbers_settled and student.id.isdigit() else by_key.get(_fold(student.id), [])
+            lent = [person for key in student.aliases for person in by_key.get(_fold(key), [])]
+            return self._vetted(student, own) + self._vetted(student, lent, private=False)
 
         self._pair(by_any_key)
         by_ids = len(self.rows)
@@ -66,41 +68,49 @@ class Pairing:
         return (person.keys[self._lead] if person.keys else "") or person.id or person.name
 
     def merged(self, sheet: str, missing: str) -> Intake:
-        """The intake with the sheet's names and ids, and each team replaced by its members, who join `rows`."""
+        """The intake with the sheet's names and ids, and each team replaced by its members, who join `rows`.
+
+        `missing` says what it means for a student to have no row. New review items follow the old ones.
+        """
         intake = self._intake
-        review = list(intake.review)
         paths = {submission.student: submission.path for submission in intake.submissions}
-        used = {student.id for student in intake.students if student.id not in self.teams}
-        students: list[Student] = []
-        members: dict[str, list[str]] = {}
+        members = self._members()
         stripped = _index(self.absent(), lambda person: (key.lstrip("0") for key in person.keys))
+        review = [replace(r, student=members[r.student][0].id) if r.student in members else r for r in intake.review]
+        students: list[Student] = []
         for student in intake.students:
-            if team := self.teams.get(student.id):
-                for person in team:
-                    member = self.id_of(person) if self.id_of(person) not in used else f"{student.id}-{person.row.line}"
-                    used.add(member)
-                    members.setdefault(student.id, []).append(member)
-                    folder = f"{person.name.replace('_', ' ')}_{member}_assignsubmission_file"
-                    students.append(
-                        _known(Student(id=member, folder=folder if student.folder and self._native else ""), person)
-                    )
+            if student.id in members:
+                students += members[student.id]
             elif student.id in self.rows:
                 students.append(_known(student, self.rows[student.id]))
             else:
-                students.append(student)
-                review.append(
-                    Review(paths.get(student.id, student.id), self._why(student, missing, stripped), student.id)
-                )
-        for team_id, names in members.items():
-            self.rows.update(zip(names, self.teams[team_id], strict=True))
+                # If the worksheet does not confirm the number, Moodle could give this page to somebody else.
+                students.append(replace(student, folder="") if self._native else student)
+                reason = self._why(student, missing, stripped)
+                review.append(Review(paths.get(student.id, student.id), reason, student.id))
+        for team, found in members.items():
+            self.rows.update(zip((member.id for member in found), self.teams[team], strict=True))
         if self._by_names:
             count = counted(self._by_names, "student")
-            review.append(
-                Review(sheet, f"has none of the download's ids for {count}, so equal and unique names were used")
-            )
-        submissions = [replace(s, student=m) for s in intake.submissions for m in members.get(s.student, [s.student])]
-        review = [replace(item, student=members.get(item.student, [item.student])[0]) for item in review]
+            review.append(Review(sheet, f"lacks the download's ids, so equal and unique names paired {count}"))
+        if members and not self._native:
+            count = counted(len(members), "team")
+            review.append(Review(sheet, f"names the members of {count} that handed in work; each has the team's mark"))
+        submissions = [s for s in intake.submissions if s.student not in members]
+        submissions += [replace(s, student=m.id) for s in intake.submissions for m in members.get(s.student, [])]
         return replace(intake, students=tuple(students), submissions=tuple(submissions), review=tuple(review))
+
+    def _members(self) -> dict[str, list[Student]]:
+        used = {student.id for student in self._intake.students if student.id not in self.teams}
+        members: dict[str, list[Student]] = {}
+        for team, people in self.teams.items():
+            for person in people:
+                key = self.id_of(person)
+                folder = feedback_folder(person.name, key) if self._native else ""
+                key = f"{key} ({team}, line {person.row.line})" if key in used else key
+                used.add(key)
+                members.setdefault(team, []).append(_known(Student(id=key, folder=folder), person))
+        return members
 
     def _why(self, student: Student, missing: str, stripped: _Index) -> str:
         who = f"{student.name} ({student.id})" if student.name else student.id
@@ -112,29 +122,34 @@ class Pairing:
         return f"{who} {missing}"
 
     def _find_teams(self) -> None:
+        """A name that is no person's but a team's, none of whose members handed in work of their own."""
         teams = _index(self._people, lambda person: [squeeze(person.team)])
-        keys = {_fold(key) for person in self._people for key in person.keys}
-        for student in self._intake.students if teams else ():
-            if self._intake.source in _PRIVATE_IDS:
-                labels = [] if self._namesakes(student) else [student.name]
-            else:
-                labels = [student.id, *student.aliases]
-                labels = [] if keys.intersection(map(_fold, labels)) else labels
-            team = next(filter(None, (teams.get(squeeze(label)) for label in labels)), [])
-            if team and self._taken.isdisjoint(person.row.line for person in team):
+        students = self._intake.students if teams else ()
+        if self._intake.source in _PRIVATE_IDS:
+            labels = {student.id: [student.name] for student in students}
+            own = {student.id: self._namesakes(student) for student in students}
+        else:
+            by_key = _index(self._people, lambda person: map(_fold, person.keys))
+            labels = {student.id: [student.id, *student.aliases] for student in students}
+            own = {key: [p for label in labels[key] for p in by_key.get(_fold(label), [])] for key in labels}
+        busy = {person.row.line for people in own.values() for person in people}
+        for student in students:
+            team = next(filter(None, (teams.get(squeeze(label)) for label in labels[student.id])), [])
+            lines = {person.row.line for person in team}
+            if team and not own[student.id] and busy.isdisjoint(lines) and self._taken.isdisjoint(lines):
                 self.teams[student.id] = team
-                self._taken.update(person.row.line for person in team)
+                self._taken |= lines
 
     def _namesakes(self, student: Student) -> list[Person]:
         return self._by_name.get(squeeze(student.name or student.id), [])
 
-    def _vetted(self, student: Student, found: list[Person]) -> list[Person]:
+    def _vetted(self, student: Student, found: list[Person], *, private: bool = True) -> list[Person]:
         """The rows that have the student's id, unless their names show that the id is somebody else's."""
         source = self._intake.source
         if self._native and source != "moodle":  # where a team's number can equal a participant's
             return found
         fitting = [person for person in found if _compatible(student.name, person.name)]
-        if found and not fitting and (source in _PRIVATE_IDS or self._namesakes(student)):
+        if found and not fitting and ((private and source in _PRIVATE_IDS) or self._namesakes(student)):
             self._doubts[student.id] = f"line {found[0].row.line} has that id, but for {found[0].name}"
             return []
         return fitting or found

@@ -25,6 +25,8 @@ _LAST_NAMES = (
     "lastname last surname familyname nachname nomdefamille achternaam apellido apellidos cognome sobrenome name nom"
 )
 _TEAMS = "team teamname groupname group gruppe groupe grupo gruppo groep"
+_CANVAS_ROWS = ("Points Possible", "Student, Test", "Test Student")
+_SUMMARIES = ("total", "totals", "grand total", "average", "overall average")
 _PARTICIPANT = re.compile(r"(?:Participant|Teilnehmer|Partecipante|Deelnemer)\D*(\d+)")
 
 
@@ -74,12 +76,13 @@ def identity_columns(header: Row) -> Columns:
 
 
 def read_people(rows: Sequence[Row], header: Row | None, columns: Columns) -> list[Person]:
-    """The rows that stand for somebody, but for a header that is repeated and Canvas's own rows."""
+    """The rows that stand for somebody, and not for a repeated header, a total or Canvas's test student."""
     people = []
     for row in rows:
         keys = tuple(_key(row[column]) for column in columns.keys)
         name = " ".join(filter(None, (row[column] for column in columns.names)))
-        if (header and row.cells == header.cells) or name in ("Points Possible", "Student, Test", "Test Student"):
+        is_summary = next(filter(None, row.cells), "").lower().rstrip(":") in _SUMMARIES
+        if (header and row.cells == header.cells) or name in _CANVAS_ROWS or is_summary:
             continue
         if any(keys) or name:
             people.append(Person(row=row, keys=keys, name=name, team=row[columns.team]))

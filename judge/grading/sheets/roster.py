@@ -22,8 +22,7 @@ def apply_roster(intake: Intake, path: Path) -> Intake:
         if pairing.is_in_doubt(person) or key in students:
             review.append(Review(table.place(person.row), f"{person} could not be paired with a submission"))
         else:
-            aliases = tuple(other for other in person.keys if other and other != key)
-            students[key] = Student(id=key, name=person.name, aliases=aliases)
+            students[key] = Student(id=key, name=person.name, aliases=tuple(filter(None, person.keys)))
             review.append(Review(table.place(person.row), f"{person} is on the roster, but handed in nothing", key))
     return replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))
 
