@@ -10,7 +10,7 @@ from judge.model.text import unicode_encoding
 
 # In all but the first, a character's second byte may be the ASCII code of a backslash or a brace.
 _FALLBACKS = {"cp1252": "Windows-1252", "gbk": "GBK", "cp950": "Big5", "cp932": "Shift-JIS", "gb18030": "GB18030"}
-_COOKIE = re.compile(r"\A((?:[ \t\f]*(?:#[^\n]*)?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)", re.ASCII)
+_COOKIE = r"(?a)\A((?:[ \t\f]*(?:#[^\n]*)?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)"
 _ASCII = bytes(range(32, 127)).replace(b"\\", b"\\u0041\n")
 _SIGNATURES = {
     b"PK\x03\x04": "a Word document or a zip archive",
@@ -52,11 +52,16 @@ def decode_source(data: bytes, family: Family, fallback: str | None = None) -> t
     if "\r" in text:
         text = _unix_line_ends(text)
         notes.append("had Windows or old Mac line ends, which were converted")
-    cookie = _COOKIE.match(text[:1000]) if family == "python" else None
+    cookie = _cookie(text, family)
     if cookie and _misleads(cookie[2], text):
         text = f"{cookie[1]}utf-8{text[cookie.end() :]}"
         notes.append(f"declared the encoding {cookie[2]}, which was changed to utf-8")
     return text, notes
+
+
+def _cookie(text: str, family: Family) -> re.Match[str] | None:
+    """Python's declaration of an encoding (PEP 263)."""
+    return re.match(_COOKIE, text[:1000]) if family == "python" and "coding" in text else None
 
 
 def _unix_line_ends(text: str) -> str:
@@ -72,7 +77,7 @@ def _decoded(data: bytes, family: Family, fallback: str | None) -> tuple[str, li
         return data.decode(), []
     except UnicodeDecodeError:
         pass
-    cookie = _COOKIE.match(data[:1000].decode("latin-1")) if family == "python" else None
+    cookie = _cookie(data.decode("latin-1"), family)
     for codec in (cookie and cookie[2], fallback):
         if codec and _suits_source(codec) and (text := _strictly(data, codec)) is not None:
             return text, [f"is not UTF-8, and was read as {codec}"]

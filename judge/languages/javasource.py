@@ -7,7 +7,7 @@ from msgspec import Struct
 from judge.languages import lexical
 
 _NAME = r"[\w$]++"
-_TOKEN = re.compile(
+_TOKEN = (
     rf"(?<![\w$.])(?:(?:class|interface|enum|record(?=\s+{_NAME}\s*[(<]))\s+(?P<type>{_NAME})"
     r"|(?P<main>void\s+main\s*\((?P<takes>[^(){};]*+)\))|public\b)|[{};]"
 )
@@ -26,7 +26,7 @@ def declarations(text: str) -> Declarations:
     mains: list[tuple[bool, str]] = []
     scopes: list[str] = []  # for each open brace, the type whose body it is, or ""
     declared, public = "", False
-    for token in _TOKEN.finditer(code):
+    for token in re.finditer(_TOKEN, code):
         if token["type"]:
             declared = token["type"]
             if not scopes:

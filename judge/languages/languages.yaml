@@ -73,7 +73,7 @@ cpp:
   tuning: [-static, -s]
   keep: [program]
   run: "{dir}/program"
-  out_of_memory: "terminat.*std::bad_alloc"
+  out_of_memory: "terminat.{0,80}std::bad_alloc"
   self_test: |
     #include <cstdio>
     int main() {

@@ -15,7 +15,6 @@ from judge.languages.language import Family, Language
 # The statements whose words name other files.
 _REFERENCES: dict[Family, str] = {
     "python": r"(?:^|[;:])[ \t]*+(?:from|import)\b(?:\([^()]*\)|\\\n|[^\n;])*|(?:import_module|__import__)\(.*",
-    "c": r"^[ \t]*#[ \t]*include.*",
     "pascal": r"(?i:\buses\b[^;]*|\{\$i(?:nclude)?\s[^}]*)",
     "javascript": r"""\b(?:require|import|from)\s*+\(?\s*+["'`].*""",
     "rust": r"\bmod\s+\w+\s*;|\binclude\w*!.*|#\[path\b.*",
@@ -28,7 +27,7 @@ _ENTRY_POINTS: dict[Family, str] = {
     "python": r"(?m)^(?!(?:def|class|import|from|async)\b|\w+\s*+[:=][^(\n]*$)[^\s@)\]}]",
     "javascript": r"\b(?:console|process|require|readline|import)\b",
 }
-_FOLDER_FILES = ("__init__", "index", "mod")  # these go by their folder's name
+_FOLDER_FILES = ("__init__.py", "index.js", "mod.rs")  # these go by their folder's name
 
 
 def words(text: str) -> set[str]:
@@ -49,10 +48,14 @@ def has_entry_point(text: str, family: Family) -> bool:
     return bool(re.search(_ENTRY_POINTS.get(family, r"\S"), lexical.code_of(text, family)))
 
 
-def handle(name: str) -> set[str]:
+def _is_folder_file(name: str) -> bool:
+    return "/" in name and name.rpartition("/")[2].startswith(_FOLDER_FILES)
+
+
+def _handle(name: str) -> set[str]:
     """The words that it takes to refer to a file."""
     path = PurePosixPath(name)
-    return words(path.parent.name if path.stem in _FOLDER_FILES and path.parent.name else path.stem)
+    return words(path.parent.name if _is_folder_file(name) else path.stem)
 
 
 class Links:
@@ -68,29 +71,29 @@ class Links:
         return [name for name in sources if has_entry_point(self._texts[name], self._language.family)]
 
     @cached_property
-    def _uses(self) -> dict[str, list[str]]:
-        family = self._language.family
-        handles = {name: self._handles(name) for name in self._texts}
-        uses = {}
-        for name, text in self._texts.items():
-            named = references(text, family)
-            found = [other for other in handles if other != name and any(h and h <= named for h in handles[other])]
-            # `#include "sum.h"` does not make sum.c part of the program if that has a main function of its own.
-            uses[name] = [other for other in found if not self._is_rival(other, name)]
-        return uses
-
-    def _handles(self, name: str) -> list[set[str]]:
+    def _handles(self) -> dict[str, list[set[str]]]:
         if self._language.family == "java":
-            return [words(declared) for declared in declarations(self._texts[name]).types]
-        return [handle(name)]
+            return {name: list(map(words, declarations(text).types)) for name, text in self._texts.items()}
+        return {name: [_handle(name)] for name in self._texts}
 
-    def _is_rival(self, other: str, name: str) -> bool:
-        if self._language.family == "java":  # a second version of the same class
-            return any(declared in self._handles(name) for declared in self._handles(other))
-        if self._language.family == "c" and other in self.with_entry_point:
-            return not is_included(other, [self._texts[name]])
-        # A sum.py with `import random` may lie beside random.py, but a copy of itself is not what it imports.
-        return handle(other) == handle(name) and PurePosixPath(other).suffix == PurePosixPath(name).suffix
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        return {name: self._used_by(name) for name in self._texts}
+
+    def _used_by(self, name: str) -> set[str]:
+        text, family, handles = self._texts[name], self._language.family, self._handles
+        if family == "c":
+            # Whole names, since `#include "sum.h"` does not make sum.c part of the program.
+            included = {path.rpartition("/")[2].casefold() for path in includes(text)}
+            return {other for other in self._texts if other.rpartition("/")[2].casefold() in included}
+        named = references(text, family)
+        # A file that goes by the same name is another version of this one, or a package that holds it.
+        return {
+            other
+            for other, theirs in handles.items()
+            if any(handle and handle <= named for handle in theirs)
+            and (_is_folder_file(other) or not any(handle in handles[name] for handle in theirs))
+        }
 
     def starts(self) -> list[str]:
         """The files that start a program and that no other program uses."""
@@ -115,8 +118,9 @@ class Links:
         found = list(dict.fromkeys(names))
         seen = set(found)
         for name in found:
-            found += [other for other in self._uses[name] if other not in seen]
-            seen.update(self._uses[name])
+            new = self._uses[name] - seen
+            found += sorted(new)
+            seen |= new
         return found
 
 
@@ -124,8 +128,3 @@ def includes(text: str) -> list[str]:
     """The paths in a C or C++ text's #include lines."""
     code = lexical.code_of(text, "c", keep_strings=True)
     return re.findall(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', code)
-
-
-def is_included(name: str, texts: Iterable[str]) -> bool:
-    base = PurePosixPath(name).name
-    return any(base == PurePosixPath(path).name for text in texts if base in text for path in includes(text))

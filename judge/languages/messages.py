@@ -9,19 +9,18 @@ from judge.model.units import show_seconds, show_size
 
 MOST_LINES = 40
 MOST_COLUMNS = 300
-# Anchored, so that a source line or an #error which the compiler quotes does not match.
-_BREAKDOWN = re.compile(
+# The patterns are compiled when a build fails, and not at the start of every command.
+# This one is anchored, so that a source line or an #error which the compiler quotes does not match.
+_BREAKDOWN = (
     rb"(?m)^(?:[^\s:]+(?::\d+)*: (?:fatal error: Killed signal|internal compiler error)"
     rb"|error: internal compiler error|An exception has occurred in the compiler|# A fatal error has been detected"
     rb"|\S+ Fatal: Internal error|PLEASE submit a bug report"
-    rb"|(?!.*#error)[^\s:]+:.{0,300}: (?:No space left on device|Disk quota exceeded|Input/output error)\b.{0,20}$)"
+    rb"|(?!.*#error)[^\s:]+:.{0,300}: '?(?:No space left on device|Disk quota exceeded|Input/output error)\b.{0,20}$)"
 )
-_NOISE = re.compile(
-    r"(?m)^(?:    at .*\(?node:.*|Node\.js v.*|Error: \S+ returned an error exitcode.*|Fatal: Compilation aborted)\n?"
-)
-_WORK_FOLDER = re.compile(rb"(?m)^(?:file://)?/.*/(?=src/)")
-_OBJECT_FILE = re.compile(r"(?:/[^/\s:]+)*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)")
-_ERROR = re.compile(r"(?i)\berror\b|\bfatal\b|undefined reference")
+_NOISE = r"(?m)^(?:    at .*node:.*|Node\.js v.*|Error: \S+ returned an error exit.*|Fatal: Compilation aborted)\n?"
+_WORK_FOLDER = rb"(?m)^(?:file://)?/.*/(?=src/)"
+_OBJECT_FILE = r"(?<!\S)/\S*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)"
+_ERROR = r"(?i)\berror\b|\bfatal\b|undefined reference"
 
 
 class CompileError(Exception):
@@ -32,7 +31,7 @@ def broke_down(outcome: RunOutcome) -> bool:
     """Whether the compiler failed in a way that says nothing about the source."""
     if outcome.exceeded is not None:
         return False
-    return outcome.status < 0 or bool(_BREAKDOWN.search(outcome.stderr + b"\n" + outcome.stdout[-8000:]))
+    return outcome.status < 0 or bool(re.search(_BREAKDOWN, outcome.stderr + b"\n" + outcome.stdout[-8000:]))
 
 
 def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> str:
@@ -42,11 +41,11 @@ def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> s
             Exceeded.OUTPUT: f"{show_size(limits.output)} of output",
         }.get(outcome.exceeded, show_seconds(limits.time))
         return f"compiling needs more than {needed}; look for a huge initialised array, macro or template"
-    said = _WORK_FOLDER.sub(b"", outcome.stdout[:200_000] + outcome.stderr)
+    said = re.sub(_WORK_FOLDER, b"", outcome.stdout[:200_000] + outcome.stderr)
     text = rename(said, renames).decode(errors="backslashreplace")
-    lines = _OBJECT_FILE.sub("(object file)", _NOISE.sub("", text)).strip("\n").split("\n")
+    lines = re.sub(_OBJECT_FILE, "(object file)", re.sub(_NOISE, "", text)).strip("\n").split("\n")
     # Warnings must not crowd out the error.
-    first_error = next((number for number, line in enumerate(lines) if _ERROR.search(line)), 0)
+    first_error = next((number for number, line in enumerate(lines) if re.search(_ERROR, line)), 0)
     start = first_error - 2 if first_error > MOST_LINES // 2 else 0
     shown = [visible(line[:MOST_COLUMNS], keep="\t") + "…" * bool(line[MOST_COLUMNS:]) for line in lines[start:]]
     if len(shown) > MOST_LINES:
