@@ -1,7 +1,7 @@
-"""What a freshly forked child does to itself before it becomes the program.
+"""What a new child does to itself before it becomes the program. Cold and warm starts share it.
 
-It runs in children of the worker and of a holder alike, so cold and warm starts are confined in the same way.
-Whatever fails here is our failure: it is written to the `trouble` pipe, and the program never runs.
+`guards` are plain values and `handles` are open files, both chosen by the room. Whatever fails here is our failure,
+and the program never runs.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from .job import OWN_PID
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
 LINUX = sys.platform == "linux"
@@ -30,46 +31,49 @@ def within_reach(kind: int, wanted: int) -> tuple[int, tuple[int, int]]:
     return kind, (value, value)
 
 
+def create(make_child: Callable[[], int], handles: dict[str, int]) -> int:
+    """Calls a fork of some kind, so that the child is born in the room's pid namespace."""
+    if "pids" not in handles:
+        return make_child()
+    libc.enter_namespace(handles["pids"])
+    pid = make_child()
+    if pid:
+        libc.enter_namespace(handles["workers_pids"])
+    return pid
+
+
 def fork(guards: dict[str, Any], handles: dict[str, int]) -> int:
-    """As os.fork, but the child is confined."""
-    if "pids" in handles:
-        own = os.open("/proc/self/ns/pid", os.O_RDONLY)
-        libc.enter_namespace(handles["pids"])
-    pid = os.fork()
-    if pid and "pids" in handles:
-        libc.enter_namespace(own)
-        os.close(own)
+    """As os.fork, but the child is confined. If it cannot be, it says why on the `trouble` pipe and ends."""
+    pid = create(os.fork, handles)
     if pid == 0:
         try:
-            _enter(guards, handles)
+            enter(guards, handles)
         except BaseException as error:
             give_up(handles["trouble"], error)
     return pid
 
 
-def _enter(guards: dict[str, Any], handles: dict[str, int]) -> None:
+def enter(guards: dict[str, Any], handles: dict[str, int]) -> None:
     os.setsid()
     if "mounts" in handles:
         libc.enter_namespace(handles["mounts"])
     if "pids" in handles:
         _mount_own_proc()
+    elif LINUX:
+        libc.die_with_parent()
     os.chdir(guards["folder"])
     os.dup2(handles["stdin"], 0)
     os.dup2(handles["stdout"], 1)
     os.dup2(handles["stderr"], 2)
-    if "user" in guards:
-        os.setresuid(guards["user"], guards["user"], guards["user"])
-    for kind, values in guards["rlimits"]:
-        resource.setrlimit(kind, values)
     if "capabilities" in guards:
         libc.set_capabilities(guards["capabilities"])
-    if LINUX and "pids" not in handles:
-        libc.die_with_parent()
     if "own_rules" in handles:
         landlock.allow(handles["own_rules"], guards["landlock"], f"/proc/{os.getpid()}", landlock.READ)
         landlock.apply(handles["own_rules"])
     if "rules" in handles:
         landlock.apply(handles["rules"])
+    for kind, values in guards["rlimits"]:
+        resource.setrlimit(kind, values)
     if "filter" in guards:
         libc.filter_system_calls(guards["filter"].replace(_OWN_PID, os.getpid().to_bytes(4, "little")))
 

@@ -82,9 +82,10 @@ class Dialogue:
             if not submission.failed:
                 self.answers.give_end_of_file()
         else:
+            submission.waits_for = [interactor]
             submission.excused = interactor.cpu + interactor.queued
             # The interactor's clock stands still meanwhile, so a deadlock stops the submission.
-            interactor.excused = interactor.elapsed - interactor.queued
+            interactor.excused = interactor.elapsed
         if looked:
             self._pass_on_closings(submission, interactor)
 
@@ -97,11 +98,12 @@ class Dialogue:
             self.answers.give_end_of_file()
 
     def _waits_for_input(self, interactor: Run) -> bool:
-        if not self.answers.is_empty() or interactor.usage.busy:
+        if not self.answers.is_empty() or interactor.is_runnable():
             self._idle_since = None
             return False
-        places = b" ".join(usage.read(f"{task}/wchan") for task in interactor.usage.queued)
-        if b"nanosleep" in places and len(interactor.usage.queued) == 1:
+        threads = interactor.threads()
+        places = b" ".join(usage.read(f"{task}/wchan") for task in threads)
+        if b"nanosleep" in places and len(threads) == 1:
             self._idle_since = None
             return False
         if self._idle_since is None:

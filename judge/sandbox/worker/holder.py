@@ -2,7 +2,6 @@
 
 The child returns from here, so Python itself runs the script and shuts down, just as after a cold start. A holder
 serves one script, runs none of its code and never reads a test, so a child finds nothing of another run in its memory.
-The interpreter may be older than the judge's own.
 """
 
 from __future__ import annotations
@@ -13,6 +12,7 @@ import sys
 
 from . import confine
 from .channel import Channel, close_all
+from .shortcut import Shortcut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,18 +35,21 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
         os.environ["PYTHONPATH"] = own_path
         sys.path[:] = dict.fromkeys([*own_path.split(os.pathsep), *path])
     successor = any(finder.find_spec("sitecustomize", None) for finder in sys.meta_path)
-    _prepare_to_fork(ours)
+    _prepare_to_fork([ours, modules, path, finders])
+    sys.modules["resource"] = ours["resource"]  # os.wait4 would import it again
     worker.send(None)
     while True:
         (guards, names, arguments, folders), fds = worker.receive()
-        sys.argv[1:] = arguments
-        if hasattr(sys, "orig_argv"):
-            sys.orig_argv[sys.orig_argv.index(sys.argv[0]) + 1 :] = arguments
-        os.environ.update(folders)
-        pid = confine.fork(guards, dict(zip(names, fds)))  # noqa: B905 (not in Python 3.9)
+        pid = confine.fork(guards, dict(zip(names, fds, strict=True)))
         if pid == 0:
+            del sys.modules["resource"]
             worker.close()
             os.closerange(3, max(fds) + 16)
+            if arguments:
+                sys.argv += arguments
+                getattr(sys, "orig_argv", []).extend(arguments)
+            if folders:
+                os.environ.update(folders)
             _renew_main()
             return successor
         close_all(fds)
@@ -55,10 +58,10 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
         worker.send((status, used.ru_utime + used.ru_stime, used.ru_maxrss))
 
 
-def _prepare_to_fork(ours: dict[str, Any]) -> None:
+def _prepare_to_fork(ours: list[Any]) -> None:
     """A child pays for each page that it writes, and the collector writes to every object that it visits."""
-    ours["kept"] = ours  # a frozen cycle is never freed, so no child spends time on that
-    compile("pass", "", "exec")  # the first call builds the types of the syntax tree
+    Shortcut()
+    ours.append(ours)  # a frozen cycle is never freed, so no child spends time on that
     gc.collect()
     gc.freeze()
 

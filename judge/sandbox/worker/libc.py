@@ -8,8 +8,9 @@ import os
 NEW_MOUNTS, NEW_UTS, NEW_IPC, NEW_USER, NEW_PIDS, NEW_NETWORK = 0x20000, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30
 READ_ONLY, NO_SUID, NO_DEVICES, NO_EXEC, REMOUNT, BIND, RECURSIVE, PRIVATE = 1, 2, 4, 8, 32, 4096, 16384, 1 << 18
 
-_PDEATHSIG, _SECCOMP, _SECUREBITS, _SUBREAPER, _NO_NEW_PRIVS, _AMBIENT = 1, 22, 28, 36, 38, 47
+_PDEATHSIG, _DUMPABLE, _SECCOMP, _SECUREBITS, _SUBREAPER, _NO_NEW_PRIVS, _AMBIENT = 1, 4, 22, 28, 36, 38, 47
 _SIGKILL, _SIGCHLD, _SHARE_MEMORY, _SHARE_FILES = 9, 17, 0x100, 0x400
+_SET_MASK = 2
 _CAPABILITY_HEADER = (0x20080522).to_bytes(8, "little")
 
 _library = ctypes.CDLL(None, use_errno=True)
@@ -39,6 +40,11 @@ def _control(option: int, first: int, second: int | bytes = 0) -> None:
 
 def die_with_parent() -> None:
     _control(_PDEATHSIG, _SIGKILL)
+
+
+def stay_inspectable() -> None:
+    """A change of user closes a process's files in /proc, even to itself."""
+    _control(_DUMPABLE, 1)
 
 
 def adopt_orphans() -> None:
@@ -96,4 +102,8 @@ class Idler:
         self._stack = ctypes.create_string_buffer(16384)
         top = ctypes.c_void_p(ctypes.addressof(self._stack) + len(self._stack) - 64 & ~15)
         flags = _SHARE_MEMORY | _SHARE_FILES | NEW_PIDS | _SIGCHLD
-        self.pid = _checked(_library.clone(_library.pause, top, flags, None), "clone")
+        # It has our signal handlers, and no program may run one of those in our memory.
+        _library.sigprocmask(_SET_MASK, b"\xff" * 128, None)
+        pid = _library.clone(_library.pause, top, flags, None)
+        _library.sigprocmask(_SET_MASK, bytes(128), None)
+        self.pid = _checked(pid, "clone")

@@ -68,7 +68,7 @@ def _split(judge: Channel, level: str, home: str) -> Server | None:
     if level == "namespaces":
         from . import namespaces
 
-        as_nobody = namespaces.enter()
+        namespaces.enter()
     if worker := os.fork():
         judge.close()
         os.waitpid(worker, 0)
@@ -76,7 +76,7 @@ def _split(judge: Channel, level: str, home: str) -> Server | None:
     if LINUX:
         libc.adopt_orphans()
     if level == "namespaces":
-        rooms: Rooms = namespaces.SealedRooms(home, as_nobody)
+        rooms: Rooms = namespaces.SealedRooms(home)
     elif level == "landlock":
         from .fenced import FencedRooms
 

@@ -23,50 +23,57 @@ if TYPE_CHECKING:
     from .job import Job, Sight
 
 _NOBODY = 65534
-_DAC_OVERRIDE, _KILL, _SETUID, _CHROOT, _PTRACE, _ADMIN = 1 << 1, 1 << 5, 1 << 7, 1 << 18, 1 << 19, 1 << 21
-_WORKER_CAPABILITIES = _DAC_OVERRIDE | _KILL | _SETUID | _CHROOT | _PTRACE | _ADMIN
+_DAC_OVERRIDE, _SETUID, _CHROOT, _PTRACE, _ADMIN = 1 << 1, 1 << 7, 1 << 18, 1 << 19, 1 << 21
+_WORKER_CAPABILITIES = _DAC_OVERRIDE | _SETUID | _CHROOT | _PTRACE | _ADMIN
 
 
-def enter() -> bool:
-    """Moves the keeper into the namespaces. Its next child is the first process there. True if programs change user.
-
-    The kernel does not limit the threads of root, so under root a program runs as `nobody`, where we may map that id.
-    """
+def enter() -> None:
+    """Moves the keeper into the namespaces. Its next child is the first process there."""
     user, group = os.geteuid(), os.getegid()
     kinds = libc.NEW_USER | libc.NEW_MOUNTS | libc.NEW_PIDS | libc.NEW_NETWORK | libc.NEW_IPC | libc.NEW_UTS
-    as_nobody = False
     if user == 0:
-        as_nobody = _unshare_and_map_nobody(kinds)
+        _unshare_and_map_everyone(kinds)
     else:
         libc.unshare(kinds)
-    if not as_nobody:
+    if not usage.read("/proc/self/uid_map"):
         _write("/proc/self/uid_map", f"{user} {user} 1")
-    _write("/proc/self/setgroups", "deny")
-    _write("/proc/self/gid_map", f"{group} {group} 1")
+    if not usage.read("/proc/self/gid_map"):
+        _write("/proc/self/setgroups", "deny")
+        _write("/proc/self/gid_map", f"{group} {group} 1")
     libc.mount(None, b"/", None, libc.RECURSIVE | libc.PRIVATE)
     libc.set_host_name(b"judge")
-    return as_nobody
 
 
-def _unshare_and_map_nobody(kinds: int) -> bool:
-    """Only a process outside the namespace may map an id other than its own."""
+def _unshare_and_map_everyone(kinds: int) -> None:
+    """Only a process outside the namespace may map ids other than its own, and only if it has the right to."""
     reader, writer = os.pipe()
     helper = os.fork()
     if helper == 0:
         try:
             os.close(writer)
             os.read(reader, 1)
-            _write(f"/proc/{os.getppid()}/uid_map", f"0 0 1\n{_NOBODY} {_NOBODY} 1")
-            os._exit(0)
+            for name in ("uid_map", "gid_map"):
+                ranges = [line.split() for line in usage.read(f"/proc/self/{name}").decode().splitlines()]
+                _write(f"/proc/{os.getppid()}/{name}", "\n".join(f"{low} {low} {count}" for low, _, count in ranges))
         finally:
-            os._exit(1)
+            os._exit(0)
     try:
         libc.unshare(kinds)
     finally:
-        os.close(reader)
-        os.close(writer)
-        status = os.waitpid(helper, 0)[1]
-    return status == 0
+        close_all([reader, writer])
+        os.waitpid(helper, 0)
+
+
+def _leave_root() -> bool:
+    """The kernel does not limit the threads of root, so root's programs run as `nobody`, where that id is mapped."""
+    if os.geteuid() != 0:
+        return False
+    try:
+        os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+    except OSError:
+        return False
+    libc.stay_inspectable()
+    return True
 
 
 def _write(path: str, text: str) -> None:
@@ -107,25 +114,24 @@ class SealedRoom(Room):
 
     def close(self) -> None:
         os.close(self.folder)
-        for name in self.handles.keys() - {"rules"}:
+        for name in self.handles.keys() & {"mounts", "pids"}:
             os.close(self.handles[name])
 
 
 class SealedRooms(Rooms):
-    def __init__(self, home: str, as_nobody: bool) -> None:
+    def __init__(self, home: str) -> None:
         super().__init__(home)
         libc.unshare(libc.NEW_MOUNTS)  # the keeper keeps the host's /proc
         libc.mount(b"proc", b"/proc", b"proc", libc.NO_SUID | libc.NO_DEVICES | libc.NO_EXEC)
         libc.pass_on_capabilities(_WORKER_CAPABILITIES)
         libc.never_gain_privileges()
-        self._host = _namespace("self/ns/mnt")
+        self._host, self._pids = _namespace("self/ns/mnt"), _namespace("self/ns/pid")
         self._abi = landlock.version()
         self._views: dict[Sight, dict[str, int]] = {}
         self._filters: dict[bool, bytes] = {}
-        tasks = within_reach(resource.RLIMIT_NPROC, MAX_TASKS)
         # As `nobody`, a program still reads what root could in the same view: a build may have mode 700.
-        self._guards = {"user": _NOBODY, "capabilities": _DAC_OVERRIDE} if as_nobody else {"capabilities": 0}
-        self._limits = [tasks]
+        capabilities = _DAC_OVERRIDE if _leave_root() else 0
+        self._guards = {"capabilities": capabilities, "rlimits": [within_reach(resource.RLIMIT_NPROC, MAX_TASKS)]}
 
     def open(self, job: Job) -> Room:
         view = self._view(job.sight)
@@ -138,11 +144,11 @@ class SealedRooms(Rooms):
         idler = libc.Idler()
         room = SealedRoom(folder, mounts, idler)
         room.may_fork = not job.submission
-        room.handles = {**view, "mounts": mounts, "pids": _namespace(f"{idler.pid}/ns/pid")}
+        room.handles = {**view, "mounts": mounts, "workers_pids": self._pids, "pids": _namespace(f"{idler.pid}/ns/pid")}
         if job.submission not in self._filters:
             program = seccomp.program(submission=job.submission, own_mounts=True, own_signals=True)
             self._filters[job.submission] = program
-        room.guards = {**self._guards, "filter": self._filters[job.submission], "rlimits": self._limits}
+        room.guards = {**self._guards, "filter": self._filters[job.submission]}
         return room
 
     def open_for_holder(self, job: Job, sight: Sight) -> Room:

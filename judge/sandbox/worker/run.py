@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 PIPE_SIZE = 65536
 _CUT = b"\n[...]\n"
-_FOLDER_INTERVAL = 0.05
+_CLOSE_INTERVAL = 0.05  # between the looks that also read each thread and the work folder
+_STARVED_FACTOR, _STARVED_SECONDS = 20, 30
+_WORKER = "/proc/self"
 
 
 class RunError(Exception):
@@ -41,12 +43,14 @@ class Run:
         self.queued = 0.0  # seconds for which the program was kept from a processor
         self.excused = 0.0  # further seconds that do not count as its wall time
         self.elapsed = 0.0
-        self.usage = usage.Usage()
+        self.waits_for: list[Run] = []  # the other side of a dialogue
         self.pids: list[int] = []
+        self._usage = usage.Usage()
+        self._queues: dict[str, float] = {}
         self._stdout = stdout
         self._head = self._tail = b""
         self._cut = False
-        self._folder_due = _FOLDER_INTERVAL
+        self._close_look_due = _CLOSE_INTERVAL
         self._oom_kills: int | None = None
         self.stderr, stderr = os.pipe()
         self._trouble, trouble = os.pipe()
@@ -79,35 +83,56 @@ class Run:
         """Measures the program, and stops it if it has passed a limit."""
         self.elapsed = time.monotonic() - self._began
         self._measure()
-        if self._oom_kills is None:
-            self._oom_kills = _oom_kills()
-        folder_is_due = self.elapsed >= self._folder_due
-        if folder_is_due:
-            self._folder_due = self.elapsed + _FOLDER_INTERVAL
-        if limit := self._passed(folder_is_due):
+        closely = self.elapsed >= self._close_look_due
+        if closely:
+            self._close_look_due = self.elapsed + _CLOSE_INTERVAL
+            self._measure_closely()
+        if limit := self._passed(closely):
             self.stop(limit)
-        elif self.elapsed - self.queued - self.excused > self.job.wall:
+        elif closely and self._out_of_time():
             self.stop("wall")
-        elif self.queued > self.job.wall * 20 + 30:
-            raise RunError("the machine is too busy to run a program; try again when it has less to do")
+
+    def threads(self) -> list[str]:
+        return [task for pid in self.pids for task in usage.threads(pid)]
+
+    def is_runnable(self) -> bool:
+        return self.ending is None and (self._usage.runnable or any(map(usage.is_runnable, self.threads())))
 
     def _measure(self) -> None:
-        before = self.usage
+        before = self._usage
         if usage.HAS_PROC:
             self.pids = self.room.processes(self.process.pid)
-            now = usage.measure(self.pids)
+            now = self._usage = usage.measure(self.pids)
         else:
-            now = usage.measure_group(self.process.pid)
-        self.usage = now
+            now = self._usage = usage.measure_group(self.process.pid)
         self.cpu = max(self.cpu, now.cpu)
         # A sum must last for two looks: between fork and exec, a child seems to hold all its parent's memory.
         self.memory = max(self.memory, now.peak, min(now.resident, before.resident))
+
+    def _measure_closely(self) -> None:
+        # Our own waits count too, since a program that writes much to stderr waits for us.
+        queues = {task: usage.queue_seconds(task) for task in [*self.threads(), _WORKER]}
+        self._queues.setdefault(_WORKER, queues[_WORKER])
         # Threads wait side by side, so only the longest wait has delayed the program.
-        self.queued += max([0.0, *(total - before.queued.get(task, 0.0) for task, total in now.queued.items())])
+        self.queued += max(total - self._queues.get(task, 0.0) for task, total in queues.items())
+        self._queues = queues
+        if self.job.submission:
+            self.memory = max(self.memory, usage.shared_memory_bound(self.process.pid))
+        if self._oom_kills is None:
+            self._oom_kills = _oom_kills()
+
+    def _out_of_time(self) -> bool:
+        waited = self.elapsed - self.excused
+        if waited > self.job.wall * _STARVED_FACTOR + _STARVED_SECONDS:
+            raise RunError("the machine is too busy to run a program; try again when it has less to do")
+        if waited - self.queued <= self.job.wall:
+            return False
+        # The wait that a thread is in now shows only when it is over.
+        return not any(run.is_runnable() for run in (self, *self.waits_for))
 
     def _passed(self, folder_too: bool) -> str | None:
         job = self.job
-        if self.usage.tasks > MAX_TASKS or (self.memory > job.memory and self.memory > _inherited_memory()):
+        if self._usage.tasks > MAX_TASKS or self.memory > job.memory:
             return "memory"
         if os.fstat(self._stdout).st_size > job.output or (folder_too and self.room.overfull(job.space)):
             return "output"
@@ -127,6 +152,9 @@ class Run:
         self.room.end_processes(self.process.pid)
         status, cpu, memory = self.ending
         self.cpu = max(self.cpu, cpu)
+        # A child's peak starts at the size of the worker that made it, which is no fault of the program.
+        if memory > self.job.memory and memory <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT:
+            memory = self.job.memory
         self.memory = max(self.memory, memory)
         self.exceeded = self.exceeded or self._passed(True)
         if status == 9 and not killed and not self.exceeded and self._oom_kills not in (None, _oom_kills()):
@@ -157,11 +185,6 @@ class Run:
             "stderr": self._head + (_CUT + self._tail[len(_CUT) :] if self._cut else self._tail),
             "warm": self.process.warm,
         }
-
-
-def _inherited_memory() -> int:
-    """A child's peak starts at the size of the worker that forked it, which is no fault of the program."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
 
 
 def _oom_kills() -> int:

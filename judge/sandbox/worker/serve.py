@@ -66,7 +66,7 @@ class Server:
             room.close()
 
     def _watch(self, runs: list[Run], dialogue: Dialogue | None) -> None:
-        due = time.monotonic() + _INTERVAL
+        due = time.monotonic() + 2 * _INTERVAL  # most runs are over by then
         # After a small read, stderr is left until the next look: waking for each line would slow the program.
         quiet: set[int] = set()
         while running := [run for run in runs if run.ending is None]:

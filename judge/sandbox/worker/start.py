@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
     Ending = tuple[int, float, int]  # wait status, CPU seconds, peak memory
 
+if confine.LINUX:
+    from . import vfork
+
+_SPAWNER = vfork.Spawner() if confine.LINUX and vfork.available() else None
 _OPEN_FILES = 512
 # With this much beyond the memory limit, endless recursion always meets that limit first.
 _STACK_SLACK = 8 * 2**20
@@ -65,6 +69,12 @@ def environment(job: Job, room: Room) -> dict[str, str]:
 
 
 def execute(argv: tuple[str, ...], env: dict[str, str], guards: dict[str, Any], handles: dict[str, int]) -> Process:
+    if spawner := _SPAWNER:
+
+        def spawn() -> int:
+            return spawner.spawn(lambda: confine.enter(guards, handles), argv, env, handles["trouble"])
+
+        return Process(confine.create(spawn, handles))
     pid = confine.fork(guards, handles)
     if pid == 0:
         try:

@@ -6,7 +6,7 @@ import os
 
 # A /proc of another pid namespace would name the wrong processes.
 HAS_PROC = os.path.realpath("/proc/self/task") == f"/proc/{os.getpid()}/task" and os.path.exists("/proc/self/task")
-_TICKS = os.sysconf("SC_CLK_TCK")
+_TICKS, _PAGE = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
 class Usage:
@@ -17,8 +17,7 @@ class Usage:
         self.resident = 0  # now, all processes together
         self.peak = 0  # ever, of the largest process
         self.tasks = 0
-        self.busy = False  # some thread runs, or waits for a processor or a disk
-        self.queued: dict[str, float] = {}  # by thread, the seconds spent waiting for a processor
+        self.runnable = False  # only `ps` tells this here
 
 
 def read(path: str) -> bytes:
@@ -77,7 +76,12 @@ def field(text: bytes, name: bytes) -> int:
     return int(rest[0]) if rest else 0
 
 
+def is_runnable(task: str) -> bool:
+    return _stat(task)[:1] == [b"R"]
+
+
 def queue_seconds(task: str) -> float:
+    """How long a thread has waited for a processor, not counting the wait that it may be in now."""
     fields = read(f"{task}/schedstat").split()
     return int(fields[1]) / 1e9 if fields else 0.0
 
@@ -87,18 +91,27 @@ def measure(pids: list[int]) -> Usage:
     usage = Usage()
     for pid in pids:
         usage.cpu += sum(map(int, _stat(f"/proc/{pid}")[11:15])) / _TICKS
-        tasks = threads(pid)
-        usage.tasks += len(tasks)
-        status = b""
-        for task in tasks:
-            usage.queued[task] = queue_seconds(task)
-            usage.busy = usage.busy or _stat(task)[:1] in ([b"R"], [b"D"])
-            # A first thread that has ended shows no memory, though the others go on.
-            if b"\nVmRSS:" not in status:
-                status = read(f"{task}/status")
+        status = _about_memory(pid, "status", b"\nVmRSS:")
+        usage.tasks += field(status, b"Threads:") or 1
         usage.resident += (field(status, b"VmRSS:") + field(status, b"VmPTE:")) * 1024
         usage.peak = max(usage.peak, field(status, b"VmHWM:") * 1024)
     return usage
+
+
+def _about_memory(pid: int, name: str, sign: bytes) -> bytes:
+    """A first thread that has ended shows no memory, though the others go on."""
+    text = read(f"/proc/{pid}/{name}")
+    for task in [] if sign in text else threads(pid):
+        if sign in (text := read(f"{task}/{name}")):
+            break
+    return text
+
+
+def shared_memory_bound(pid: int) -> int:
+    """Pages of a shared anonymous mapping can leave the resident set and live on. So all that were touched count."""
+    if b" /dev/zero (deleted)" not in _about_memory(pid, "maps", b"\n"):
+        return 0
+    return sum(map(int, _stat(f"/proc/{pid}")[7:8])) * _PAGE
 
 
 def measure_group(group: int) -> Usage:
@@ -119,5 +132,5 @@ def measure_group(group: int) -> Usage:
         usage.cpu += int(days or 0) * 86400 + sum(float(n) * 60**i for i, n in enumerate(reversed(clock.split(":"))))
         usage.resident += int(resident) * 1024
         usage.tasks += 1
-        usage.busy = usage.busy or state[0] in "RDU"
+        usage.runnable = usage.runnable or state[0] == "R"
     return usage

@@ -50,7 +50,8 @@ class Holder:
         file = os.open(os.devnull, os.O_RDWR)
         stdin, stdout = pipe if piped else (file, file)
         handles = {**room.handles, "stdin": stdin, "stdout": stdout, "stderr": pipe[1], "trouble": file}
-        env = {**environment(job, room), "PYTHONPATH": _HOOK, CHANNEL: str(theirs)}
+        self._env = environment(job, room)
+        env = {**self._env, "PYTHONPATH": _HOOK, CHANNEL: str(theirs)}
         guards = {"folder": room.path, "rlimits": [stack_limit(job)]}
         self._process = execute((*job.argv[:position], script), env, guards, handles)
         close_all([theirs])
@@ -63,7 +64,7 @@ class Holder:
 
     def fork(self, job: Job, position: int, room: Room, streams: dict[str, int]) -> Process:
         handles = {**room.handles, **streams}
-        folders = {name: value for name, value in environment(job, room).items() if name not in job.env}
+        folders = {name: value for name, value in environment(job, room).items() if value != self._env[name]}
         request = (guards_for(job, room), list(handles), job.argv[position + 1 :], folders)
         try:
             self.channel.send(request, list(handles.values()))

@@ -1,0 +1,59 @@
+"""Spares a warm child the last part of Python's shutdown, where nobody could tell the difference.
+
+That part frees every object, and so copies nearly every page of the holder: a third of a short run. It is skipped only
+if the script ran to its end, imported nothing new, and left nothing that could act when it is freed. In any doubt,
+Python shuts down in full.
+"""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import gc
+import os
+import sys
+from _weakref import CallableProxyType, ProxyType, ref
+
+_MOST_NEW_BLOCKS = 20000  # beyond this, looking at each new object costs more than it saves
+
+
+class Shortcut:
+    """Make it last of all in the holder. Exit functions run in reverse, so the script's own come first."""
+
+    def __init__(self) -> None:
+        self._modules = len(sys.modules) - 1  # without our sitecustomize
+        self._streams = (sys.stdout, sys.stderr)
+        self._blocks = sys.getallocatedblocks() + _MOST_NEW_BLOCKS
+        if atexit._ncallbacks() == 0:
+            atexit.register(self._leave)
+
+    def _leave(self) -> None:
+        try:
+            if self._script_ended_well() and self._nothing_can_act():
+                for stream in self._streams:
+                    stream.flush()
+                os._exit(0)
+        except BaseException:
+            return
+
+    def _script_ended_well(self) -> bool:
+        """Python sets a loader when it opens the script, and takes both names away unless SystemExit cuts it short."""
+        names = vars(sys.modules["__main__"])
+        returned = hasattr(names["__loader__"], "path") and "__file__" not in names and "__cached__" not in names
+        return returned and not hasattr(sys, "last_value")
+
+    def _nothing_can_act(self) -> bool:
+        if len(sys.modules) != self._modules or (sys.stdout, sys.stderr) != self._streams or _thread._count():
+            return False
+        if sys.getallocatedblocks() > self._blocks or gc.callbacks or gc.get_debug():
+            return False
+        main = sys.modules["__main__"]
+        found_main = False  # else the script has frozen objects of its own
+        for thing in gc.get_objects():  # the holder's are frozen, so these are the script's
+            found_main = found_main or thing is main
+            kind = type(thing)
+            if hasattr(thing if issubclass(kind, type) else kind, "__del__") or kind in (ProxyType, CallableProxyType):
+                return False
+            if issubclass(kind, ref) and thing.__callback__:
+                return False
+        return found_main

@@ -1,0 +1,91 @@
+"""Starts a program without copying the worker, which would cost more than all the rest of a short run.
+
+As with vfork, the child borrows our memory, and we stand still until it execs. It may run Python, but it must not exec
+from inside Python, or our interpreter would be left in the middle of a call. So it follows a chain of glibc contexts,
+each of which starts when the one before returns:
+
+    prepare(), in Python  ->  execve(...)  ->  dprintf(trouble, "%m")  ->  _exit(127)
+
+The path that execve gets stays empty until `prepare` has succeeded. Other C libraries and processors get a
+plain fork.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import resource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_SHARE_MEMORY, _STAND_STILL, _SIGCHLD = 0x100, 0x4000, 17
+_CONTEXT_WORDS = 1024  # more than a ucontext_t needs
+_LINK, _STACK, _STACK_SIZE = 1, 2, 4  # the words of a ucontext_t
+_SMALL, _LARGE = 2**16, 2**19
+_PATH_MAX = 4096
+
+_library = ctypes.PyDLL(None, use_errno=True)  # keeps the interpreter's lock, which the child borrows too
+_word = ctypes.c_void_p
+
+
+def available() -> bool:
+    stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
+    roomy = stack == resource.RLIM_INFINITY or stack >= 8 * _LARGE
+    return roomy and os.uname().machine == "x86_64" and hasattr(_library, "gnu_get_libc_version")
+
+
+class Spawner:
+    def __init__(self) -> None:
+        self._contexts = [(_word * _CONTEXT_WORDS)() for _ in range(4)]
+        # Python checks that it runs on its thread's own stack, so the child takes parts of ours that we never reach.
+        top = (_word.in_dll(_library, "__libc_stack_end").value or 0) - _LARGE & ~0xFFF
+        self._first_stack = _word(top)
+        top -= _SMALL
+        for index in reversed(range(4)):
+            context, size = self._contexts[index], _SMALL if index else _LARGE
+            _library.getcontext(context)
+            top -= size
+            context[_STACK], context[_STACK_SIZE] = top, size
+            context[_LINK] = ctypes.addressof(self._contexts[index + 1]) if index < 3 else None
+        self._callback = ctypes.PYFUNCTYPE(None)(self._in_child)
+        self._path = ctypes.create_string_buffer(_PATH_MAX)
+        self._work: tuple[Callable[[], None], bytes] | None = None
+        self._error: BaseException | None = None
+
+    def spawn(self, prepare: Callable[[], None], argv: Iterable[str], env: dict[str, str], trouble: int) -> int:
+        """Returns the child's pid. What `prepare` raises is raised here; why an exec failed goes to `trouble`."""
+        words = [os.fsencode(word) for word in argv]
+        pairs = [os.fsencode(f"{name}={value}") for name, value in env.items()]
+        if b"\0" in b"".join(words + pairs):
+            raise ValueError("embedded null byte")
+        # The vectors must outlive the call, and so have names.
+        arguments, variables = ((ctypes.c_char_p * (len(items) + 1))(*items) for items in (words, pairs))
+        self._work, self._error, self._path.value = (prepare, words[0]), None, b""
+        first, second, third, last = self._contexts
+        _library.makecontext(first, self._callback, 0)
+        _library.makecontext(second, _library.execve, 3, self._path, arguments, variables)
+        _library.makecontext(third, _library.dprintf, 2, _word(trouble), b"%m")
+        _library.makecontext(last, _library._exit, 1, _word(127))
+        pid: int = _library.clone(
+            _library.setcontext, self._first_stack, _SHARE_MEMORY | _STAND_STILL | _SIGCHLD, first
+        )
+        if pid < 0:
+            raise OSError(ctypes.get_errno(), f"clone: {os.strerror(ctypes.get_errno())}")
+        if self._work:
+            os._exit(1)  # the child was killed inside our interpreter, which nothing can trust now
+        if self._error:
+            os.waitpid(pid, 0)
+            raise self._error
+        return pid
+
+    def _in_child(self) -> None:
+        try:
+            assert self._work
+            prepare, path = self._work
+            prepare()
+            self._path.value = path
+        except BaseException as error:
+            self._error = error
+        self._work = None
