@@ -120,7 +120,7 @@ groups:
     tests:
       - input: "2\n.........................\n"  # every pair of pieces
       - generate: generators/peaceful.py --pieces 1 --add 5 --seed {seed}
-      - generate: generators/peaceful.py --pieces 1 --add 7 --seed {seed}
       - input: "4\n.........................\n"  # the most answers
       - input: "8\n.........................\n"  # the most pieces
+      - generate: generators/peaceful.py --pieces 1 --add 7 --seed {seed}
       - input: "25\n.........................\n"  # the largest N

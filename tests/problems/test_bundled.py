@@ -12,7 +12,7 @@ from tests.problems.bundled import ROOT
 HASHES = {
     "checkers": "371c81ba9ce20a1e",
     "counting": "ceae47e084011633",
-    "shogi": "6e25b10174ee431f",
+    "shogi": "a1faf8a81c099328",
 }
 
 

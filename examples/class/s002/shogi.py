@@ -50,11 +50,10 @@ def solve(n: int) -> None:
     """Shows every board that has n more pieces, and on which no piece attacks another."""
     if any(attackers[i] for i in range(25) if board[i] != "."):
         return
-    answers = set()  # a set, because the same board comes up many times
 
     def go(depth):
         if depth == n:
-            answers.add("".join(board))
+            show()
             return
         for i in [i for i in range(25) if board[i] == "." and not attackers[i]]:
             for piece in ["H", "K", "R"]:
@@ -64,8 +63,6 @@ def solve(n: int) -> None:
                     lift(i)
 
     go(0)
-    for answer in sorted(answers):
-        print(answer)
 
 
 def main() -> None:

@@ -26,8 +26,6 @@ class Game:
         for a, b in DIRECTIONS.values():
             if (row + a, column + b) in self.pieces and self.can_land(row + 2 * a, column + 2 * b):
                 self.moves[(row + 2 * a, column + 2 * b)] = count
-        for a, b in DIRECTIONS.values():
-            if self.moves.get((row + 2 * a, column + 2 * b)) == count:
                 self.jump(row + 2 * a, column + 2 * b, count + 1)
 
 
