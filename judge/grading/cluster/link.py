@@ -27,8 +27,7 @@ class Link:
             fix = "install the extra: pip install '.[cluster]' in a clone of course-judge"
             raise InputError(Diagnostic("--scheduler needs dask.distributed", fix=fix)) from None
         # Dask logs a traceback for each lost connection, which we put into plain words ourselves.
-        for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        logging.disable()
         warnings.filterwarnings("ignore", module="distributed")
         self.address = address
         try:
