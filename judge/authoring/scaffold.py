@@ -1,0 +1,128 @@
+"""Starts a course, and starts a problem. Neither changes a file that exists."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from judge.authoring.draft import aside, drafting, move_in
+from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
+from judge.languages.source import files_under
+from judge.model.errors import Diagnostic, InputError
+from judge.problemset.course import COURSE_FILE
+from judge.problemset.layout import FOLDERS, ProblemSet, bundled_root
+from judge.problemset.spec import SPEC_FILE
+from judge.store.files import write_file
+
+_IGNORE = """\
+# Whoever has the secret can make the hidden tests.
+{testdata}secret.key
+{testdata}*/hidden/
+"""
+_IGNORE_TOO = """\
+# Students' work and marks, and what can be made again.
+/grades/
+/site/
+.judge-*
+__pycache__/
+"""
+_SPEC = """\
+limits: {time: 1s, memory: 256MiB}
+compare: lines  # or exact, unordered, tokens, float, checker
+
+groups:
+  - name: small
+    points: 40
+    hint: Try zero and negative numbers.
+    tests:
+      - input: "0 0\\n"
+      - input: "-7 4\\n"
+  - name: large
+    points: 60
+    hint: The sum may not fit in 32 bits.
+    tests:
+      - generate: generators/pairs.py 1000000000000 {seed}
+        count: 5
+"""
+_STATEMENT = """\
+Add two numbers.
+
+## Input
+
+One line with two integers $a$ and $b$, where $-10^{12} \\le a, b \\le 10^{12}$.
+
+## Output
+
+One line with $a + b$.
+"""
+_GENERATOR = '''\
+"""Prints one test. The same arguments must always give the same test."""
+
+import sys
+
+from judge.kit import Random
+
+most, seed = map(int, sys.argv[1:])
+random = Random(seed)
+print(random.randint(-most, most), random.randint(-most, most))
+'''
+_REFERENCE = "a, b = map(int, input().split())\nprint(a + b)\n"
+
+
+def start_course(root: Path, *, bundled: bool) -> ProblemSet:
+    if root.exists() and not root.is_dir():
+        raise InputError(Diagnostic("is a file", str(root), fix="name a folder"))
+    if any(root.glob("problems/*")) or all((root / name).is_dir() for name in FOLDERS):
+        raise InputError(Diagnostic("holds a problem set already", str(root), fix="add to it with judge new"))
+    title = _yaml_title(root.resolve().name)
+    files = {SCHEMA_FILE: schema_text(), COURSE_FILE: title}
+    # Git reads an ignore file in any folder, so the teacher's own need not be touched.
+    if (root / ".gitignore").exists():
+        ignore = {"testdata/.gitignore": _IGNORE.format(testdata="/")}
+    else:
+        ignore = {".gitignore": _IGNORE.format(testdata="testdata/") + _IGNORE_TOO}
+    root.mkdir(parents=True, exist_ok=True)
+    with aside(root) as draft:
+        for name, text in ({n: text for n, text in files.items() if not (root / n).exists()} | ignore).items():
+            write_file(draft / name, text)
+        for path, data in _bundled_files() if bundled else ():
+            write_file(draft / path, data)
+        move_in(draft, root)
+    for name in FOLDERS:
+        (root / name).mkdir(exist_ok=True)
+    return ProblemSet.at(root)
+
+
+def _bundled_files() -> Iterator[tuple[Path, bytes]]:
+    """A checkout may hold a secret and hidden tests, so only what is known to be public is listed."""
+    source = ProblemSet.at(bundled_root())
+    for name in source.names():
+        for place in filter(None, (source.problem_folder(name), source.sample_folder(name), source.reference(name))):
+            for path in [place] if place.is_file() else files_under(place):
+                data = path.read_bytes()
+                if path.name == SPEC_FILE and not data.startswith(SCHEMA_LINE.encode()):
+                    data = SCHEMA_LINE.encode() + data
+                yield path.relative_to(source.root), data
+
+
+def start_problem(problem_set: ProblemSet, name: str) -> list[Path]:
+    """Returns the files that it wrote, relative to the set."""
+    with drafting(problem_set, name) as draft:
+        draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + _SPEC)
+        draft.write("statement.md", _STATEMENT)
+        draft.write("generators/pairs.py", _GENERATOR)
+        draft.write_reference(".py", _REFERENCE)
+        draft.write_sample("1.in", "2 3\n")
+        draft.write_sample("1.ans", "5\n")
+        root = draft.problem_set.root
+        return [path.relative_to(root) for path in files_under(root)]
+
+
+def title_from(name: str) -> str:
+    words = re.sub(r"[-_]+", " ", name).strip()
+    return words[:1].upper() + words[1:]
+
+
+def _yaml_title(name: str) -> str:
+    return yaml.safe_dump({"title": title_from(name)}, allow_unicode=True)
