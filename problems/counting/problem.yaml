@@ -88,8 +88,8 @@ groups:
           1 0 1 0 1 0 1 0 1
           0 0 0 0 0 0 1 1 1
           9 2
-          0 0
           1 1
+          0 0
           0 0
           1 0
           0 0
@@ -102,7 +102,8 @@ groups:
       - generate: generators/random_boards.py any holes crosses --boards 20 --rows 4 --columns 9 --seed {seed}
       - generate: generators/random_boards.py any holes crosses --boards 20 --rows 9 --columns 4 --seed {seed}
       - generate: generators/random_boards.py any --boards 20 --rows 7 --columns 7 --cells 18 --seed {seed}
-        count: 3
+        count: 2
+      - generate: generators/random_boards.py any --boards 20 --rows 8 --columns 8 --cells 18 --seed {seed}
 
   - name: end-of-file
     points: 15

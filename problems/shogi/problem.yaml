@@ -40,6 +40,7 @@ groups:
       - input: "1\n............K....K.......\n"  # K above K
       - input: "1\n....RK....K..............\n"  # cells 4, 5 and 10 are 1 and 6 apart, but across an edge
       - input: "1\n.....K...K.....K...K.....\n"  # cells 5 and 9, and 15 and 19, are 4 apart
+      - input: "1\nR......R......H...H......\n"  # four rows and four columns are taken
       - generate: generators/peaceful.py --pieces 7 --add 1 --seed {seed}
 
   - name: search
@@ -48,6 +49,8 @@ groups:
       Several pieces are added. Old pieces do not count towards N, new pieces must leave each other in peace too,
       and lifting a piece must undo only its own attacks.
     tests:
+      - input: "2\n.R......R.R..............\n"
+      - input: "2\n...H.....H.H.............\n"
       - generate: generators/peaceful.py --pieces 4 --add 2 --seed {seed}
       - generate: generators/peaceful.py --pieces 4 --add 3 --seed {seed}
       - generate: generators/peaceful.py --pieces 4 --add 4 --seed {seed}
@@ -102,11 +105,13 @@ groups:
       # The clash is between the first piece and the last.
       - input: "1\nKKK.....................K\n"
       - generate: generators/clashing.py --pieces 2 --add 2 --seed {seed}
+      - generate: generators/clashing.py --pieces 2 --add 4 --seed {seed}
       - generate: generators/clashing.py --pieces 3 --add 2 --seed {seed}
       - generate: generators/clashing.py --pieces 5 --add 1 --seed {seed}
-      - input: "25\nHKRHKRHKRHKRHKRHKRHKRHKRH\n"
+      - input: "25\nR......R......H...H......\n"
       # No room.
       - input: "1\nKKKKK................KKK.\n"
+      - input: "1\nH.....H.....H.....H.....H\n"
       - generate: generators/peaceful.py --pieces 3 --add 6 --seed {seed}
       - generate: generators/peaceful.py --pieces 3 --add 10 --seed {seed}
       - generate: generators/peaceful.py --pieces 4 --add 11 --seed {seed}
