@@ -69,7 +69,7 @@ def test_the_overview_is_readable_without_javascript(visit, out):
 
 def test_a_region_leads_to_its_twin(visit, out):
     page = visit(out / "index.html").page
-    page.get_by_role("link", name="side by side").first.click()
+    page.get_by_role("link", name="compare").first.click()
     page.locator(".match", has_text="def search").get_by_role("link").click()
     assert "def bfs" in page.locator(".match:has(:target)").inner_text()
 

@@ -1,5 +1,5 @@
 from judge.model.report import Verdict
-from judge.render.reports.overview import summarise
+from judge.render.reports.overview import failure, summarise
 from tests.reports.classes import everything, graded, report, student
 
 
@@ -7,6 +7,17 @@ def test_rates_leave_out_judge_errors_and_those_with_no_program():
     (rates,) = summarise(everything()).rates
     assert (rates.judged, rates.accepted, rates.groups) == (6, 1, {"small": 5, "large": 1})
     assert dict(rates.outcomes) == {"AC": 1, "WA": 3, "TLE": 1, "CE": 1, "JE": 1, "unreadable": 1, "missing": 1}
+
+
+def test_a_long_message_keeps_its_start_and_its_end():
+    message = failure(report(Verdict.CE, message=f"Traceback{'.' * 5000}KeyError")).message
+    assert (message[:9], message[-8:]) == ("Traceback", "KeyError")
+    assert len(message) < 400
+
+
+def test_a_weight_is_a_rule_and_a_penalty_is_not():
+    both = student("a", adjustments=("weight 2",)), student("b", adjustments=("weight 2", "late"))
+    assert summarise(graded(*both)).rules == {"maze": ["weight 2"]}
 
 
 def test_the_distribution_has_tenths_and_full_marks():

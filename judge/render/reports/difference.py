@@ -17,8 +17,16 @@ from judge.model.report import Evidence, Verdict
 
 _MOST_LINES = 120
 _CUT = re.compile(r"… \[[\d,]+ more bytes\]\Z")  # how model.text.excerpt ends what it cuts
+# The stylesheet draws these signs, so that what is copied from the page is still the real text.
+_SIGNS = {
+    " ": ('<span class="space"> </span>', "A · is a space."),
+    "\t": ('<span class="tab">\t</span>', "A → is a tab."),
+    "\n": ('<span class="end"></span>', "A ↵ is a line end."),
+}
+_SPELLINGS = {ord(char): html for char, (html, _) in _SIGNS.items()}
 
 _Marks = dict[int, tuple[int, int]]  # by line: the start and end of what differs
+_WHOLE = (0, 0)  # the line has no counterpart, so it is tinted and no part of it stands out
 
 
 class Line(Struct, frozen=True):
@@ -65,10 +73,13 @@ def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Differ
         elif problem.compare == "unordered" and not (expected.cut or output.cut):
             marks = _surplus(left, right), _surplus(right, left)
             legend = "The order of lines does not matter. Lines that the other side lacks are marked."
+    panels = _panel(expected, marks[0]), _panel(output, marks[1])
+    marked = "".join(line.html for panel in panels for line in panel.lines if line.differs)
+    legend += "".join(f" {meaning}" for html, meaning in _SIGNS.values() if html in marked)
     return Difference(
         input=_panel(_Text.read(evidence.input), {}),
-        expected=_panel(expected, marks[0]),
-        output=_panel(output, marks[1]),
+        expected=panels[0],
+        output=panels[1],
         error=evidence.error,
         legend=legend if any(marks) else "",
         one_of_many=one_of_many,
@@ -96,8 +107,8 @@ def _in_order(left: list[str], right: list[str], *, cut: bool) -> tuple[_Marks, 
         # Lines that only one side shows at the end may be in the part of the other that was cut.
         if change == "equal" or (cut and change != "replace" and (a_end, b_end) == (len(left), len(right))):
             continue
-        ours.update({i: (0, len(left[i])) for i in range(a, a_end)})
-        theirs.update({j: (0, len(right[j])) for j in range(b, b_end)})
+        ours.update(dict.fromkeys(range(a, a_end), _WHOLE))
+        theirs.update(dict.fromkeys(range(b, b_end), _WHOLE))
         for i, j in zip(range(a, a_end), range(b, b_end), strict=False):
             start = _agreeing(left[i], right[j])
             end = _agreeing(left[i][start:][::-1], right[j][start:][::-1])
@@ -126,7 +137,7 @@ def _surplus(lines: list[str], others: list[str]) -> _Marks:
     for i, line in enumerate(lines):
         unmatched[line] -= 1
         if unmatched[line] < 0:
-            marks[i] = (0, len(line))
+            marks[i] = _WHOLE
     return marks
 
 
@@ -148,10 +159,4 @@ def _html(line: str, mark: tuple[int, int] | None) -> Markup:
 
 
 def _spelt(text: str) -> str:
-    """White space gets a sign from the stylesheet, so that what is copied from the page is still the real text."""
-    signs = {
-        " ": '<span class="space"> </span>',
-        "\t": '<span class="tab">\t</span>',
-        "\n": '<span class="end"></span>',
-    }
-    return escape(text).translate(str.maketrans(signs))
+    return escape(text).translate(_SPELLINGS)

@@ -104,7 +104,8 @@ def failure(report: Report, most: int = _MOST_CHARACTERS) -> Failure | None:
     test = next((test for test in report.tests if test.verdict is report.verdict), None)
     said = (test.ruling.message, test.ruling.staff_message) if test else ()
     message = report.message or "\n".join(dict.fromkeys(filter(None, said)))
-    message = message if len(message) <= most else f"{message[:most]}…"
+    if len(message) > most:  # a compiler's first words matter most, and a traceback's last
+        message = f"{message[: most // 2]} … {message[-most // 2 :]}"
     return Failure(report.problem, report.verdict, test.name if test else "", message)
 
 
