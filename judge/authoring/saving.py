@@ -7,6 +7,8 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ from judge.store.files import locked, write_file
 
 _MOST_INLINE = 200  # bytes; a longer input gets a file
 _FOLDER = "found"
+_CONTENT = re.compile(r"(?<![^\r\n]) *[^ \t#\r\n][^\r\n]*(\r\n|\n|\r|)")  # a line that is neither blank nor a comment
 
 
 def require_writable(staff: Staff) -> None:
@@ -64,17 +67,18 @@ def _edited(path: Path, group: int, key: str, value: str) -> bytes:
     start, body = (text[:1], text[1:]) if text.startswith("\ufeff") else ("", text)
     body, end = body.rstrip("\x1a"), body[len(body.rstrip("\x1a")) :]
     entry = f"{key}: {json.dumps(value)}"
-    try:
-        wanted = json.loads(json.dumps(_load(body)))  # a copy in which aliases share nothing
+    wanted = json.loads(json.dumps(_load(body)))  # a copy in which aliases share nothing
+    with suppress(KeyError):  # the groups or their tests come in by a merge key
         tests = wanted["groups"][group]["tests"]
         if {key: value} in tests:
             return raw
-        tests.append({key: value})
         node = _child(_child(yaml.compose(body, yaml.SafeLoader), "groups").value[group], "tests")
-        if _load(body := _appended(body, node, entry)) == wanted:
-            return (start + body + end).encode(codec)
-    except (yaml.YAMLError, LookupError):
-        pass
+        for edited, place in zip(_insertions(body, node, entry), (len(tests), 0), strict=True):
+            tests.insert(place, {key: value})
+            with suppress(yaml.YAMLError):
+                if _load(edited) == wanted:
+                    return (start + edited + end).encode(codec)
+            del tests[place]
     fix = f"add '- {entry}' to a group's tests yourself" if key == "input" else "write its tests out, and try again"
     raise InputError(Diagnostic("shares this group's tests through an anchor, so it is left alone", str(path), fix=fix))
 
@@ -99,19 +103,19 @@ def _child(node: Any, key: str) -> Any:
     return {name.value: value for name, value in node.value}[key]
 
 
-def _appended(text: str, tests: yaml.SequenceNode, entry: str) -> str:
-    last: Any = tests.value[-1]
+def _insertions(text: str, tests: yaml.SequenceNode, entry: str) -> Iterator[str]:
+    """The text with the entry after the last test; then before the first, for where that would change the last."""
     if tests.flow_style:
-        return f"{text[: last.end_mark.index]}, {{{entry}}}{text[last.end_mark.index :]}"
-    # A block mapping ends where the next token starts, which may be after comments that belong to that token.
-    while not (isinstance(last, yaml.ScalarNode) or last.flow_style):
-        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
-    newline = found[0] if (found := re.search(r"\r\n|\n|\r", text)) else "\n"
-    place = last.end_mark.index
-    if text[place - 1] not in "\r\n":
-        rest = re.compile(r"[^\r\n]*(\r\n|\n|\r|)").match(text, place)
-        place = rest.end() if rest else place
-    opening = "" if text[place - 1] in "\r\n" else newline
-    dash = text.rfind("-", 0, tests.value[0].start_mark.index)
-    indent = dash - max(text.rfind("\n", 0, dash), text.rfind("\r", 0, dash)) - 1
-    return f"{text[:place]}{opening}{' ' * indent}- {entry}{newline}{text[place:]}"
+        place = len(text[: tests.end_mark.index - 1].rstrip().removesuffix(",").rstrip())
+        yield f"{text[:place]}, {{{entry}}}{text[place:]}"
+        place = text.index("[", tests.start_mark.index) + 1
+        yield f"{text[:place]}{{{entry}}}, {text[place:]}"
+        return
+    newline = found[0] if (found := re.search(r"\r\n|\r", text)) else "\n"
+    # The list's span takes in the comments that follow it, and they belong to what comes next.
+    lines = [*_CONTENT.finditer(text, tests.start_mark.index - tests.start_mark.column, tests.end_mark.index)]
+    first = next((line for line in lines if line[0].lstrip().startswith("-")), lines[0])
+    item = f"{first[0].partition('-')[0]}- {entry}{newline}"
+    place = lines[-1].end()
+    yield text[:place] + newline * (text[place - 1] not in "\r\n") + item + text[place:]
+    yield text[: first.start()] + item + text[first.start() :]

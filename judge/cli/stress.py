@@ -7,6 +7,7 @@ import click
 from judge.authoring.saving import require_writable, save_test
 from judge.cli.session import Session, progress_bar, say
 from judge.engine.contestant import Contestant
+from judge.engine.included import load_included
 from judge.engine.search.hunt import Effort, Hunt
 from judge.engine.search.pool import Pool, require_searchable
 from judge.languages.build import CompileError
@@ -44,7 +45,7 @@ def command(
     session.warn_if_unisolated()
     checker = staff.command("checker", problem.checker) if problem.checker else None
     try:
-        contestant = Contestant(session.bench, Suite(problem, (), checker), program)
+        contestant = Contestant(session.bench, Suite(problem, (), checker, None, load_included(problem)), program)
     except CompileError as error:
         raise InputError(f"{file} does not compile, so it cannot be tried on any input:\n{error}") from None
     pool = Pool(staff, seed)

@@ -6,9 +6,10 @@ what was found before they get a search of their own. No input that equals a hid
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import starmap
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from judge.engine.contestant import Contestant
 from judge.engine.parallel import Progress, as_finished
@@ -25,7 +26,7 @@ from judge.model.suite import Suite
 from judge.store.cache import content_hash
 
 _WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
-FEEDBACK = Effort(runs=80, steps=40, small_enough=40, verdicts=_WRONG, seconds=1)
+FEEDBACK = Effort(runs=80, steps=40, small_enough=40, verdicts=_WRONG)
 AUDIT = Effort(runs=200, steps=150)
 _BORROWED = 4  # how many inputs found for other programs are tried first
 _SEARCH_VERSION = 1  # raise it when a better search should replace stored results
@@ -36,6 +37,7 @@ class _Found(Struct, frozen=True):
 
     example: Counterexample | None = None
     input: bytes = b""
+    source: str = ""
 
 
 class _Case(Struct, frozen=True):
@@ -89,7 +91,7 @@ class _Finder:
         self._bench = staff.bench
         self._pool = Pool(staff)
         self._hidden = [test for test in suite.tests if test.group != SAMPLE]
-        self._leads: dict[tuple[Verdict, ...], bytes] = {}  # changed between the two waves alone
+        self._leads: dict[tuple[Verdict, ...], _Found] = {}  # changed between the two waves alone
 
     def find(self, cases: list[_Case], jobs: int, progress: Progress) -> dict[str, Counterexample]:
         first = {case.symptoms: index for index, case in reversed([*enumerate(cases)]) if case.effort is FEEDBACK}
@@ -99,7 +101,7 @@ class _Finder:
             for index, result in as_finished(lambda index: self._examine(cases[index]), wave, jobs):
                 found[index] = result
                 progress(len(found), len(cases))
-            self._leads = {cases[index].symptoms: found[index].input for index in leaders if found[index].example}
+            self._leads = {cases[index].symptoms: found[index] for index in leaders if found[index].example}
         for fault in sorted(self._pool.faults.values())[:3]:
             self._bench.warn(f"{self._suite.problem.name}: in the search for counterexamples, {fault}")
         return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
@@ -115,13 +117,17 @@ class _Finder:
 
     def _search(self, case: _Case) -> _Found:
         contestant = Contestant(self._bench, self._suite, case.program)
-        hunt = Hunt(self._pool, contestant, case.effort, lambda data: _bare(data) not in self._secrets)
-        leads = sorted(self._leads.items(), key=lambda lead: (lead[0] != case.symptoms, len(lead[1]), lead[1]))
-        borrowed = [*dict.fromkeys(data for _, data in leads)][:_BORROWED]
+        effort = case.effort
+        if Verdict.TLE not in effort.verdicts:  # so an input on which the program loops is not worth the whole limit
+            times = (test.cpu_seconds for test in case.report.tests if test.verdict is not Verdict.TLE)
+            effort = replace(effort, seconds=max(1, 2 * max(times)))
+        hunt = Hunt(self._pool, contestant, effort, lambda data: _bare(data) not in self._secrets)
+        leads = sorted(self._leads.items(), key=lambda lead: (lead[0] != case.symptoms, len(lead[1].input)))
+        borrowed = [*dict.fromkeys((lead.input, lead.source) for _, lead in leads)][:_BORROWED]
         results = zip(self._suite.tests, case.report.tests, strict=True)
         suspects = [test.origin for test, result in results if result.verdict in _WRONG]
-        failure = next(filter(None, map(hunt.check, borrowed)), None) or hunt.search(suspects).failure
-        return _Found(self._example(contestant, failure), failure.data) if failure else _Found()
+        failure = next(filter(None, starmap(hunt.check, borrowed)), None) or hunt.search(suspects).failure
+        return _Found(self._example(contestant, failure), failure.data, failure.source) if failure else _Found()
 
     def _example(self, contestant: Contestant, failure: Failure) -> Counterexample:
         try:
@@ -150,7 +156,9 @@ class _Finder:
         ]
         settings = asdict(problem) | dict.fromkeys(("folder", "groups", "title", "starter", "attachments"))
         hidden = sorted(test.input for test in self._hidden)
-        return digest("counterexample", _SEARCH_VERSION, ENGINE_VERSION, settings, [*map(identity, commands)], hidden)
+        extras = self._suite.included, [group.checker_args for group in problem.groups]
+        versions = _SEARCH_VERSION, ENGINE_VERSION
+        return digest("counterexample", versions, settings, extras, [*map(identity, commands)], hidden)
 
 
 def _bare(data: bytes) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.authoring.mutate.mutants import Mutant, choose_mutants, originals
 from judge.authoring.verify.solutions import Solution
@@ -55,7 +56,7 @@ class _Fate(Enum):
 
 def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progress: Progress) -> Strength:
     """Tries at most `most` mutants, and `runs` fresh inputs on each survivor."""
-    trial = _Trial(staff, suite, Effort(runs=runs, steps=_STEPS))
+    trial = _Trial(staff, suite, runs)
     sound = [s for s, passes in as_finished(trial.time_original, originals(staff, suite), cores()) if passes]
     solutions = sorted(sound, key=lambda solution: (not solution.is_reference, solution.name))
     if not solutions:
@@ -78,10 +79,10 @@ def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progre
 
 
 class _Trial:
-    def __init__(self, staff: Staff, suite: Suite, effort: Effort) -> None:
+    def __init__(self, staff: Staff, suite: Suite, runs: int) -> None:
         self.pool = Pool(staff)
         self._bench = staff.bench
-        self._effort = effort
+        self._runs = runs
         # A mutant that fails a sample alone would still get full marks, unless some group requires the samples.
         required = any(SAMPLE in group.requires for group in suite.problem.groups)
         self._tests = [test for test in suite.tests if required or test.group != SAMPLE]
@@ -92,7 +93,7 @@ class _Trial:
         contestant = Contestant(self._bench, solution.suite, solution.program)
         times = self._times[solution.name] = {}
         for test in self._tests:
-            attempt = contestant.attempt(*self._data(test))
+            attempt = contestant.attempt(*self._data(test), test.checker_args)
             if attempt.ruling.verdict is not Verdict.AC:
                 self._bench.warn(f"{solution.name} is not mutated: it gets {attempt.ruling.verdict} on {test.name}")
                 return False
@@ -104,18 +105,32 @@ class _Trial:
             contestant = Contestant(self._bench, mutant.original.suite, mutant.program)
         except CompileError:
             return _Fate.INVALID, None
+        times = self._times[mutant.original.name]
         try:
-            if (fate := self._fate(contestant, self._times[mutant.original.name])) is not _Fate.SURVIVED:
+            if (fate := self._fate(contestant, times)) is not _Fate.SURVIVED:
                 return fate, None
-            search = Hunt(self.pool, contestant, self._effort).search()
+            effort = Effort(runs=self._runs, steps=_STEPS, seconds=PATIENCE * max(times.values()) + _SLACK)
+            search = Hunt(self.pool, contestant, effort).search()
+            proof = search.failure and self._confirmed(mutant, contestant, search.failure)
         except JudgeError as error:
             raise JudgeError(f"{error}\nwhile this mutant was judged:\n{mutant.diff}".rstrip()) from None
-        return fate, Survivor(mutant.diff, search.failure, search.tried)
+        return fate, Survivor(mutant.diff, proof, search.tried)
+
+    def _confirmed(self, mutant: Mutant, contestant: Contestant, failure: Failure) -> Failure | None:
+        """A time-out proves a hole only if the mutant is far slower than its original on that very input."""
+        if failure.verdict is not Verdict.TLE:
+            return failure
+        args = self.pool.checker_args(failure.source)
+        original = Contestant(self._bench, mutant.original.suite, mutant.original.program)
+        usual = original.attempt(failure.data, failure.answer, args).outcome.cpu_seconds
+        seconds = min(contestant.limits.time, PATIENCE * (PATIENCE * usual + _SLACK))
+        again = contestant.attempt_within(failure.data, failure.answer, seconds, args)
+        return None if again.ruling.verdict is Verdict.AC else replace(failure, attempt=again)
 
     def _fate(self, contestant: Contestant, times: dict[Test, float]) -> _Fate:
         for test in sorted(times, key=lambda test: times[test] / (1 + self._kills[test])):
             seconds = min(contestant.limits.time, PATIENCE * times[test] + _SLACK)
-            ruling = contestant.attempt_within(*self._data(test), seconds).ruling
+            ruling = contestant.attempt_within(*self._data(test), seconds, test.checker_args).ruling
             if ruling.verdict is not Verdict.AC:
                 self._kills[test] += 1
                 return _Fate.TIMED_OUT if ruling.verdict is Verdict.TLE else _Fate.KILLED

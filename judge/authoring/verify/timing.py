@@ -88,7 +88,10 @@ def _best_time(staff: Staff, solution: Solution, test: Test, seconds: float, com
             contestant = Contestant(bench, solution.suite, solution.program)
             with bench.runner.alone():
                 again = contestant.attempt_within(
-                    bench.cache.blob(test.input), bench.cache.blob(test.answer), contestant.limits.time
+                    bench.cache.blob(test.input),
+                    bench.cache.blob(test.answer),
+                    contestant.limits.time,
+                    test.checker_args,
                 )
             seconds = min(seconds, again.outcome.cpu_seconds)
     return seconds

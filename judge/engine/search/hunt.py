@@ -26,13 +26,14 @@ class Effort(Struct, frozen=True, kw_only=True):
     steps: int  # smaller inputs to try, once one fails
     small_enough: int = 0  # bytes
     verdicts: frozenset[Verdict] = FAILURES  # those that count as a find
-    seconds: float = 0  # where TLE is no find: how long to wait, if less than the time limit
+    seconds: float = 0  # replaces the time limit, if it is lower
 
 
 class Failure(Struct, frozen=True):
     data: bytes
     answer: bytes
     attempt: Attempt
+    source: str  # the command that made the input, or the one that it was shrunk from
 
     @property
     def verdict(self) -> Verdict:
@@ -43,8 +44,7 @@ class Search(Struct, frozen=True, kw_only=True):
     failure: Failure | None
     tried: int  # valid inputs, up to the first that failed
     largest: int  # the size of the largest of them
-    source: str = ""  # the command that made the failing input
-    unshrunk: int = 0  # the size of that input
+    unshrunk: int = 0  # the size of the first input that failed
 
 
 class _Spent(Exception):
@@ -67,50 +67,51 @@ class Hunt:
     def search(self, suspects: Sequence[str] = (), progress: Progress = lambda done, total: None) -> Search:
         """`suspects` are the commands to try first at full size."""
         tried = largest = 0
-        for draft, origin in self._drafts(suspects):
-            if content_hash(draft.data) not in self._verdicts and (result := self._run(draft.data, origin)):
+        for draft, as_written in self._drafts(suspects):
+            if content_hash(draft.data) in self._verdicts:
+                continue
+            if result := self._run(draft.data, draft.recipe.source, as_written=as_written):
                 tried, largest = tried + 1, max(largest, len(draft.data))
                 progress(tried, self._effort.runs)
                 if result.verdict in self._effort.verdicts:
-                    failure, source = self._shrink(draft, result), draft.recipe.source
-                    return Search(
-                        failure=failure, tried=tried, largest=largest, source=source, unshrunk=len(draft.data)
-                    )
+                    failure = self._shrink(draft, result)
+                    return Search(failure=failure, tried=tried, largest=largest, unshrunk=len(draft.data))
         return Search(failure=None, tried=tried, largest=largest)
 
-    def check(self, data: bytes) -> Failure | None:
+    def check(self, data: bytes, source: str) -> Failure | None:
         """Tries one input, such as the one that another program failed."""
-        result = self._run(data)
+        result = self._run(data, source)
         return result if result and result.verdict in self._effort.verdicts else None
 
-    def _drafts(self, suspects: Sequence[str]) -> Iterator[tuple[Draft, str]]:
+    def _drafts(self, suspects: Sequence[str]) -> Iterator[tuple[Draft, bool]]:
         full = -(-self._effort.runs // _FULL_SIZE_SHARE)
         self._left = self._effort.runs - full
         # Invalid inputs use up no runs, so their number has a bound of its own.
         for draft in islice(self._pool.small(), 2 * self._left):
-            yield draft, ""
+            yield draft, False
             if self._left <= 0:
                 break
         # Where few small inputs exist, full-size ones take some of their place.
         self._left = full + min(max(self._left, 0), 2 * full)
         for made in islice(self._pool.full(suspects), self._left):
             if made:
-                yield made, made.recipe.source
+                yield made, True
             if self._left <= 0:
                 break
 
-    def _run(self, data: bytes, origin: str = "") -> Failure | None:
+    def _run(self, data: bytes, source: str, *, as_written: bool = False) -> Failure | None:
         key = content_hash(data)
         self._verdicts[key] = None
-        if not self._allowed(data) or (answer := self._pool.answer(data, origin)) is None:
+        if not self._allowed(data) or (answer := self._pool.answer(data, source if as_written else "")) is None:
             return None
+        args = self._pool.checker_args(source)
         if seconds := self._effort.seconds:
-            attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time))
+            attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time), args)
         else:
-            attempt = self._contestant.attempt(data, answer)
+            attempt = self._contestant.attempt(data, answer, args)
         self._verdicts[key] = attempt.ruling.verdict
         self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else 1
-        return Failure(data, answer, attempt)
+        return Failure(data, answer, attempt, source)
 
     def _shrink(self, draft: Draft, best: Failure) -> Failure:
         """Only inputs with the same verdict are taken, so that the fault is likely to stay the same."""
@@ -127,7 +128,7 @@ class Hunt:
             if self._verdicts.get(content_hash(data), best.verdict) is not best.verdict:
                 return False
             spend()
-            if (result := self._run(data)) and result.verdict is best.verdict:
+            if (result := self._run(data, best.source)) and result.verdict is best.verdict:
                 best = result
             return best is result
 

@@ -100,6 +100,11 @@ class Pool:
             self.faults.setdefault(fault[:40], f"on a fresh input from {origin}, {fault}")
         return answer
 
+    def checker_args(self, source: str) -> tuple[str, ...] | None:
+        """Those of the first group that uses the command."""
+        groups = self._staff.problem.groups
+        return next((g.checker_args for g in groups if any(test.generate == source for test in g.tests)), None)
+
     def _answer(self, data: bytes) -> tuple[bytes | None, str]:
         limits = self._staff.problem.limits
         try:
