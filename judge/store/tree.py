@@ -29,10 +29,12 @@ from judge.model.errors import Diagnostic, InputError
 
 MIB = 1 << 20
 DEEPEST_PATH = 64
+LONGEST_NAME = 500
 LINK = "is a link, and links are not followed"
 SPECIAL = "is not an ordinary file"
 ESCAPES = "has a path that leads out of the archive"
 
+_TOO_LONG = f"lies more than {DEEPEST_PATH} folders deep, or has a name of more than {LONGEST_NAME} characters"
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(-\d+)?\.(gz|bz2|xz))$", re.IGNORECASE)
 _DIRECTORY_BYTES_PER_ENTRY = 400
 # All that the standard library's readers raise on damaged data. RuntimeError covers their NotImplementedError.
@@ -168,7 +170,7 @@ def _disk_entry(item: os.DirEntry[str], above: tuple[str, ...]) -> Entry:
     parts = (*above, os.fsencode(item.name).decode(errors="backslashreplace"))
     status = item.stat(follow_symlinks=False)
     if len(parts) > DEEPEST_PATH:
-        return Entry(parts, fault=f"lies more than {DEEPEST_PATH} folders deep")
+        return Entry(parts, fault=_TOO_LONG)
     if stat.S_ISDIR(status.st_mode):
         return Entry(parts, folder=True)
     if not stat.S_ISREG(status.st_mode):
@@ -284,8 +286,8 @@ def _member(name: str, size: int, mode: int, loader: Callable[[int], bytes] | No
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or (parts and re.match(r"/|[A-Za-z]:/", name)):
         return Entry((name,), fault=ESCAPES)
-    if len(parts) > DEEPEST_PATH:
-        return Entry(parts[: DEEPEST_PATH + 1], fault=f"lies more than {DEEPEST_PATH} folders deep")
+    if len(parts) > DEEPEST_PATH or any(part[LONGEST_NAME:] for part in parts):
+        return Entry(tuple(part[:LONGEST_NAME] for part in parts[:DEEPEST_PATH]), fault=_TOO_LONG)
     if loader is None:
         return Entry(parts, folder=True)
     return Entry(parts, size, loader, fault, executable=bool(mode & 0o100))

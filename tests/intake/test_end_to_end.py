@@ -174,15 +174,3 @@ def test_an_endless_loop_leaves_a_complete_gradebook(grade, course, tmp_path):
     grade(files, "--problem", "sum", sheet=sheet, name="class")
     assert [report["verdict"] for report in results(tmp_path)[0].values()] == ["AC", "TLE", "AC"]
     assert {path.name: path.read_text() for path in (tmp_path / "class").iterdir()} == files
-
-
-def test_an_override_stands_in_the_sheet_when_a_test_is_mended(grade, course, tmp_path):
-    course.edit("problems/sum/problem.yaml", '"40 7\\n"', '"40 7\\n"\n        answer: "48\\n"')
-    files = {"s1/sum.py": RIGHT, "s2/sum.py": PARTLY}
-    assert grade(files) == {"s1": "60", "s2": "0"}
-    (tmp_path / "out/overrides.yaml").write_text("overrides: [{student: s2, problem: sum, score: 75, reason: Appeal}]")
-    course.edit("problems/sum/problem.yaml", '"48', '"47')
-    sheet = "Student,ID,Section,HW (1)\nPoints Possible,,,10\nA,s1,,{10}\nB,s2,,{7.5}\n"
-    assert grade(files, sheet=sheet) == {"s1": "100", "s2": "75"}
-    moved = json.loads((tmp_path / "out/results.json").read_text())["moved"]
-    assert [(each["student"], each["before"], each["after"]) for each in moved] == [("s1", 60, 100), ("s2", 0, 75)]

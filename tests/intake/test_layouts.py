@@ -146,7 +146,7 @@ ADD = "def add(a, b):\n    return a + b\n"
         ({"sum/main.py": "import sum\nprint(1)", "sum/sum.py": ADD}, ["main.py", "sum.py"], []),
         ({"sum.py": "import maze\nprint(1)", "maze.py": ADD}, ["sum.py", "maze.py"], []),
         ({"sum.py": RIGHT + "# see maze", "maze.py": "import sum\nprint(1)"}, ["sum.py"], []),
-        ({"sum.py": RIGHT, "test_sum.py": "import sum\nprint(1)"}, ["sum.py"], ["test_sum.py"]),
+        ({"sum.py": RIGHT, "test_sum.py": "import sum\nprint(1)"}, ["sum.py"], []),
         ({"sum.py": RIGHT, "check.py": "import sum\nprint(1)"}, ["sum.py"], ["check.py"]),
         ({"sum.c": C_MAIN, "add.c": C_ADD, "maze.c": "unfinished"}, ["sum.c", "add.c"], []),
         ({"sum.c": C_MAIN + C_ADD, "draft.c": C_ADD}, ["sum.c"], ["draft.c"]),

@@ -17,7 +17,10 @@ from judge.model.intake import Intake, Student, Submission
 from judge.render.sheet import grades_csv
 from tests.downloads import problem
 
-CANVAS = "Student,ID,SIS User ID,Section,Quiz (9000),Homework (9001),Final Score\n    Points Possible,,,,5,10.00,(read only)\n"
+CANVAS = (
+    "Student,ID,SIS User ID,Section,Quiz (9000),Homework (9001),Final Score\n"
+    "    Points Possible,,,,5,10.00,(read only)\n"
+)
 MOODLE = "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
 
 
@@ -98,6 +101,7 @@ def test_a_canvas_group_through_the_roster(fill):
 @pytest.mark.parametrize(
     ("sheet", "expected"),
     [
+        ("Student,ID,Section,HW (1)\nPunkte,,,1.00E+01\nA,s1,,{}\n", "3.33"),
         ("Student;ID;Section;HW (1)\nPoints Possible;;;10,00\nA;s1;;{}\n", "3,33"),
         ('Student,ID,Section,HW (1)\nPoints Possible,,,"1,000.00"\nA,s1,,{}\n', "333.3"),
         ("Student;ID;Section;HW (1)\nPoints Possible;;;1.000,00\nA;s1;;{}\n", "333,3"),
@@ -108,11 +112,11 @@ def test_a_canvas_group_through_the_roster(fill):
         ),
         ("Username,HW Points Grade <Numeric MaxPoints:12.5 Weight:3>,End-of-Line Indicator\n#s1,{},#\n", "4.17"),
         (
-            'ID,Anmeldename,Bewertung,Bestwertung,Zuletzt (Abgabe),Zuletzt (Bewertung)\nTeilnehmer/in7,s1,{},"30,00",-,-\n',
+            'ID,Anmeldename,Bewertung,Bestwertung,Am (Abgabe),Am (Bewertung)\n" "Teilnehmer/in7,s1,{},"30,00",-,-\n',
             "10",
         ),
         (
-            'ID,Anmeldename,Bewertung,Bestwertung,Zuletzt (Abgabe),Zuletzt (Bewertung)\nTeilnehmer/in7,s1,{},"10,00",-,-\n',
+            'ID,Anmeldename,Bewertung,Bestwertung,Am (Abgabe),Am (Bewertung)\n" "Teilnehmer/in7,s1,{},"10,00",-,-\n',
             '"3,33"',
         ),
     ],
@@ -134,6 +138,7 @@ def test_a_sheet_without_a_maximum_gets_the_total(fill):
         (CANVAS, "Final Score", r'no column "Final Score".*"Quiz \(9000\)"'),
         (CANVAS.replace("Quiz", "Homework"), "Homework", "2 columns"),
         ("id,name,a,b\ns1,,,\n", None, r'"a", "b"; name one with --column'),
+        (CANVAS.replace("10.00", "#REF!") + "A,1\n", "9001", '"#REF!" as the maximum'),
         ("a,b\n1,2\n", None, "is not a gradebook"),
         (MOODLE.replace("Maximum Grade", "Scale") + "Participant 1,A\n", None, "graded on a scale"),
     ],
@@ -169,7 +174,10 @@ def test_a_moodle_number_under_another_name_gets_no_grade_and_no_feedback(fill):
 
 
 def test_equal_names_in_brightspace_wait_for_the_roster(fill):
-    sheet = "OrgDefinedId,Last Name,First Name,HW Points Grade <Numeric MaxPoints:10>\n#01,Name,Same,{}\n#02,Name,Same,{}\n#03,Else,Some,{}\n"
+    sheet = (
+        "OrgDefinedId,Last Name,First Name,HW Points Grade <Numeric MaxPoints:10>\n"
+        "#01,Name,Same,{}\n#02,Name,Same,{}\n#03,Else,Some,{}\n"
+    )
     scores = {"71:Same Name": 10, "72:Same Name": 20, "73:Some Else": 30}
     filled, review, _ = fill(sheet.format("", "", ""), "brightspace", scores)
     assert filled == sheet.format("", "", 3)
@@ -196,7 +204,7 @@ def test_an_edit_agrees_with_the_csv_module(tmp_path_factory, cells, separator, 
     path = tmp_path_factory.getbasetemp() / "edited.csv"
     path.write_bytes(written(rows))
     table = Table(path)
-    assert [row.cells for row in table.rows[1:]] == [[cell.strip() for cell in row] for row in rows]
+    assert [row.cells for row in table.rows[1:]] == [[" ".join(cell.split()) for cell in row] for row in rows]
     edited = table.edited(1, {table.rows[-1].line: "1,5"}).decode()
     rows[-1][1] = "1,5"
     assert list(csv.reader(io.StringIO(edited, newline=""), delimiter=separator))[1:] == rows

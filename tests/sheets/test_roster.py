@@ -55,6 +55,10 @@ def test_ids_are_text_and_near_misses_are_only_pointed_out(apply):
     assert [item.student for item in intake.review] == ["001001", "1E5", "1001", "100000"]
 
 
+def test_ids_that_a_data_frame_made_into_floats(apply):
+    assert names(apply("id,name\n1001.0,A\u00a0One\n1002.0,B\n", {"1001": ""})) == {"1001": "A One", "1002": "B"}
+
+
 def test_names_pair_only_when_equal_and_unique(apply):
     sheet = 'id,name\ns1,"One, Student"\ns2,Same Name\ns3,Same Name\ns4,Student Fourth\n'
     intake = apply(sheet, {"71": "Student One", "72": "Same Name", "74": "Student Four"}, "brightspace")

@@ -6,21 +6,23 @@ answer, an old copy or a test script neither replaces the program nor breaks its
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from judge.grading.intake.names import copy_number
 from judge.grading.intake.work import File
 from judge.languages.catalog import Catalog
-from judge.languages.links import has_entry_point
+from judge.languages.links import has_entry_point, references, words
 from judge.languages.source import separate_programs
 from judge.model.problem import Problem
 from judge.model.program import SourceFile
 
 MOST_FILES = 200
+_MOST_HELPER_BYTES = 2 << 20
 _MOST_ROUNDS = 5
-_TEST = re.compile(r"(?i:^test)|[_-]tests?$|Tests?$")
+_TEST = re.compile(r"^[Tt]ests?(?![a-z])|[_-]tests?$|Tests?$")
 # A function or the class of a method, or else a variable at the margin.
 _DEFINITION = re.compile(
-    r"\b(\w++)(?:::[^\s(]{1,80})?\s?\([^{};]{0,300}\)[\w\s]{0,80}\{"
+    r"\b(\w++)(?:::[^\s(]{1,80})?\s?\((?:[^(){};]|\([^(){};]*+\))*+\)[\w\s]{0,80}\{"
     r"|^(?!extern|using)\w[\w *]{0,80}\b(\w+)(?:\[\w*\])* ?[=;]",
     re.MULTILINE,
 )
@@ -84,13 +86,20 @@ def _pool(file: File, others: Mapping[File, str | None], problem: str) -> list[F
         and other.plain_name != file.plain_name
         and not any(other.folders[:n] in versions for n in range(len(other.folders) + 1))
     ]
+    kin = [other for other in kin if other.item.entry.size <= _MOST_HELPER_BYTES]
     kin.sort(key=lambda other: (other.folders != file.folders, -other.item.upload, -copy_number(other.stem)))
-    kin = [other for other in kin[:MOST_FILES] if isinstance(other.content, bytes)]
+    sizes = accumulate(other.item.entry.size for other in kin)
+    kin = [other for other, size in zip(kin[:MOST_FILES], sizes, strict=False) if size <= _MOST_HELPER_BYTES]
+    kin = [other for other in kin if isinstance(other.content, bytes)]
     pool = [file, *(other for other in kin if others[other] in (None, problem) and not is_test(other))]
     spelled = "\n".join(member.text for member in pool)
     # Another problem's answer or a test comes along only as a module that the program imports.
-    is_c = file.languages[0].family == "c"
-    pool += [o for o in kin if o not in pool and o.plain_stem in spelled and (o.is_header or not is_c)]
+    family = file.languages[0].family
+    is_c = family == "c"
+    foreign = [o for o in kin if o not in pool and o.plain_stem in spelled and (o.is_header or not is_c)]
+    if foreign:
+        imported = set().union(*(references(member.text, family) for member in pool))
+        pool += [other for other in foreign if words(other.plain_stem) <= imported]
     latest: dict[tuple[str, ...], File] = {}
     for member in pool:
         is_meant = member.stem != member.plain_stem and member.stem in spelled  # part-1.js and part-2.js

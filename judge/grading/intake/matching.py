@@ -14,6 +14,7 @@ from judge.model.program import SourceFile
 from judge.store.tree import ESCAPES, archive_stem
 
 RULE = "the name closest to the problem's wins, then the latest upload or copy, then the shortest path"
+_MOST_TRIED = 50
 
 
 class Fit(IntEnum):
@@ -57,17 +58,16 @@ def choose(
         best = min(fits, key=lambda file: (not file.item.entry.fault, _order(file, fits[file])))
         lone = {best: SourceFile(best.item.name, best.content)} if isinstance(best.content, bytes) else {}
         return Choice(best, fits[best], lone, [])
-
-    def unfit(file: File) -> tuple[bool, bool]:
-        allowed = problem.allowed_languages
-        forbidden = bool(allowed) and not any(language.name in allowed for language in file.languages)
-        return forbidden, fits[file] != Fit.NAMED and not can_start(file)
-
-    best = min(sources, key=unfit) if sources[1:] else sources[0]
+    allowed = problem.allowed_languages
+    permitted = [file for file in sources if not allowed or any(each.name in allowed for each in file.languages)]
+    tried = (permitted or sources)[:_MOST_TRIED]
+    best = next((file for file in tried if len(tried) == 1 or fits[file] == Fit.NAMED or can_start(file)), tried[0])
     program = {}
     if isinstance(best.content, bytes):
         program = assemble(best, owners, problem, names.catalog, named=fits[best] == Fit.NAMED, encoding=encoding)
     rivals = [file for file in sources if file is not best and file not in program and not file.is_copy_of(best)]
+    if fits[best] == Fit.NAMED:
+        rivals = [file for file in rivals if fits[file] == Fit.NAMED or not is_test(file)]
     return Choice(next(iter(program), best), fits[best], program, rivals)
 
 

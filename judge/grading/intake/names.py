@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from judge.languages.catalog import Catalog
 from judge.languages.source import source_name
@@ -48,8 +49,13 @@ class Names:
         for name in (*self.graded, *others):
             self._exact.setdefault(_fold(name), set()).add(name)
             self._squeezed.setdefault("".join(_words(name)), set()).add(name)
+        self._starts = {name[:n] for name in self._squeezed for n in range(1, len(name) + 1)}
+        # A class repeats the same few names.
+        self.source = lru_cache(4096)(self._source)
+        self.named = lru_cache(4096)(self._named)
+        self.mentioned = lru_cache(4096)(self._mentioned)
 
-    def source(self, filename: str) -> str | None:
+    def _source(self, filename: str) -> str | None:
         """The name after repairs, or None if the file is not source."""
         return source_name(filename, self.catalog)
 
@@ -59,7 +65,7 @@ class Names:
         is_double = name == filename and DOCUMENTS.search(name) and self.source(stem)  # sum.py.docx
         return stem.rpartition(".")[0] if is_double else stem
 
-    def named(self, stem: str) -> str | None:
+    def _named(self, stem: str) -> str | None:
         """The problem of this name, whatever its letter case, separators and copy mark."""
         plain = without_copy_mark(stem)
         shorter = _COPY.sub("", stem)  # "hw-1-2" is a second copy of hw-1
@@ -69,15 +75,16 @@ class Names:
         best = next(filter(None, found), set())
         return stem if stem in best else next(iter(best)) if len(best) == 1 else None
 
-    def mentioned(self, stem: str) -> str | None:
+    def _mentioned(self, stem: str) -> str | None:
         """The one problem whose name stands among other words, as in "s001_sum_final"."""
         words = _words(stem)[:24]
-        spans = [
-            (start, end, names)
-            for start in range(len(words))
-            for end in range(start + 1, len(words) + 1)
-            if (names := self._squeezed.get("".join(words[start:end])))
-        ]
+        spans = []
+        for start, run in enumerate(words):
+            end = start + 1
+            while run in self._starts:
+                if run in self._squeezed:
+                    spans.append((start, end, self._squeezed[run]))
+                run, end = run + (words[end] if end < len(words) else " "), end + 1
         widest = [n for a, b, n in spans if not any(c <= a and b <= d and d - c > b - a for c, d, _ in spans)]
         found = set().union(*widest)
         return found.pop() if len(found) == 1 else None

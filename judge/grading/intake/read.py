@@ -1,6 +1,7 @@
 """Reading a class's download. The originals are only read, and no one student's files can stop the rest."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from judge.grading.intake.clutter import is_clutter_folder
@@ -46,7 +47,7 @@ def read_class(
         collector = Collector(problems, names, encoding)
         students = []
         for _, attempts in sorted(by_student.items()):
-            attempts.sort(key=lambda attempt: attempt.time.timestamp() if attempt.time else 0)
+            attempts.sort(key=_moment)
             collector.add(attempts[::-1])
             students.append(attempts[-1].student)
     place = (
@@ -63,6 +64,11 @@ def read_class(
         submissions=tuple(collector.submissions),
         review=(*review, *download.review, *collector.review),
     )
+
+
+def _moment(attempt: Attempt) -> datetime:
+    time = attempt.time or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _no_students(path: Path, names: Names, found: list[str]) -> Diagnostic:

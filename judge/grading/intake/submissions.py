@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from judge.grading.intake.assembly import is_test
 from judge.grading.intake.clutter import is_built_file, is_project_file
 from judge.grading.intake.download import Attempt, shared_length
 from judge.grading.intake.matching import RULE, Choice, Fit, choose, claim
@@ -142,6 +143,8 @@ class Collector:
         if file.is_source and isinstance(file.content, Refused):
             return str(file.content)
         if is_project_file(file.item.name) or (is_built_file(file.item.name) and settled):
+            return ""
+        if is_test(file) and any(files.claims.get(other) == (problem, Fit.NAMED) for other in settled):
             return ""
         if not file.is_source:
             return f"was not graded: {'no graded program uses it' if file.is_header else 'it is not source code'}"

@@ -2,12 +2,19 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.grading.sheets.gradebook import Gradebook
 from judge.grading.sheets.roster import apply_roster
 from judge.model.intake import Intake
 
 
 def apply_sheets(intake: Intake, roster: Path | None, gradebook: Gradebook | None) -> Intake:
-    if roster:
-        intake = apply_roster(gradebook.lend_ids(intake) if gradebook else intake, roster)
-    return gradebook.identify(intake) if gradebook else intake
+    if not (roster and gradebook):
+        return apply_roster(intake, roster) if roster else gradebook.identify(intake) if gradebook else intake
+    listed = apply_roster(gradebook.lend_ids(intake), roster)
+    # A name that the roster gave is spelled as the teacher likes it.
+    given = {(student.id, student.name) for student in intake.students}
+    names = {student.id: student.name for student in listed.students if (student.id, student.name) not in given}
+    joined = gradebook.identify(listed)
+    return replace(joined, students=tuple(replace(s, name=names.get(s.id) or s.name) for s in joined.students))

@@ -5,6 +5,7 @@ grade and an excused student leave the cell as it was. Every such cell, and ever
 """
 
 import re
+import unicodedata
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Self
@@ -47,6 +48,8 @@ class Gradebook:
             raise table.error("lists no students", fix="export the gradebook with all its rows")
         if layout.system == "moodle" and find_columns(layout.header, "scale"):
             raise table.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
+        for person in book._people:
+            book._maximum(person.row)
         return book
 
     def lend_ids(self, intake: Intake) -> Intake:
@@ -110,10 +113,17 @@ class Gradebook:
         return self._layout.system == intake.source != "brightspace"
 
     def _maximum(self, row: Row) -> Decimal | None:
-        return self._number(self._target.maximum or row[self._per_row])
+        text = self._target.maximum or row[self._per_row]
+        if text and self._number(text) is None:
+            message = f'gives "{text}" as the maximum for {self._target.title}, which is not a number'
+            line = 0 if self._target.maximum else row.line
+            raise self._table.error(message, line=line, fix="export the gradebook again")
+        return self._number(text)
 
     def _number(self, text: str) -> Decimal | None:
-        text = re.sub(r"[\s'’]", "", text)
+        text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
+        if re.fullmatch(r"\d([.,]\d{1,15})?[eE][-+]?0*\d", text):
+            return Decimal(text.replace(",", "."))
         # An LMS gives two decimals, or Moodle up to five, so one group of three digits is thousands unless it is
         # marked as this sheet marks decimals.
         if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+" if self._comma else r"[1-9]\d{0,2}(,\d{3})+", text):

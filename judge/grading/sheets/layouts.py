@@ -1,6 +1,7 @@
 """How each LMS lays out its gradebook: the header, who each row is, and which columns take points."""
 
 import re
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -48,7 +49,12 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
     squeezed = [squeeze(cell) for cell in header.cells]
     if not ({"id", "section"} <= set(squeezed) and {"student", "lastname"} & set(squeezed)):
         return None
-    possible = next((row for row in rows[:3] if "Points Possible" in row.cells), Row(0, [], []))
+    # "Points Possible" has no id, and neither has the row of posting policies that may come before it.
+    unowned = list(takewhile(lambda row: not row[squeezed.index("id")], rows[:3]))
+    labelled = [row for row in unowned if "Points Possible" in row.cells]
+    numbered = [row for row in unowned if any(cell[:1].isdigit() for cell in row.cells)]
+    possible = (labelled or numbered or [Row(0, [], [])])[0]
+    rows = [row for row in rows if row is not possible]
     targets = [
         Target(index=n, title=found["title"], id=found["id"], maximum=possible[n])
         for n, cell in enumerate(header.cells)
@@ -87,7 +93,7 @@ def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
 
 def _moodle(header: Row, rows: list[Row]) -> Layout | None:
     """The headers are translated, but the order is fixed: "Participant 1001" first, the maximum after the grade."""
-    first = next(n for n, cell in enumerate(header.cells) if cell)
+    first = (find_columns(header, "identifier") or [n for n, cell in enumerate(header.cells) if cell])[0]
     numbered = bool(rows) and re.fullmatch(r"\D+\d+", rows[0][first]) is not None
     dated = sum(cell.endswith((")", "）")) for cell in header.cells) >= 2
     grades = find_columns(header, _MOODLE_GRADE)

@@ -78,13 +78,15 @@ def identity_columns(header: Row) -> Columns:
 def read_people(rows: Sequence[Row], header: Row | None, columns: Columns) -> list[Person]:
     """The rows that stand for somebody, and not for a repeated header, a total or Canvas's test student."""
     people = []
+    # A data frame writes a column of whole numbers as 1001.0 once it has an empty cell.
+    floats = {n for n in columns.keys if all(re.fullmatch(r"(\d+\.0)?", row[n]) for row in rows)}
     for row in rows:
-        keys = tuple(_key(row[column]) for column in columns.keys)
+        keys = tuple(row[n].removesuffix(".0") if n in floats else _key(row[n]) for n in columns.keys)
         name = " ".join(filter(None, (row[column] for column in columns.names)))
         is_summary = next(filter(None, row.cells), "").lower().rstrip(":") in _SUMMARIES
         if (header and row.cells == header.cells) or name in _CANVAS_ROWS or is_summary:
             continue
-        if any(keys) or name:
+        if any(map(squeeze, (*keys, name))):
             people.append(Person(row=row, keys=keys, name=name, team=row[columns.team]))
     return people
 

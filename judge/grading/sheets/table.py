@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -27,7 +28,7 @@ _AS_CSV = 'open it and save it as "CSV UTF-8", or export it from the LMS as CSV'
 
 class Row(Struct, frozen=True):
     line: int
-    cells: list[str]  # without quotes or surrounding space
+    cells: list[str]  # without quotes, and with single plain spaces between words
     starts: list[int]  # where each cell starts in the text, and where another would
 
     def __getitem__(self, column: int | None) -> str:
@@ -75,9 +76,13 @@ class Table:
         return self._mark + "".join((*pieces, self._text[done:])).encode(self._codec, "surrogateescape")
 
     def _regularity(self, separator: str) -> tuple[int, int]:
-        """How many of the first rows this separator splits into the same number of cells, and that number."""
-        widths = [len(row.cells) for row in islice(self._parse(separator, strict=False), 200) if any(row.cells)]
-        return max(((widths.count(width), width) for width in set(widths) if width > 1), default=(0, 0))
+        """How many of the first lines lie in rows that this separator splits evenly, and into how many cells."""
+        lines: Counter[int] = Counter()
+        for row in islice(self._parse(separator, strict=False), 200):
+            span = self._text[row.starts[0] : row.starts[-1] - 1]
+            if len(row.cells) > 1:
+                lines[len(row.cells)] += span.count("\n") + 1
+        return max(((count, width) for width, count in lines.items()), default=(0, 0))
 
     def _parse(self, separator: str, *, strict: bool) -> Iterator[Row]:
         text, mark = self._text, re.escape(separator)
@@ -101,9 +106,9 @@ class Table:
 
 
 def _tidy(value: str) -> str:
-    value = value.strip()
     if not value.isascii():
-        value = value.encode(errors="replace").decode().strip("\ufeff\u200b")
+        value = value.encode(errors="replace").decode().strip().strip("\ufeff\u200b")
+    value = " ".join(value.split())
     return value[2:-1] if value.startswith('="') and value.endswith('"') else value  # how exports keep leading zeros
 
 
