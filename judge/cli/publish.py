@@ -1,12 +1,12 @@
 """`judge publish`."""
 
 import errno
-from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from judge.cli.session import Session, say
 from judge.model.errors import InputError, JudgeError
@@ -49,20 +49,24 @@ def command(session: Session, out: Path | None, serve: bool, port: int | None, d
     if serve:
         _serve(session, out, port, drafts=drafts)
     else:
-        _publish(session, out, drafts=False)
+        _report(_publish(session, out, drafts=False), out)
 
 
 def _publish(session: Session, out: Path | None, *, drafts: bool) -> "Site":
     from judge.render.site.build import build_site
-    from judge.render.site.links import INDEX
     from judge.render.site.output import write_site
 
     site = build_site(session.problem_set, session.catalog, session.staff, with_drafts=drafts)
-    for warning in (*site.warnings, *(write_site(site.files, out) if out else ())):
-        session.warn(str(warning))
+    return replace(site, warnings=(*site.warnings, *write_site(site.files, out))) if out else site
+
+
+def _report(site: "Site", out: Path | None) -> None:
+    from judge.render.site.links import INDEX
+
+    for warning in site.warnings:
+        say(f"warning: {warning}")
     made = counted(site.problems, "problem") + (f" ({counted(site.drafts, 'draft')} left out)" if site.drafts else "")
     click.echo(visible(f"Published {made}: {out / INDEX}" if out else f"Built {made}"))
-    return site
 
 
 def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool) -> None:
@@ -70,28 +74,27 @@ def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool
 
     problem_set = session.problem_set
 
-    def rebuild() -> "Site":
-        # A session keeps what it has read, such as languages.yaml.
-        with closing(Session(problem_set.root, session.isolation, warm=session.warm)) as fresh:
-            return _publish(fresh, out, drafts=drafts)
+    def refresh() -> None:
+        """It speaks only of changes, since its own log may be among the files that are watched."""
+        try:
+            # A session keeps what it has read, such as languages.yaml.
+            with closing(Session(problem_set.root, session.isolation, warm=session.warm)) as fresh:
+                site = _publish(fresh, out, drafts=drafts)
+        except (InputError, JudgeError, OSError) as error:  # the next save may mend it
+            if preview.show(preview.state.files, str(error)):
+                say(f"error: {error}")
+        else:
+            if preview.show(site.files):
+                _report(site, out)
 
     with _listen(port) as preview, suppress(KeyboardInterrupt):
         seen = snapshot(problem_set, out)
-        _refresh(preview, rebuild)
+        refresh()
         preview.start()
         click.echo(f"Serving {preview.url} until you press Ctrl-C")
         while True:
             seen = wait_for_change(problem_set, out, seen)
-            _refresh(preview, rebuild)
-
-
-def _refresh(preview: "Preview", rebuild: "Callable[[], Site]") -> None:
-    """A mistake does not end the preview, since the next save may mend it."""
-    try:
-        preview.show(rebuild().files)
-    except (InputError, JudgeError, OSError) as error:
-        say(f"error: {error}")
-        preview.show_error(str(error))
+            refresh()
 
 
 def _listen(port: int | None) -> "Preview":

@@ -1,5 +1,6 @@
 """Source text as HTML for a <pre> element. No character is added or lost, and no element spans two lines."""
 
+from collections.abc import Iterable
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -37,11 +38,16 @@ def highlight(text: str, lexer: str) -> Markup:
     tokens = [(kind, part) for _, kind, part in found.get_tokens_unprocessed(text + "\n")] if found else []
     if "".join(part for _, part in tokens) != text + "\n":
         return Markup(escape(text, quote=False))
+    return mark_up(tokens)[:-1]
+
+
+def mark_up(tokens: Iterable[tuple[_TokenType, str]]) -> Markup:
+    """The same for text that a lexer has already cut into tokens."""
     html = []
     for name, run in groupby(tokens, key=lambda token: _class(token[0])):
         lines = escape("".join(part for _, part in run), quote=False).split("\n")
         html.append("\n".join(f'<span class="{name}">{line}</span>' if name and line else line for line in lines))
-    return Markup("".join(html)[:-1])
+    return Markup("".join(html))
 
 
 @cache
@@ -54,4 +60,4 @@ def _lexer(alias: str) -> Lexer | None:
 
 @cache
 def _class(kind: _TokenType) -> str:
-    return next((name for parent, name in _CLASSES if kind in parent), "")
+    return next((name for parent, name in _CLASSES if kind[: len(parent)] == parent), "")

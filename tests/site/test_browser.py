@@ -66,7 +66,6 @@ def test_from_a_sub_path_in_the_dark(visit, served):
     with tab.page.expect_download() as download:
         tab.page.get_by_role("link", name="sum.zip").click()
     assert download.value.path().read_bytes().startswith(b"PK")
-    tab.errors[:] = [error for error in tab.errors if "sum.zip" not in error]  # a download ends as a failed request
     follow(tab.page, "Printable booklet")
     tab.check()
 

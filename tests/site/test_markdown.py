@@ -21,6 +21,7 @@ from judge.render.site.rawhtml import RawHtml
         ("```math\nx\n```", '<math display="block"><mi>x</mi></math>'),
         ("$\\newcommand{\\most}{q}$ and $\\most$", "and <math><mi>q</mi></math>"),
         ("$\\mbox{if}$", "<mtext>if</mtext>"),
+        ("$x$. So", '<span class="whole"><math><mi>x</mi></math>.</span> So'),
         ("$5 and $10", "<p>$5 and $10</p>"),
         ("$5 or `$x`", "<p>$5 or <code>$x</code></p>"),
         ("\\$a\\$", "<p>$a$</p>"),
@@ -28,7 +29,7 @@ from judge.render.site.rawhtml import RawHtml
         ("```python\nif a < b: pass\n```", '<span class="k">if</span> a &lt; b'),
         ("```nosuch\nif <b>\n```", "<code>if &lt;b&gt;\n</code>"),
         ("**注意：**这里", "<strong>注意：</strong>这里"),
-        ("将棋の\n駒", "<p>将棋の駒</p>"),
+        ("**将棋**\nの\n駒", "<p><strong>将棋</strong>の駒</p>"),
         ("한국\n말", "<p>한국\n말</p>"),
         ("a vector<int> of <std::string>", "a vector&lt;int&gt; of &lt;std::string&gt;"),
         ("the line <a> <b>", "the line &lt;a&gt; &lt;b&gt;"),
@@ -42,6 +43,7 @@ from judge.render.site.rawhtml import RawHtml
         ("[docs](https://example.org/a?b=1&c)", '<a href="https://example.org/a?b=1&amp;c">docs</a>'),
         ("# Task\n\n## Part\n\n# Task", '<h2 id="task">Task</h2>\n<h3 id="part">Part</h3>\n<h2 id="task-1">'),
         ("## 入力\n\n[up](#入力)", '<a href="#%E5%85%A5%E5%8A%9B">'),
+        ("##\xa0Cafe\u0301\xa0menu\n\n[up](#café-menu)", '<h2 id="café-menu">'),
         ("{{ course.title }} {% x %}", "{{ course.title }} {% x %}"),
     ],
 )
@@ -155,7 +157,14 @@ def test_texts_as_windows_saves_them_give_the_same_site(site, course, encoding):
     plain = site.build().files
     for name, text in texts.items():
         course.write(name, text.replace("\n", "\r\n").encode(encoding))
-    assert site.build().files == plain
+    saved = site.build()
+    assert saved.files == plain
+    assert {w.message for w in saved.warnings} == ({"was read as Windows-1252"} if encoding == "cp1252" else set())
+
+
+def test_a_file_name_as_macos_spells_it(site, course):
+    course.write("problems/sum/cafe\u0301.svg", site.svg)
+    assert 'src="files/sum/cafe%CC%81.svg"' in site.statement("![a](café.svg)")
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def test_groups(site, course):
         "problems/sum/problem.yaml", "points: 60", "points: 2.5\n    scoring: each\n    requires: [sample, small]"
     )
     text = words(site.page().replace("<t", " <t"))
-    assert "small Pass all of its tests. 40" in text
-    assert "large Each test earns an equal share. You must first pass the samples and small. 2.5 Total 42.5" in text
+    assert "small Every test in a group must pass. 40" in text
+    assert "equal share of its group's points. You must first pass the samples and small. 2.5 Total 42.5" in text
 
 
 def test_the_course_file_sets_title_order_and_drafts(site, course):
@@ -148,7 +148,7 @@ def test_a_course_overrides_templates_and_styles(site, course):
     )
     files = site.build().files
     assert b"@media print{#main{color:red}}</style>" in files["index.html"]
-    assert b'<img src="shared/logo.svg">' in files["sum.html"]
+    assert all(b'<img src="shared/logo.svg">' in files[page] for page in ("index.html", "booklet.html", "sum.html"))
     assert "shared/logo.svg" in files
 
 

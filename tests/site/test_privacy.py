@@ -8,6 +8,7 @@ SPEC = """\
 compare: checker
 checker: check.py
 validator: valid.py
+languages: {python: {include: driver}}
 groups:
   - name: all
     points: 100
@@ -28,6 +29,7 @@ PRIVATE = {
     "problems/sum/make.py": "a generator",
     "problems/sum/seeds.txt": "data for a generator",
     "problems/sum/valid.py": "a validator",
+    "problems/sum/driver/main.py": "code that the judge adds to submissions",
     "problems/sum/check.py": "a checker",
     "problems/sum/solutions/AC/sum.py": "a solution",
     "problems/sum/problem.yaml": "the problem's spec",

@@ -10,7 +10,7 @@ from judge.engine.staff import Staff
 from judge.languages.catalog import Catalog
 from judge.model.errors import Diagnostic
 from judge.model.problem import Problem
-from judge.problemset.course import COURSE_FILE, load_course
+from judge.problemset.course import COURSE_FILE, Course, load_course
 from judge.problemset.layout import ProblemSet
 from judge.render.pages import TEMPLATE_FOLDER, environment, render
 from judge.render.site.content import ShownCourse
@@ -18,6 +18,7 @@ from judge.render.site.findings import Findings, Place
 from judge.render.site.links import BOOKLET, INDEX, Links
 from judge.render.site.problem import ProblemReader, Workshop
 from judge.render.site.prose import ProseWriter, guess_language
+from judge.render.site.samples import complete, read_cases
 from judge.render.site.sources import Sources, site_path
 
 _TEMPLATE_ANCHORS = ("main", "samples", "points", "judging", "files")  # the ids in site/*.html
@@ -34,16 +35,8 @@ def build_site(
     problem_set: ProblemSet, catalog: Catalog, staff: Callable[[Problem], Staff], *, with_drafts: bool = False
 ) -> Site:
     course, findings = load_course(problem_set), Findings()
-    for unknown in course.unknown:  # a misspelt draft would be published
-        (findings.errors if unknown.key.startswith("drafts") else findings.warnings).append(unknown)
     drafts = [name for name in course.order if name in course.drafts and not with_drafts]
-    problems = [] if course.order else problem_set.problems()  # which says that the set is empty
-    for name in course.order:
-        if name not in drafts:
-            with findings.at(Place(problem_set.problem_folder(name))):
-                problems.append(problem_set.problem(name))
-    findings.raise_errors()
-
+    problems = _load_problems(problem_set, course, drafts, findings)
     pages = _page_names(problems)
     sources = Sources(problem_set, problems, drafts)
     links = Links(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)})
@@ -52,16 +45,10 @@ def build_site(
     for path in sorted(problem_set.root.glob(f"{TEMPLATE_FOLDER}/**/*")):
         with findings.at(Place(path)):
             sources.refuse_private(path)
-    workshop = Workshop(
-        problem_set=problem_set,
-        course=course,
-        catalog=catalog,
-        staff=staff,
-        sources=sources,
-        links=links,
-        findings=findings,
-    )
-    readers = [ProblemReader(workshop, problem, page) for problem, page in zip(problems, pages, strict=True)]
+    cases = {p.name: read_cases(p, problem_set.sample_folder(p.name), sources, findings) for p in problems}
+    cases = complete(problems, cases, staff)
+    workshop = Workshop(drafts=course.drafts, catalog=catalog, sources=sources, links=links, findings=findings)
+    readers = [ProblemReader(workshop, p, page, cases[p.name]) for p, page in zip(problems, pages, strict=True)]
     place = Place(problem_set.root / COURSE_FILE, course.introduction_line)
     shown = ShownCourse(
         title=course.title,
@@ -74,6 +61,20 @@ def build_site(
 
     files = _render_pages(problem_set, shown, pages, links) | links.files
     return Site(dict(sorted(files.items())), len(problems), len(drafts), tuple(findings.warnings))
+
+
+def _load_problems(problem_set: ProblemSet, course: Course, drafts: list[str], findings: Findings) -> list[Problem]:
+    if not course.order:
+        return problem_set.problems()  # it refuses an empty set
+    for unknown in course.unknown:  # a misspelt draft would be published
+        (findings.errors if unknown.key.startswith("drafts") else findings.warnings).append(unknown)
+    problems = []
+    for name in course.order:
+        if name not in drafts:
+            with findings.at(Place(problem_set.problem_folder(name))):
+                problems.append(problem_set.problem(name))
+    findings.raise_errors()
+    return problems
 
 
 def _page_names(problems: Sequence[Problem]) -> list[str]:

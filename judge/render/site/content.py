@@ -9,6 +9,7 @@ from judge.render.site.prose import Prose
 
 
 class ShownSample(Struct, frozen=True, kw_only=True):
+    name: str
     input: Listing | None = None
     output: Listing | None = None
     dialogue: tuple[Turn, ...] = ()  # instead of input and output, in an interactive problem

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from judge.model.errors import suggest
@@ -104,4 +105,6 @@ def _split(url: str, folder: Path) -> tuple[Path, str]:
     name = unquote(before.partition("?")[0]).replace("\\", "/").replace("\0", "\ufffd")
     if name.startswith("/"):
         raise mistake(f"{name[:100]} is an absolute path", "write it relative to this file")
-    return Path(os.path.normpath(folder / name)), unquote(fragment)
+    # macOS spells an accent in a file's name as a character of its own.
+    paths = [Path(os.path.normpath(folder / form)) for form in (name, normalize("NFC", name), normalize("NFD", name))]
+    return next(filter(os.path.lexists, paths), paths[0]), normalize("NFC", unquote(fragment))

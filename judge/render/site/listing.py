@@ -2,9 +2,11 @@
 
 import re
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from judge.model.text import visible
+from judge.render.highlight import highlight
 from judge.render.site.findings import Findings, Place
 
 MOST_LINES = 200
@@ -16,10 +18,9 @@ class Listing(Struct, frozen=True, kw_only=True):
     name: str
     href: str
     size: int
-    text: str = ""
+    html: Markup = Markup()
     cut: bool = False  # the text is only the file's start
     exact: bool = False  # the text is the file
-    lexer: str = ""
 
 
 class Turn(Struct, frozen=True):
@@ -34,9 +35,8 @@ def listing(name: str, href: str, data: bytes, lexer: str = "") -> Listing:
     lines = whole[:MOST_CHARACTERS].split("\n", MOST_LINES)
     start = "\n".join([*lines[:MOST_LINES], ""] if len(lines) > MOST_LINES else lines)
     text = _UNSHOWABLE.sub(_escape, start)
-    return Listing(
-        name=name, href=href, size=len(data), text=text, cut=start != whole, exact=text == whole, lexer=lexer
-    )
+    html = highlight(text, lexer)
+    return Listing(name=name, href=href, size=len(data), html=html, cut=start != whole, exact=text == whole)
 
 
 def _escape(match: re.Match[str]) -> str:

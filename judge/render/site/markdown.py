@@ -28,7 +28,7 @@ class _Markdown(MarkdownIt):
 
 @cache
 def parser() -> MarkdownIt:
-    markdown = _Markdown("commonmark", {"xhtmlOut": False}).enable(["table", "strikethrough"])
+    markdown = _Markdown("commonmark", {"xhtmlOut": False, "maxNesting": 100}).enable(["table", "strikethrough"])
     markdown.use(front_matter_plugin).use(footnote_plugin, inline=False)
     markdown.use(dollarmath_plugin, allow_labels=False)
     rules: dict[str, Rule] = {

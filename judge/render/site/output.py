@@ -34,7 +34,7 @@ class _Manifest(_Version, frozen=True):
 
 
 def check_destination(out: Path, problem_set: ProblemSet) -> None:
-    """The folder gets uploaded, so it must not hold the set; and it must not lie among the set's sources."""
+    """The folder gets uploaded, so it must not be the set; nor may it lie among the set's sources."""
     real, fix = Path(os.path.realpath(out)), "publish to a folder of its own, such as site"
     if os.path.lexists(out) and not out.is_dir():
         raise InputError(Diagnostic("is not a folder", str(out), fix=fix))

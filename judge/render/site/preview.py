@@ -52,12 +52,12 @@ class Preview(ThreadingTCPServer):
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def show(self, files: Mapping[str, bytes]) -> None:
-        self.state = _State(files, "", secrets.token_hex(8))
-
-    def show_error(self, error: str) -> None:
-        """The last good site stays, with the message on top of each page."""
-        self.state = _State(self.state.files, error, secrets.token_hex(8))
+    def show(self, files: Mapping[str, bytes], error: str = "") -> bool:
+        """An error stands on top of each page. False if all is as it was, and so no page reloads."""
+        changed = (files, error) != (self.state.files, self.state.error)
+        if changed:
+            self.state = _State(files, error, secrets.token_hex(8))
+        return changed
 
 
 class _Handler(BaseHTTPRequestHandler):

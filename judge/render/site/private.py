@@ -34,7 +34,7 @@ class PrivateFiles:
             with suppress(InputError):  # a draft may be unfinished
                 problems.append(problem_set.problem(name))
         for problem in problems:
-            for path, kind in _staff_files(problem):
+            for path, kind in dict.fromkeys(_staff_files(problem)):
                 self._add(path, kind)
 
     def kind(self, path: Path) -> str:
@@ -74,8 +74,17 @@ def _staff_files(problem: Problem) -> Iterator[tuple[Path, str]]:
         for command in filter(None, listed):
             program, args = split_command(folder, command)
             yield program, kind
-            files = (folder / arg for arg in args if os.path.isfile(folder / arg))  # noqa: PTH113 (any length of arg)
-            yield from ((path, f"data for {kind}") for path in files)
+            yield from ((path, f"data for {kind}") for path in _named_files(folder, args))
+    for group in problem.groups:
+        yield from ((path, "data for a checker") for path in _named_files(folder, group.checker_args or ()))
+    for settings in problem.languages.values():
+        if settings.include:
+            yield folder / settings.include, "code that the judge adds to submissions"
     for source in sources:
         for path in matching_files(folder, source.files) if source.files else ():
             yield from ((test, "a hidden test") for test in (path, path.with_suffix(".ans"), path.with_suffix(".out")))
+
+
+def _named_files(folder: Path, args: Sequence[str]) -> list[Path]:
+    paths = (folder / arg.rpartition("=")[2] for arg in args)
+    return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (Path.is_file raises on a long name)

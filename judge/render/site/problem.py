@@ -4,7 +4,6 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,21 +11,18 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.engine.staff import Staff
 from judge.languages.catalog import Catalog
-from judge.model.errors import JudgeError
 from judge.model.problem import Problem, Spec
 from judge.model.text import clean, decode, unicode_encoding
-from judge.problemset.course import Course
-from judge.problemset.layout import ProblemSet
 from judge.problemset.spec import SPEC_FILE, matching_files, split_command
 from judge.problemset.yamlfile import Document
-from judge.render.site import media, rules
+from judge.render.site import rules
 from judge.render.site.content import ShownGroup, ShownProblem, ShownSample
 from judge.render.site.findings import Findings, Place, mistake
 from judge.render.site.links import STATEMENT_FILE, Links
 from judge.render.site.listing import Listing, dialogue, listing
 from judge.render.site.prose import Prose, ProseWriter
+from judge.render.site.samples import Case
 from judge.render.site.sources import MOST_TEXT_BYTES, Sources, site_path
 
 _PDF_STATEMENT = "statement.pdf"
@@ -35,41 +31,34 @@ _PDF_STATEMENT = "statement.pdf"
 class Workshop(Struct, frozen=True, kw_only=True):
     """What the problems of one build share."""
 
-    problem_set: ProblemSet
-    course: Course
+    drafts: frozenset[str]
     catalog: Catalog
-    staff: Callable[[Problem], Staff]  # called only when a program has to run
     sources: Sources
     links: Links
     findings: Findings
 
 
 class ProblemReader:
-    def __init__(self, workshop: Workshop, problem: Problem, page: str) -> None:
+    def __init__(self, workshop: Workshop, problem: Problem, page: str, cases: list[Case]) -> None:
         self._shop = workshop
         self._problem = problem
         self._page = page
-        self._spec = Document(problem.folder / SPEC_FILE, Spec)
+        self._title = "" if problem.title == problem.name else problem.title  # the statement may know a better one
         self._zipped: dict[str, bytes] = {}
-        self._samples = workshop.problem_set.sample_folder(problem.name)
         # Files are offered before any text is read, since every text may link to them.
         self._starter = self._handouts("starter", self._starter_files())
         attached = [path for pattern in problem.attachments for path in matching_files(problem.folder, pattern)]
         self._attachments = self._handouts("attachments", attached)
-        cases = matching_files(self._samples, "*.interaction" if problem.interactor else "*.in")
-        self._cases: dict[Path, ShownSample] = {}
-        for path in cases:
-            with workshop.findings.at(Place(path)):
-                self._cases[path] = self._dialogue(path) if problem.interactor else self._sample(path)
+        self._cases = {case.path: self._sample(case) for case in cases}
 
     def shown(self) -> ShownProblem:
         problem = self._problem
         statement = self._statement()
         return ShownProblem(
             name=problem.name,
-            title=self._spec.value.title or statement.heading.striptags() or problem.name,
+            title=self._title or statement.heading.striptags() or problem.name,
             href=quote(self._page),
-            draft=problem.name in self._shop.course.drafts,
+            draft=problem.name in self._shop.drafts,
             limits=problem.limits,
             points=problem.max_score,
             comparison=rules.comparison_name(problem),
@@ -91,7 +80,9 @@ class ProblemReader:
 
     def _handouts(self, key: str, paths: list[Path]) -> tuple[Listing, ...]:
         folder = self._problem.folder
-        place = Place(folder / SPEC_FILE, self._spec.error((key,), "").diagnostics[0].line, key)
+        if not paths:
+            return ()
+        place = Place(folder / SPEC_FILE, Document(folder / SPEC_FILE, Spec).error((key,), "").diagnostics[0].line, key)
         handouts = []
         for path in paths:
             name = os.path.relpath(path, folder)
@@ -111,36 +102,20 @@ class ProblemReader:
                     handouts.append(Listing(name=name, href=href, size=len(data)))
         return tuple(handouts)
 
-    def _sample(self, path: Path) -> ShownSample:
-        data = clean(self._shop.sources.read(path))
-        stored = next((file for end in (".ans", ".out") if (file := path.with_suffix(end)).is_file()), None)
-        answer = clean(self._shop.sources.read(stored)) if stored else self._shop.staff(self._problem).answer(data)
-        return ShownSample(
-            input=self._sample_file(path, data),
-            output=self._sample_file(stored or path.with_suffix(".ans"), answer),
-            picture=self._picture(path.stem, data, answer),
-        )
-
-    def _dialogue(self, path: Path) -> ShownSample:
-        """The input of an interactive problem is the interactor's, and may hold what the program must find out."""
-        data = clean(self._shop.sources.read(path, most=MOST_TEXT_BYTES))
-        self._sample_file(path, data)
-        return ShownSample(dialogue=dialogue(decode(data), Place(path, 1), self._shop.findings))
+    def _sample(self, case: Case) -> ShownSample:
+        name, given = case.path.stem, self._sample_file(case.path, case.data)
+        if case.answer is None:
+            turns = dialogue(decode(case.data), Place(case.path, 1), self._shop.findings)
+            return ShownSample(name=name, dialogue=turns)
+        picture = site_path("pictures", self._problem.name, f"{name}.svg") if case.picture else ""
+        if picture:
+            self._shop.links.files[picture] = case.picture
+        answer = self._sample_file(case.path.with_suffix(".ans"), case.answer)
+        return ShownSample(name=name, input=given, output=answer, picture=quote(picture))
 
     def _sample_file(self, path: Path, data: bytes) -> Listing:
         self._zipped[f"samples/{path.name}"] = data
         return listing(path.name, self._shop.links.offer(path, data), data)
-
-    def _picture(self, sample: str, data: bytes, answer: bytes) -> str:
-        if self._problem.visualiser is None:
-            return ""
-        if not (svg := self._shop.staff(self._problem).picture(data, answer).encode()):
-            return ""
-        if fault := media.fault(".svg", svg):
-            raise JudgeError(f"what the visualiser of {self._problem.name} drew for sample {sample} {fault}")
-        address = site_path("pictures", self._problem.name, f"{sample}.svg")
-        self._shop.links.files[address] = svg
-        return quote(address)
 
     def _explained(self, path: Path, sample: ShownSample) -> ShownSample:
         notes = path.with_suffix(".md")
@@ -149,7 +124,7 @@ class ProblemReader:
     def _statement(self) -> Prose:
         path, pdf = self._problem.folder / STATEMENT_FILE, self._problem.folder / _PDF_STATEMENT
         if os.path.lexists(path):
-            return self._prose(path, self._spec.value.title, 2)
+            return self._prose(path, self._title, 2)
         if pdf.exists():
             text = f"[Read the statement (PDF)]({_PDF_STATEMENT})"
             return ProseWriter(text, Place(pdf), self._page, self._shop.links, self._shop.findings).render()
@@ -159,7 +134,10 @@ class ProblemReader:
     def _prose(self, path: Path, title: str | None, top_level: int) -> Prose:
         shop = self._shop
         with shop.findings.at(Place(path)):
-            text = decode(shop.sources.read(path, most=MOST_TEXT_BYTES))
+            data = shop.sources.read(path, most=MOST_TEXT_BYTES)
+            if (text := decode(data)).encode() != clean(data):
+                fix = "if its letters look wrong, save it as UTF-8"
+                shop.findings.warnings.append(Place(path).diagnostic("was read as Windows-1252", fix))
             writer = ProseWriter(text, Place(path, 1), self._page, shop.links, shop.findings)
             return writer.render(title=title, top_level=top_level)
         return Prose()

@@ -2,6 +2,8 @@
 
 import re
 from html import escape
+from itertools import pairwise
+from unicodedata import normalize
 
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -39,7 +41,8 @@ class ProseWriter:
     """Renders one text that starts at `place`, for `page`."""
 
     def __init__(self, text: str, place: Place, page: str, links: Links, findings: Findings) -> None:
-        self._text = text.rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
+        # DOS tools end a file with Ctrl-Z, and text copied from a web page has no-break spaces after its marks.
+        self._text = re.sub(r"(?m)^( *(?:#+|[-*+]|\d+\.))\xa0", r"\1 ", text.rstrip("\x1a"))
         self._place = place
         self._page = page
         self._links = links
@@ -70,6 +73,7 @@ class ProseWriter:
             _join_wide_lines(children)
             for child in children:
                 self._inline(child, line + child.meta.get("line", 0))
+            _hold_punctuation(children)
         elif token.type == "html_block":
             token.content = self._raw.clean(token.content, line)
         elif token.type == "math_block" or (token.type == "fence" and token.info.strip() == "math"):
@@ -105,7 +109,8 @@ class ProseWriter:
 
     def _new_anchor(self, heading: str) -> str:
         """Named as GitHub names it, so that links written there still work."""
-        slug = anchor = re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-") or "section"
+        words = re.sub(r"[^\w\s-]", "", normalize("NFC", heading).strip().lower())
+        slug = anchor = re.sub(r"\s", "-", words) or "section"
         repeats = 0
         while anchor in self._anchors:
             repeats += 1
@@ -118,7 +123,7 @@ class ProseWriter:
         start = next(shown, None)
         if start is None or (tokens[start].type, tokens[start].tag) != ("heading_open", "h1"):
             return ""
-        theirs, ours = (" ".join(re.findall(r"\w+", text.casefold())) for text in (_plain(tokens[start + 1]), title))
+        theirs, ours = _words(_plain(tokens[start + 1])), _words(title)
         is_section = not title and sum(token.tag == "h1" for token in tokens) > 2  # "# Task", "# Input", …
         if is_section or (ours not in theirs and theirs not in ours):
             return ""
@@ -148,9 +153,23 @@ def _plain(token: Token) -> str:
     )
 
 
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", normalize("NFC", text).casefold()))
+
+
+def _hold_punctuation(children: list[Token]) -> None:
+    """Browsers would break a line between a formula and the full stop after it."""
+    for token, after in pairwise(children):
+        is_formula = token.tag == "math" and token.markup == "$" and after.type == "text"
+        if is_formula and (marks := re.match("[.,;:!?)、。，；：！？）]{1,2}", after.content)):
+            token.content = f'<span class="whole">{token.content}{marks[0]}</span>'
+            after.content = after.content[marks.end() :]
+
+
 def _join_wide_lines(children: list[Token]) -> None:
     """A line break in Chinese or Japanese text must not become a space."""
-    for before, token, after in zip(children, children[1:], children[2:], strict=False):
+    shown = [token for token in children if token.content or token.type == "softbreak"]
+    for before, token, after in zip(shown, shown[1:], shown[2:], strict=False):
         if token.type == "softbreak" and is_wide(before.content[-1:]) and is_wide(after.content[:1]):
             token.type = "text"
 

@@ -34,6 +34,7 @@ _INTERACTIVE = (
     "Flush the output after each line that you write, or the judge will wait in vain: "
     "`print(…, flush=True)` in Python, `fflush(stdout)` in C, `std::flush` in C++.",
 )
+_SCORING = {"all": "Every test in a group must pass.", "each": "Each test earns an equal share of its group's points."}
 _ERRORS = {"either": "absolute or relative", "absolute": "absolute", "relative": "relative"}
 
 
@@ -52,7 +53,7 @@ def judging(problem: Problem, catalog: Catalog) -> list[str]:
 
 
 def group_rule(group: Group) -> str:
-    rule = "Pass all of its tests." if group.scoring == "all" else "Each test earns an equal share."
+    rule = _SCORING[group.scoring]
     if not group.requires:
         return rule
     needed = _listed(["the samples" if name == SAMPLE else name for name in group.requires], "and")
@@ -96,6 +97,8 @@ def _languages(problem: Problem, catalog: Catalog) -> list[str]:
             rules.append(f"In {language.title}, the time limit is {show_seconds(problem.limits_for(name).time)}.")
         if settings.flags:
             rules.append(f"In {language.title}, your program gets the options `{' '.join(settings.flags)}`.")
+        if settings.include:
+            rules.append(f"In {language.title}, the judge adds files of its own to your program.")
     return rules
 
 

@@ -21,7 +21,10 @@ MOST_TEXT_BYTES = 1 * MIB
 
 def site_path(*parts: str) -> str:
     """A path in the site. GitHub Pages leaves out names that start with _, # or ~, so these get a dash in front."""
-    return re.sub(r"(^|/)(?=[-_#~])", r"\1-", "/".join(parts))
+    path = "/".join(parts)
+    if re.search("[\x00-\x1f\ud800-\udfff]", path):
+        raise mistake(f"the name {path!r} cannot be part of a web address", "rename it")
+    return re.sub(r"(^|/)(?=[-_#~])", r"\1-", path)
 
 
 class Sources:

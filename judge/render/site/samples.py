@@ -1,0 +1,61 @@
+"""A problem's samples, as the judge runs them, with their pictures.
+
+They are read through `Sources`, and a sample that lacks nothing starts no sandbox.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.engine.parallel import as_finished, cores
+from judge.engine.staff import Staff
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.model.text import clean
+from judge.problemset.spec import matching_files
+from judge.render.site import media
+from judge.render.site.findings import Findings, Place
+from judge.render.site.sources import MOST_TEXT_BYTES, Sources
+
+
+class Case(Struct, frozen=True):
+    path: Path
+    data: bytes  # the input; in an interactive problem, the dialogue
+    answer: bytes | None = None
+    picture: bytes = b""
+
+
+def read_cases(problem: Problem, folder: Path, sources: Sources, findings: Findings) -> list[Case]:
+    cases = []
+    # The input of an interactive problem is the interactor's, and may hold what the program must find out.
+    for path in matching_files(folder, "*.interaction" if problem.interactor else "*.in"):
+        with findings.at(Place(path)):
+            if problem.interactor:
+                cases.append(Case(path, clean(sources.read(path, most=MOST_TEXT_BYTES))))
+                continue
+            answer = next((file for end in (".ans", ".out") if (file := path.with_suffix(end)).is_file()), None)
+            cases.append(Case(path, clean(sources.read(path)), clean(sources.read(answer)) if answer else None))
+    return cases
+
+
+def complete(
+    problems: list[Problem], cases: Mapping[str, list[Case]], staff: Callable[[Problem], Staff]
+) -> dict[str, list[Case]]:
+    """The cases of each problem, with the missing answers and the pictures. It works on all cores."""
+    needed = [
+        staff(problem)
+        for problem in problems
+        if not problem.interactor and any(problem.visualiser or case.answer is None for case in cases[problem.name])
+    ]
+    made = as_finished(lambda own: [_completed(case, own) for case in cases[own.problem.name]], needed, cores())
+    return {**cases, **{own.problem.name: completed for own, completed in made}}
+
+
+def _completed(case: Case, staff: Staff) -> Case:
+    answer = staff.answer(case.data) if case.answer is None else case.answer
+    picture = staff.picture(case.data, answer).encode()
+    if picture and (fault := media.fault(".svg", picture)):
+        raise JudgeError(f"what the visualiser of {staff.problem.name} drew for sample {case.path.stem} {fault}")
+    return replace(case, answer=answer, picture=picture)
