@@ -1,9 +1,10 @@
 """Builds programs in the sandbox, once for each content and toolchain.
 
 A failed build is the student's fault only if the language's self-test builds in the same way at that moment.
-No failure is ever stored.
+No submission is handed out before that self-test has run at this level of isolation. No failure is ever stored.
 """
 
+import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,38 +43,48 @@ class Builder:
 
     def build(self, program: Program, profile: Profile, flags: Sequence[str] = ()) -> Executable:
         recipe, flags = self._recipe(program.language), tuple(flags)
+        executable = self._executable(recipe, program, profile, flags)
+        if profile is Profile.SUBMISSION:
+            # A runtime that cannot start in this sandbox would look like a whole class of crashing programs.
+            host = (self._runner.isolation, os.uname().release)
+            recipe.shared(("self-test", host, flags), lambda: self._echo(recipe, flags))
+        return executable
+
+    def self_test(self, language: str) -> None:
+        """Look for the toolchain afresh, then build and run a program that echoes a line."""
+        self._echo(self._recipe(language, afresh=True), (), afresh=True)
+
+    def _echo(self, recipe: Recipe, flags: tuple[str, ...], *, afresh: bool = False) -> Contents:
+        """Raises JudgeError unless the self-test passes. The empty result is what the cache keeps of a pass."""
+        title, program = " ".join((recipe.language.title, *flags)), _self_test_program(recipe)
+        try:
+            if afresh:
+                self._compile(recipe, program, recipe.layout(program), flags)
+            executable = self._executable(recipe, program, Profile.SUBMISSION, flags)
+        except CompileError as error:
+            raise JudgeError(f"the self-test of {title} does not build: {error}") from None
+        outcome = self._runner.run(executable.request(Limits(time=10), stdin=_ECHO))
+        if not outcome.ok or outcome.stdout.strip() != _ECHO.strip():
+            ending = f"exceeded its {outcome.exceeded} limit" if outcome.exceeded else f"status {outcome.status}"
+            said = excerpt(executable.tidy(outcome.stderr or outcome.stdout), 600).strip() or "no output"
+            raise JudgeError(f"the self-test of {title} does not echo its input ({ending}): {said}")
+        return Contents({})
+
+    def _executable(self, recipe: Recipe, program: Program, profile: Profile, flags: tuple[str, ...]) -> Executable:
         language, layout = recipe.language, recipe.layout(program)
         key = recipe.key("program", program.digest, flags)
         folder = self._shelf.get(key, lambda: self._compile(recipe, program, layout, flags))
         readable = recipe.readable(profile)  # a compiled program too may need the toolchain's libraries
-        data = (
-            file for file in program.files[1:] if not (language.is_source(file.name) or language.is_header(file.name))
-        )
         return Executable(
             language=language,
             profile=profile,
             values={**recipe.values(profile), "dir": str(folder), "main": layout.main, "flags": flags},
             env=recipe.env(),
             readable=(*readable, str(folder)),
-            data=tuple((file.name, file.data) for file in data),
+            data=tuple((file.name, file.data) for file in program.files[1:] if not language.is_code(file.name)),
             renames=_renames(layout, readable, folder),
             warm=recipe.is_warm(flags),
         )
-
-    def self_test(self, language: str) -> None:
-        """Look for the toolchain afresh, then build and run a program that echoes a line."""
-        recipe = self._recipe(language, afresh=True)
-        title, program = recipe.language.title, _self_test_program(recipe)
-        try:
-            self._compile(recipe, program, recipe.layout(program), ())
-            executable = self.build(program, Profile.SUBMISSION)
-        except CompileError as error:
-            raise JudgeError(f"the self-test of {title} does not build: {error}") from None
-        outcome = self._runner.run(executable.request(Limits(time=10), stdin=_ECHO))
-        if not outcome.ok or outcome.stdout.strip() != _ECHO.strip():
-            ending = f"exceeded its {outcome.exceeded} limit" if outcome.exceeded else f"status {outcome.status}"
-            said = excerpt(outcome.stderr or outcome.stdout, 600).strip() or "no output"
-            raise JudgeError(f"the self-test of {title} does not echo its input ({ending}): {said}")
 
     def _recipe(self, name: str, *, afresh: bool = False) -> Recipe:
         if not afresh and (recipe := self._recipes.get(name)):
@@ -91,8 +102,9 @@ class Builder:
             raise JudgeError(f"the problem sets flags for {language.name}, whose commands have no {{flags}}")
         tuning = Tuning() if (language.name, flags) in self._untuned else recipe.tuning(layout, flags)
         outcome = self._attempt(recipe, layout, flags, tuning)
-        if outcome and not outcome.ok and tuning.flags and recipe.may_blame_tuning(outcome):
-            outcome = self._attempt(recipe, layout, flags, tuning := Tuning())
+        if outcome and not outcome.ok and (other := recipe.second_try(outcome, flags)) and other != tuning:
+            second = self._attempt(recipe, layout, flags, other)
+            outcome = second if second and (second.ok or broke_down(second)) else outcome
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
             if control and not _succeeded(control, recipe):

@@ -28,7 +28,7 @@ class Catalog(Struct, frozen=True):
         if set_root is not None and (set_root / FILE).exists():
             document = Document(set_root / FILE, dict[str, Row])
             for name in document.value:
-                languages[name] = _merged(document, name, languages)
+                languages[name] = _merged(document, name, languages, set_root)
         return cls(tuple(languages.values()))
 
     @property
@@ -52,10 +52,12 @@ class Catalog(Struct, frozen=True):
         return next(iter(self.candidates(filename)), None)
 
 
-def _merged(document: Document[dict[str, Row]], name: str, known: dict[str, Language]) -> Language:
+def _merged(document: Document[dict[str, Row]], name: str, known: dict[str, Language], set_root: Path) -> Language:
     given = {key: value for key, value in asdict(document.value[name]).items() if document.has(name, key)}
     if not re.fullmatch(r"[a-z][a-z0-9_+-]{0,30}", name):
         raise document.error((name,), "cannot name a language", "use small letters and digits, such as python or cpp")
+    for key in given.keys() & {"tool", "linker"}:
+        given[key] = tuple(str(set_root.absolute() / tool) if "/" in tool else tool for tool in given[key])
     base = known.get(name) or Language(name=name, title=name)
     language = replace(base, **given | {"env": base.env | given.get("env", {})})
     needed = ("suffixes", "run", "self_test", *(() if language.family == "python" else ("tool",)))

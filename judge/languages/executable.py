@@ -73,7 +73,7 @@ def memory_values(limit: int) -> dict[str, str]:
     stack = min(max(limit - MIB, MIB), 1024 * MIB)
     sizes = {
         "heap_mib": heap,
-        "half_heap_mib": heap // 2,
+        "start_heap_mib": min(heap // 2, 256),  # the machine may have less memory than a generous limit
         "young_mib": min(max(heap // 10, 2), 64),
         "stack_kib": stack // KIB,
         "stack_bytes": stack,

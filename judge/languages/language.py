@@ -14,7 +14,7 @@ Values = Mapping[str, str | Sequence[str]]
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _TOOLS = ("tool", "bin", "linker", "flags", "main")
 BUILD_PLACEHOLDERS = (*_TOOLS, "sources", "each", "tuning", "scripts")
-RUN_PLACEHOLDERS = (*_TOOLS, "dir", "heap_mib", "half_heap_mib", "young_mib", "stack_kib", "stack_bytes")
+RUN_PLACEHOLDERS = (*_TOOLS, "dir", "heap_mib", "start_heap_mib", "young_mib", "stack_kib", "stack_bytes")
 
 
 class Row(Section, frozen=True, kw_only=True):
@@ -47,6 +47,9 @@ class Language(Row, frozen=True, kw_only=True):
 
     def is_header(self, filename: str) -> bool:
         return has_suffix(filename, self.headers)
+
+    def is_code(self, filename: str) -> bool:
+        return has_suffix(filename, self.suffixes + self.headers)
 
 
 def has_suffix(filename: str, suffixes: Iterable[str]) -> bool:

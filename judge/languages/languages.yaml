@@ -49,7 +49,7 @@ c:
   build: >-
     {tool} -std=gnu17 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
     -x c {sources} -x none {flags} -o program -lm
-  tuning: [-static, -s]
+  tuning: [-static, -s, "-Wl,--gc-sections"]
   keep: [program]
   run: "{dir}/program"
   self_test: |
@@ -70,7 +70,7 @@ cpp:
   build: >-
     {tool} -std=gnu++20 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
     -x c++ {sources} -x none {flags} -o program
-  tuning: [-static, -s]
+  tuning: [-static, -s, "-Wl,--gc-sections"]
   keep: [program]
   run: "{dir}/program"
   out_of_memory: "terminat.{0,80}std::bad_alloc"
@@ -97,7 +97,7 @@ java:
   run: >-
     {bin}/java -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -XX:+DisableAttachMechanism
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable
-    -Xmx{heap_mib}m -Xms{half_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
+    -Xmx{heap_mib}m -Xms{start_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
     -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -DONLINE_JUDGE=true -cp {dir} {main}
   out_of_memory: 'java\.lang\.OutOfMemoryError'
   self_test: |
@@ -118,7 +118,7 @@ pascal:
   locate: -PB
   version: -iV
   install: "Debian and Ubuntu: apt install fp-compiler; macOS: brew install fpc"
-  build: "{tool} -l- -v0ew -O2 -XS -Sgic -Se10 -dONLINE_JUDGE -FE. {flags} -oprogram {main}"
+  build: "{tool} -l- -v0ew -O2 -XS -Sgic -Se10 -dONLINE_JUDGE -FE. -oprogram {sources} {flags}"
   keep: [program]
   run: "{dir}/program"
   out_of_memory: "^(Runtime error 203 |EOutOfMemory)"

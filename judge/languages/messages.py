@@ -30,11 +30,13 @@ class CompileError(Exception):
 def broke_down(outcome: RunOutcome) -> bool:
     """Whether the compiler failed in a way that says nothing about the source."""
     if outcome.exceeded is not None:
-        return False
+        return outcome.exceeded is Exceeded.WALL  # a compiler that waits, and does not work, is stuck on the machine
     return outcome.status < 0 or bool(re.search(_BREAKDOWN, outcome.stderr + b"\n" + outcome.stdout[-8000:]))
 
 
 def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> str:
+    if outcome.exceeded is Exceeded.WALL:
+        return f"it stalled for {show_seconds(limits.wall)}"
     if outcome.exceeded is not None:
         needed = {
             Exceeded.MEMORY: f"{show_size(limits.memory)} of memory",

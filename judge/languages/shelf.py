@@ -17,7 +17,7 @@ from judge.model.units import MIB
 from judge.store.files import locked
 
 FORMAT = 1  # names the shelf's folder, so that versions of the judge which share a cache never meet
-UNUSED_SECONDS = 14 * 86400
+UNUSED_SECONDS = 7 * 86400
 _MANIFEST = ".manifest"
 
 

@@ -42,7 +42,7 @@ def source_name(filename: str, catalog: Catalog) -> str | None:
     name = re.sub(r"(?i)(\.txt|(?<=\.ipynb)\.json)+$", "", name.strip().rstrip("."))
     stem, dot, suffix = name.rpartition(".")
     suffix = ".py" if suffix.lower() == "ipynb" else dot + suffix
-    if not stem or not any(each.is_source(suffix) or each.is_header(suffix) for each in catalog.languages):
+    if not stem or not any(each.is_code(suffix) for each in catalog.languages):
         return None
     # An editor that adds its own suffix makes sum.py.py or sum.txt.py.
     stem = re.sub(rf"(?i)(?<=.)(\.txt|\.ipynb|{re.escape(suffix)})+$", "", stem)
@@ -181,7 +181,7 @@ def _named_sources(files: list[SourceFile], catalog: Catalog, forced: Language |
             named[name] = file
     if forced is None:
         return named
-    own = {name: file for name, file in named.items() if forced.is_source(name) or forced.is_header(name)}
+    own = {name: file for name, file in named.items() if forced.is_code(name)}
     if any(map(forced.is_source, own)):
         return own
     return own | {str(PurePosixPath(f.name).with_suffix(forced.suffixes[0])): f for f in files if f not in own.values()}

@@ -4,13 +4,13 @@ A staff file lies among other programs, so a neighbour is taken along only if th
 """
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages import lexical, links
 from judge.languages.catalog import Catalog
 from judge.languages.decoding import decode_source
-from judge.languages.javasource import declarations
 from judge.languages.language import Language
 from judge.languages.source import MOST_FILES, files_under, load_program, read_file
 from judge.model.errors import Diagnostic, InputError
@@ -33,7 +33,7 @@ def load_staff_program(path: Path, catalog: Catalog) -> Program:
         for other in _neighbours(current, found[current].decode(errors="replace"), folder, language):
             if other not in found and len(found) < MOST_FILES:
                 data = read_file(other)
-                is_code = language.is_source(other.name) or language.is_header(other.name)
+                is_code = language.is_code(other.name)
                 found[other] = decode_source(data, language.family)[0].encode() if is_code else _data(data)
                 waiting += [other] * is_code
     root = os.path.commonpath([each.parent for each in found])
@@ -66,20 +66,24 @@ def _neighbours(path: Path, text: str, folder: Path, language: Language) -> Iter
     named = links.references(text, language.family)
     for place in dict.fromkeys((path.parent, folder)):
         for other in sorted(place.iterdir()):
-            if other.name.startswith(".") or not links.words(other.stem) <= named:
+            if other.name.startswith(".") or not links.words(other.stem) <= named or _shadows(other, language):
                 continue
             if other.is_dir() and language.family != "java":
                 yield from (file for file in files_under(other) if language.is_source(file.name))
-            elif other.is_file() and _is_library(other, text, language):
+            elif other.is_file() and _is_library(other, language):
                 yield other
 
 
-def _is_library(path: Path, user: str, language: Language) -> bool:
-    if not (language.is_source(path.name) or language.is_header(path.name)):
+def _shadows(path: Path, language: Language) -> bool:
+    """`import random` means the standard library, even beside the generator random.py."""
+    return language.family == "python" and (path.stem in sys.stdlib_module_names or path.stem == "judge")
+
+
+def _is_library(path: Path, language: Language) -> bool:
+    if not language.is_code(path.name):
         return False
-    if language.family == "java":  # two programs side by side may both call their class Main
-        theirs = declarations(decode_source(read_file(path), "java")[0])
-        return not set(theirs.types) & set(declarations(user).types)
+    if language.family in ("java", "pascal") and language.is_source(path.name):
+        return not links.has_entry_point(decode_source(read_file(path), language.family)[0], language.family)
     return True
 
 
@@ -97,7 +101,7 @@ def _included(path: Path, text: str, language: Language) -> Iterator[Path]:
     """Included files, such as ../testlib.h, and the source file that implements each header."""
     for name in links.includes(text):
         other = Path(os.path.normpath(path.parent / name))
-        is_code = language.is_header(other.name) or language.is_source(other.name)
+        is_code = language.is_code(other.name)
         if is_code and not name.startswith("/") and os.path.isfile(other):  # noqa: PTH113
             yield other
             for body in (other.with_suffix(suffix) for suffix in language.suffixes):

@@ -56,11 +56,16 @@ class Rig:
     def __init__(self, catalog, sandbox, cache, search_path=os.environ["PATH"]):
         self.catalog, self.sandbox, self.cache = catalog, sandbox, cache
         self.requests = []
+        self.isolation = sandbox.isolation
         self.builder = Builder(catalog, self, cache, search_path)
 
     def run(self, request):
         self.requests.append(request.argv)
         return self.sandbox.run(request)
+
+    def builds(self, name):
+        """The commands so far that named this source file."""
+        return [argv for argv in self.requests if any(word.startswith("src/") and name in word for word in argv)]
 
     def build(self, language, files, flags=()):
         if not isinstance(files, dict):

@@ -31,13 +31,13 @@ def test_threads_and_judges_share_one_build(new_rig):
     rigs = [new_rig(), new_rig()]
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(lambda rig: rig.output("c", SUM), rigs * 3)) == {"5\n"}
-    assert all(sum("-O2" in argv for argv in rig.requests) <= 1 for rig in rigs)
+    assert all(len(rig.builds("sum.c")) <= 1 for rig in rigs)
     later = new_rig()
     later.build("c", SUM)
     assert later.requests == []
     later.build("c", SUM, ["-O0"])
     later.build("c", SUM + "\n")
-    assert len(later.requests) == 2
+    assert len(later.builds("sum.c")) == 2
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,13 @@ def test_a_failing_compiler_is_our_fault_and_is_not_remembered(new_rig, tmp_path
         rig.build("c", SUM)
     compiler(tmp_path, "")
     assert rig.output("c", SUM) == "5\n"
+
+
+def test_a_runtime_that_cannot_start_is_our_fault(new_rig):
+    rig = new_rig("c: {run: /bin/false}")
+    for _ in range(2):
+        with pytest.raises(JudgeError, match="self-test of C does not echo"):
+            rig.build("c", SUM)
 
 
 def test_tuning_that_does_not_work_is_dropped(new_rig, tmp_path):

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import venv
 from importlib import metadata
 
 import pytest
@@ -79,6 +80,18 @@ def test_named_packages_come_with_their_dependencies_and_never_the_judge(new_rig
     assert rig.output("python", VISIBLE) == "jinja2 markupsafe\n"
     source = "import jinja2, importlib.metadata as m\nprint(jinja2.Template('{{2 + 3}}').render(), m.version('jinja2'))"
     assert rig.output("python", {"jinja2.py": source}) == f"5 {metadata.version('jinja2')}\n"
+
+
+def test_a_set_may_bring_its_own_interpreter(new_rig, tmp_path):
+    venv.create(tmp_path / "env", symlinks=True)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    (site / "five-1.dist-info").mkdir()
+    (site / "five-1.dist-info" / "METADATA").write_text(
+        "Name: five\nVersion: 1\nRequires-Dist: absent; os_name == 'nt'\n"
+    )
+    (site / "five.py").write_text("N = 5")
+    rig = new_rig("python: {tool: env/bin/python, packages: five}")
+    assert rig.output("python", "import five\nprint(five.N)") == "5\n"
 
 
 def test_a_missing_package_is_our_fault(new_rig):

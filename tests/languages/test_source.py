@@ -151,12 +151,12 @@ def test_a_folder_is_read_without_its_clutter(catalog, tmp_path):
 def test_a_staff_file_brings_what_it_imports_or_names(rig, tmp_path):
     generator = """from pathlib import Path
 from judge import kit
-import shapes.square
+import shapes.square, random
 from common import N
 print(N, open("words.txt").read().split(), (Path(__file__).parent / "words.txt").is_file(), kit.Random(1).randint(5, 5))
 """
     files = {"judge.py": generator, "common.py": "from deeper import N", "deeper.py": "N = 5", "words.txt": "a\r\nb"}
-    write(tmp_path, files | {"shapes/square.py": "", "other.py": "print()", "secret.txt": ""})
+    write(tmp_path, files | {"shapes/square.py": "", "random.py": "print()", "secret.txt": ""})
     program = load_staff_program(tmp_path / "judge.py", rig.catalog)
     assert sorted(names(program)) == ["common.py", "deeper.py", "judge.py", "shapes/square.py", "words.txt"]
     outcome = rig.start(rig.builder.build(program, Profile.STAFF))

@@ -94,6 +94,8 @@ BODY_C = "int add(int a, int b) { return a + b; }"
                 "a.pas": "uses myunit; begin writeln(five) end.",
             },
         ),
+        case("pascal", {"a.dpr": "function f: integer; begin result := 5 end; begin writeln(f) end."}, id="delphi"),
+        case("cpp", '#include <cstdio>\nint concept = 5;\nint main() { printf("%d\\n", concept); }', id="c++17"),
         case("javascript", {"n.js": "exports.n = 5", "a.js": "console.log(require('./n').n)"}),
         case(
             "javascript", {"n.js": "export const n = 5", "a.js": "import {n} from './n.js'\nconsole.log(n)"}, id="esm"
@@ -192,4 +194,4 @@ def test_the_header_is_precompiled_once_and_only_for_those_who_use_it(new_rig):
 def test_javac_starts_from_an_archive_that_it_accepts(rig):
     # With -Xshare:on, the JVM refuses to start unless it can map the archive.
     assert rig.output("java", SUMS["java"], ("-J-Xshare:on",)) == "5\n"
-    assert any("SharedArchiveFile" in word for word in rig.requests[-2])
+    assert any("SharedArchiveFile" in word for word in rig.builds("Sum.java")[-1])

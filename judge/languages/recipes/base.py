@@ -95,9 +95,9 @@ class Recipe:
     def tuning(self, layout: Layout, flags: Sequence[str]) -> Tuning:
         return Tuning(self.language.tuning)
 
-    def may_blame_tuning(self, outcome: RunOutcome) -> bool:
-        """Whether a build that failed so could succeed without the tuning."""
-        return False
+    def second_try(self, failed: RunOutcome, flags: Sequence[str]) -> Tuning | None:
+        """What to build with instead, if our own choices may be why the build failed."""
+        return None
 
     def values(self, profile: Profile) -> dict[str, str]:
         tool = self.toolchain.tool

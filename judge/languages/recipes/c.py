@@ -17,6 +17,8 @@ from judge.model.run import RunOutcome
 _HEADER = "bits/stdc++.h"
 # The compiler takes a precompiled header only before the first token, and not after a pragma that changes the code.
 _USES_HEADER = re.compile(r'(?:\s*+#[ \t]*pragma[ \t]+once)?\s*+#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]')
+# Students' compilers default to C++17, where `cin >> (s + 1)` works and `span` and `concept` are free names.
+_BROKEN_BY_CPP20 = rb"operator>>|ambiguous|redeclared|concept|requires|char8_t|no matching function"
 _LIBRARY_FUNCTION = re.compile(
     rb"\b(?:(?:str|mem|wcs)[a-z]{3,7}|[mc]alloc|realloc|free|qsort|bsearch|abort|exit|getenv|fflush|fputs|fwrite)"
     rb"\s*\([^(){};]*+\)\s*\{"
@@ -47,9 +49,12 @@ class CRecipe(Recipe):
             return Tuning((*own, "-isystem", str(folder)), (str(folder),))
         return Tuning(own)
 
-    def may_blame_tuning(self, outcome: RunOutcome) -> bool:
-        """A static link fails where a name clashes with the C library's, or a huge array pushes that out of reach."""
-        return b"multiple definition of" in outcome.stderr or b"relocation truncated" in outcome.stderr
+    def second_try(self, failed: RunOutcome, flags: Sequence[str]) -> Tuning | None:
+        # A static link fails where a name clashes with the C library's, or a huge array pushes that out of reach.
+        if b"multiple definition of" in failed.stderr or b"relocation truncated" in failed.stderr:
+            return Tuning()
+        ours = "-std=gnu++20" in self.language.build and not any(flag.startswith(("-std", "-ansi")) for flag in flags)
+        return Tuning(("-std=gnu++17",)) if ours and re.search(_BROKEN_BY_CPP20, failed.stderr) else None
 
     def _precompile(self, flags: Sequence[str]) -> Contents:
         """Runs the row's own command on the header, since the header is only used under equal options."""

@@ -3,6 +3,7 @@
 That keeps `site`, and with it `exit()`, while the machine's site-packages and .pth files stay out.
 """
 
+import re
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -41,7 +42,9 @@ class PythonRecipe(Recipe):
         return self.toolchain.python.site_packages
 
     def is_warm(self, flags: Sequence[str]) -> bool:
-        return not flags and not self.language.tool
+        """Warm starts are known to be faithful on the versions that the judge itself runs on, without options."""
+        version = re.match(r"CPython 3\.(\d+)", self.toolchain.version)
+        return not flags and version is not None and int(version[1]) >= 11
 
     def build_requests(self, layout: Layout, flags: Sequence[str], tuning: Tuning) -> list[RunRequest]:
         # The judge's package is hidden from every sandbox, so the script runs from its copy in the environment.
