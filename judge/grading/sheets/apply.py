@@ -10,8 +10,10 @@ from judge.model.intake import Intake
 
 
 def apply_sheets(intake: Intake, roster: Path | None, gradebook: Gradebook | None) -> Intake:
-    if not (roster and gradebook):
-        return apply_roster(intake, roster) if roster else gradebook.identify(intake) if gradebook else intake
+    if not gradebook:
+        return apply_roster(intake, roster) if roster else intake
+    if not roster:
+        return gradebook.identify(intake)
     listed = apply_roster(gradebook.lend_ids(intake), roster)
     # A name that the roster gave is spelled as the teacher likes it.
     given = {(student.id, student.name) for student in intake.students}
