@@ -91,6 +91,14 @@ def test_a_bomb_that_understates_its_size_is_not_unpacked(method):
         tracemalloc.stop()
 
 
+def test_a_download_of_nothing_but_nested_archives(tmp_path):
+    data = zipped({"sum.py": RIGHT})
+    for _ in range(1100):
+        data = zipped({"s1.zip": data}, zipfile.ZIP_STORED)
+    intake = read(save(tmp_path / "class", {"s1.zip": data}))
+    assert graded(intake) == {"s1 sum": None}
+
+
 def test_a_tar_bomb_is_refused():
     with pytest.raises(Refused, match="unpacks to more than 1 MiB"):
         unpack(tarred("sum.py", bytes(2 * MIB)), most_entries=10, most_bytes=MIB)

@@ -37,6 +37,26 @@ def test_a_class_of_one(tmp_path, name):
     assert graded(read(save(tmp_path / "class.zip", {name: RIGHT}))) == {"s1 sum": RIGHT}
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"s1/mine.zip": zipped({"a.py": RIGHT, "b.py": WRONG})},
+        {"s1.zip": zipped({"mine/sum.py": RIGHT})},
+        {"s1/v1/sum.py": RIGHT, "s1/v2/sum.py": WRONG},
+        {"s1/a.py": RIGHT, "s1/b.py": WRONG},
+        {"s1/a.py": RIGHT, "s1/old/a.py": WRONG},
+    ],
+)
+def test_the_parts_of_one_students_work_are_not_students(place, files):
+    assert graded(read(save(place, files))) == {"s1 sum": RIGHT}
+
+
+def test_a_zipped_folder_of_files_under_any_name(tmp_path):
+    intake = read(save(tmp_path / "class.zip", {f"monday/s{n}.py": RIGHT for n in range(3)}))
+    assert list(graded(intake)) == ["s0 sum", "s1 sum", "s2 sum"]
+    assert list(reviewed(intake)) == ["monday"]
+
+
 def test_a_lone_folder_that_could_be_either_is_on_the_review_list(tmp_path):
     intake = read(save(tmp_path / "class", {"s1/first/sum.py": RIGHT}))
     assert graded(intake) == {"s1 sum": RIGHT}

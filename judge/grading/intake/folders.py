@@ -8,8 +8,16 @@ from judge.grading.intake.names import DOCUMENTS, Names
 from judge.model.intake import Student
 from judge.store.tree import archive_stem
 
-_CLASS_NAME = re.compile(r"submissions|students|downloads?|export|handins|abgaben|\bclass\b", re.IGNORECASE)
-_PROJECT_NAME = re.compile(r"src|source|code|hw\d*|homework\d*|solutions?|answer|program|main|app|lib", re.IGNORECASE)
+# These only help to tell a class of one student from a folder around the class.
+_CLASS_NAME = re.compile(
+    r"submissions|students|downloads?|export|handins|abgaben|\bclass\b|^(hw|homework|week|lab|assignment)[ _-]?\d*$",
+    re.IGNORECASE,
+)
+_PROJECT_NAME = re.compile(
+    r"(src|source|code|hw|homework|solutions?|answer|program|project|main|app|lib|work|submission"
+    r"|old|new|backup|draft|final|v|version|attempt)[ _-]?\d?",
+    re.IGNORECASE,
+)
 
 
 def read(level: list[Child], names: Names) -> Download:

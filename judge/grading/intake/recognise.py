@@ -6,7 +6,7 @@ from judge.grading.intake import blackboard, brightspace, canvas, clones, folder
 from judge.grading.intake.clutter import is_clutter
 from judge.grading.intake.download import Child, Download, Item, children
 from judge.grading.intake.names import Names
-from judge.grading.intake.unpacking import Unpacker
+from judge.grading.intake.unpacking import DEEPEST_NESTING, Unpacker
 from judge.model.intake import Review
 from judge.store.tree import Refused, archive_stem
 
@@ -14,8 +14,10 @@ from judge.store.tree import Refused, archive_stem
 _SYSTEMS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 
 
-def recognise(items: list[Item], name: str, names: Names, *, zipped: bool, encoding: str | None) -> Download:
-    """`name` is the download's own, without ".zip"."""
+def recognise(
+    items: list[Item], name: str, names: Names, *, zipped: bool, encoding: str | None, depth: int = 0
+) -> Download:
+    """`name` is the download's own, without ".zip". `depth` counts the archives that were opened to get here."""
     level = [child for child in children(items) if not is_clutter(child)]
     if download := _from_a_system(level, name, names):
         return download
@@ -24,18 +26,19 @@ def recognise(items: list[Item], name: str, names: Names, *, zipped: bool, encod
         return plain
     only = next(child for child in level if child.path == plain.attempts[0].path)
     if only.is_file:
-        if not (unpacked := _unpacked(only, encoding)):
+        if depth >= DEEPEST_NESTING or not (unpacked := _unpacked(only, encoding)):
             return plain
-        only, zipped = unpacked, True
+        only, zipped, depth = unpacked, False, depth + 1
     wrapper = folders.is_wrapper(only, names, name)
-    inner = recognise(only.contents(), only.name, names, zipped=False, encoding=encoding)
+    inner = recognise(only.contents(), only.name, names, zipped=False, encoding=encoding, depth=depth)
     # A wrapper around a wrapper shows only in what the inner one holds.
     if inner.source != "folder" or (len(inner.attempts) > 1 and len(children(only.contents())) == 1):
         wrapper = True
-    # Zipping a folder puts that folder in the zip, whereas a folder is usually named as the class itself.
-    chosen = inner if inner.attempts and (zipped if wrapper is None else wrapper) else plain
+    # Zipping a folder puts that folder in the zip, but two files are as likely to be one student's.
+    likely = zipped and len(inner.attempts) > (2 if any(attempt.unnamed for attempt in inner.attempts) else 1)
+    chosen = inner if inner.attempts and (likely if wrapper is None else wrapper) else plain
     review = list(chosen.review)
-    if wrapper is None and inner.attempts and (chosen is plain or len(inner.attempts) == 1):
+    if wrapper is None and inner.attempts:
         taken = "one student's work; if it holds the class, grade that folder" if chosen is plain else "the class"
         review.append(Review(only.path, f"is the only folder, and was taken for {taken}"))
     return replace(chosen, review=review, strays=plain.strays + (inner.strays if chosen is inner else []))
