@@ -17,8 +17,8 @@ from judge.grading.intake.read import read_class
 from judge.grading.marks import Marker, moved_scores
 from judge.grading.overrides import load_overrides
 from judge.grading.policy import POLICY_FILE, Policy, load_policy
+from judge.grading.sheets.apply import apply_sheets
 from judge.grading.sheets.gradebook import Gradebook
-from judge.grading.sheets.roster import apply_roster
 from judge.grading.similarity import find_similar
 from judge.languages.decoding import check_encoding
 from judge.model.grades import ClassGrades, Similar
@@ -128,9 +128,7 @@ def _intake(session: Session, options: _Options, problems: Sequence[Problem], gr
     others = sorted(set(session.problem_set.names()) - {problem.name for problem in problems})
     ours = [path for path in (options.out, options.roster, options.gradebook, options.policy) if path]
     intake = read_class(options.path, problems, session.catalog, encoding=options.encoding, others=others, skip=ours)
-    if options.roster:
-        intake = apply_roster(intake, options.roster)
-    return gradebook.identify(intake) if gradebook else intake
+    return apply_sheets(intake, options.roster, gradebook)
 
 
 def _judge(session: Session, options: _Options, problems: Sequence[Problem], intake: Intake) -> tuple[Batch, _Inputs]:
