@@ -60,11 +60,12 @@ def cli(context: click.Context, root: Path | None, isolation: str | None, no_war
     context.call_on_close(context.obj.close)
 
 
-def main() -> NoReturn:
+def run_command_line() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     sys.exit(_status())
 
 
