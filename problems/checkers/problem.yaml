@@ -5,6 +5,7 @@ validator: validator.py
 visualiser: visualiser.py
 
 # In the pictures, @ is the selected piece, o a piece, . an empty cell and ? room for a spare piece.
+# Only the last group prints numbers of two digits, so that sorting them as text costs one group.
 groups:
   - name: steps
     points: 15
@@ -98,9 +99,9 @@ groups:
           ???????
           ???????
       - generate: generators/random_cases.py chains --rows 8 --columns 3 --seed {seed}
-      - generate: generators/random_cases.py chains --rows 11 --columns 7 --seed {seed}
+      - generate: generators/random_cases.py chains --rows 9 --columns 7 --seed {seed}
         count: 3
-      - generate: generators/random_cases.py chains --rows 12 --columns 10 --seed {seed}
+      - generate: generators/random_cases.py chains --rows 9 --columns 9 --seed {seed}
 
   - name: cases
     points: 20
@@ -115,8 +116,8 @@ groups:
       - generate: generators/blocks.py chain chain step chain
       - generate: generators/blocks.py full walled step top full chain walled top
       - generate: generators/random_cases.py scattered --cases 100 --rows 7 --columns 2 --seed {seed}
-      - generate: generators/random_cases.py mixed --cases 100 --rows 9 --columns 5 --seed {seed}
-      - generate: generators/random_cases.py mixed --cases 100 --rows 12 --columns 10 --seed {seed}
+      - generate: generators/random_cases.py mixed --cases 100 --rows 9 --columns 4 --seed {seed}
+      - generate: generators/random_cases.py mixed --cases 100 --rows 9 --columns 9 --seed {seed}
         count: 2
 
   - name: large

@@ -1,5 +1,5 @@
 title: Counting placements
-limits: {time: 5s, memory: 256MiB, output: 1MiB}
+limits: {time: 6s, memory: 256MiB, output: 1MiB}
 compare: exact
 validator: validator.py
 visualiser: visualiser.py

@@ -10,7 +10,7 @@ from tests.problems.bundled import ROOT
 
 # Of the hidden inputs under the secret "test". They change when a spec or a generator does, and for no other reason.
 HASHES = {
-    "checkers": "371c81ba9ce20a1e",
+    "checkers": "2a128cd62bc08f4f",
     "counting": "1d7abacdb2a6f363",
     "shogi": "87c13fdc24a1bfd5",
 }
