@@ -76,6 +76,11 @@ class Shelf:
                 _remove(partial)
 
 
+def _place(folder: Path, name: str) -> Path:
+    """Programs run in a UTF-8 locale, whichever one the judge is in."""
+    return folder / os.fsdecode(name.encode())
+
+
 def _write(folder: Path, contents: Contents) -> None:
     checksums = {name: zlib.crc32(data) for name, data in contents.files.items()}
     manifest = msgspec.json.encode(_Manifest(checksums, dict(contents.links)))
@@ -83,20 +88,22 @@ def _write(folder: Path, contents: Contents) -> None:
     for parent in sorted(
         {parent for name in (_MANIFEST, *checksums, *contents.links) for parent in Path(name).parents}
     ):
-        (folder / parent).mkdir()
-        (folder / parent).chmod(0o755)
+        _place(folder, str(parent)).mkdir()
+        _place(folder, str(parent)).chmod(0o755)
     for name, data in (*contents.files.items(), (_MANIFEST, manifest)):
-        (folder / name).write_bytes(data)
-        (folder / name).chmod(0o755)
+        _place(folder, name).write_bytes(data)
+        _place(folder, name).chmod(0o755)
     for name, target in contents.links.items():
-        (folder / name).symlink_to(target)
+        _place(folder, name).symlink_to(target)
 
 
 def _is_whole(folder: Path) -> bool:
     try:
         manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
-        links_hold = all(str((folder / name).readlink()) == target for name, target in manifest.links.items())
-        return links_hold and all(_checksum(folder / name) == value for name, value in manifest.checksums.items())
+        links_hold = all(str(_place(folder, name).readlink()) == target for name, target in manifest.links.items())
+        return links_hold and all(
+            _checksum(_place(folder, name)) == value for name, value in manifest.checksums.items()
+        )
     except (OSError, ValueError):
         return False
 

@@ -51,7 +51,8 @@ class CRecipe(Recipe):
 
     def second_try(self, failed: RunOutcome, flags: Sequence[str]) -> Tuning | None:
         # A static link fails where a name clashes with the C library's, or a huge array pushes that out of reach.
-        if b"multiple definition of" in failed.stderr or b"relocation truncated" in failed.stderr:
+        # And on some hosts a compiler cannot map its own precompiled header.
+        if re.search(rb"multiple definition of|relocation truncated|\bPCH\b|precompiled header", failed.stderr):
             return Tuning()
         ours = "-std=gnu++20" in self.language.build and not any(flag.startswith(("-std", "-ansi")) for flag in flags)
         return Tuning(("-std=gnu++17",)) if ours and re.search(_BROKEN_BY_CPP20, failed.stderr) else None
