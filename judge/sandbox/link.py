@@ -44,7 +44,7 @@ class Link:
                     (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_RDWR, 0),
                     (os.POSIX_SPAWN_DUP2, 1, 2),
                 ],
-                setsid=True,  # out of reach of the terminal's Ctrl-C
+                setpgroup=0,  # out of reach of the terminal's Ctrl-C
                 setsigmask=(),
                 setsigdef=(signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGCHLD),
             )

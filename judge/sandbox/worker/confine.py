@@ -73,7 +73,11 @@ def enter(guards: dict[str, Any], handles: dict[str, int]) -> None:
     if "rules" in handles:
         landlock.apply(handles["rules"])
     for kind, values in guards["rlimits"]:
-        resource.setrlimit(kind, values)
+        try:
+            resource.setrlimit(kind, values)
+        except (OSError, ValueError):
+            if LINUX:  # macOS refuses some limits, and they are only backstops
+                raise
     if "filter" in guards:
         libc.filter_system_calls(guards["filter"].replace(_OWN_PID, os.getpid().to_bytes(4, "little")))
 

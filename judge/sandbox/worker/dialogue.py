@@ -32,9 +32,7 @@ class Pipe:
             os.dup2(self.reader, self.writer, inheritable=False)
 
     def is_empty(self) -> bool:
-        poll = select.poll()
-        poll.register(self.reader, select.POLLIN)
-        return not any(events & select.POLLIN for _, events in poll.poll(0))
+        return not select.select([self.reader], [], [], 0)[0]
 
     def discard(self) -> int:
         return 0 if self.is_empty() else len(os.read(self.reader, PIPE_SIZE))

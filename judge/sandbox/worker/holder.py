@@ -44,7 +44,7 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
         if pid == 0:
             del sys.modules["resource"]
             worker.close()
-            os.closerange(3, max(fds) + 16)
+            close_all(fds)
             if arguments:
                 sys.argv += arguments
                 getattr(sys, "orig_argv", []).extend(arguments)

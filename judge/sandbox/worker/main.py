@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import resource
+import time
 
 from .channel import Channel, PeerGoneError
 from .confine import LINUX
@@ -12,6 +13,7 @@ from .rooms import Rooms, end_orphans, started
 from .run import RunError
 from .serve import Server
 from .start import rehearse
+from .usage import names
 from .warm import Holders
 
 TYPE_CHECKING = False
@@ -24,10 +26,13 @@ else:
 if LINUX:
     from . import libc
 
+_STALE_SECONDS = 2 * 86400
+
 
 def main(level: str, home: str) -> NoReturn:
     """`home` is a folder to make and remove, for the work folders of the levels that keep them on disk."""
-    os.closerange(3, 2**20 if LINUX else 2**12)
+    # No program may get a file that the judge's own parent left open.
+    os.closerange(3, max(map(int, names("/proc/self/fd") or names("/dev/fd")), default=2**16) + 1)
     judge = Channel(os.dup(0))
     os.dup2(1, 0)
     os.chdir("/")
@@ -71,6 +76,7 @@ def _split(judge: Channel, level: str, home: str) -> Server | None:
         namespaces.enter()
     if worker := os.fork():
         judge.close()
+        _sweep(os.path.dirname(home))
         os.waitpid(worker, 0)
         return None
     if LINUX:
@@ -86,6 +92,16 @@ def _split(judge: Channel, level: str, home: str) -> Server | None:
     server = Server(judge, rooms, Holders(rooms).start, _listen_for_children())
     rehearse(rooms)
     return server
+
+
+def _sweep(scratch: str) -> None:
+    """Removes what a power cut left. Should a worker so old still live, it is replaced."""
+    for name in names(scratch):
+        try:
+            if name.startswith("worker-") and os.lstat(f"{scratch}/{name}").st_mtime < time.time() - _STALE_SECONDS:
+                remove_tree(f"{scratch}/{name}")
+        except OSError:
+            continue
 
 
 def _listen_for_children() -> int:

@@ -103,7 +103,7 @@ class SealedRoom(Room):
         disk = os.fstatvfs(self.folder)
         return disk.f_bfree == 0 or disk.f_ffree == 0
 
-    def disk_is_full(self) -> bool:
+    def disk_is_full(self, *, try_it: bool) -> bool:
         return False
 
     def end_processes(self, pid: int) -> None:

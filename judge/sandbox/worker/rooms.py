@@ -40,9 +40,19 @@ class Room:
     def overfull(self, space: int) -> bool:
         return space_used(self.folder) >= space
 
-    def disk_is_full(self) -> bool:
+    def disk_is_full(self, *, try_it: bool) -> bool:
+        """Only trying shows that a quota is used up."""
         disk = os.fstatvfs(self.folder)
-        return disk.f_bavail * disk.f_frsize < _NEARLY_FULL or (disk.f_files > 0 and disk.f_favail == 0)
+        if disk.f_blocks and disk.f_bavail * disk.f_frsize < _NEARLY_FULL:
+            return True
+        if try_it:
+            try:
+                with open(f"{self.path}.trial", "wb") as file:
+                    file.write(bytes(2**16))
+                os.unlink(file.name)
+            except OSError:
+                return True
+        return False
 
     def end_processes(self, pid: int) -> None:
         kill(-pid)

@@ -160,6 +160,12 @@ class Run:
         if status == 9 and not killed and not self.exceeded and self._oom_kills not in (None, _oom_kills()):
             raise RunError("the machine ran out of memory; close other programs, or run fewer jobs at once")
 
+    def _check_room_to_write(self) -> None:
+        if self.room.disk_is_full(try_it=self.failed or self.job.has_files):
+            raise RunError(f"the disk that holds {os.path.dirname(self.room.path)} is full; free some space")
+        if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= os.fstat(self._stdout).st_size:
+            raise RunError("the judge's own limit on the size of files cut an output short; raise `ulimit -f`")
+
     def facts(self) -> dict[str, Any]:
         """Call once, when nothing of the program is left."""
         assert self.ending is not None
@@ -174,8 +180,8 @@ class Run:
         os.close(self._trouble)
         if trouble:
             raise OSError(f"cannot start {self.job.argv[0]}: {trouble.decode(errors='replace')}")
-        if not self.exceeded and self.room.disk_is_full():
-            raise RunError(f"the disk that holds {os.path.dirname(self.room.path)} is full; free some space")
+        if not self.exceeded:
+            self._check_room_to_write()
         return {
             "status": os.waitstatus_to_exitcode(self.ending[0]),
             "exceeded": self.exceeded,

@@ -21,7 +21,7 @@ _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER, _ARCH, _ARGUMENTS = 0, 4, 16  # offsets in struct seccomp_data
 
-_CLONE_THREAD = 0x00010000
+_CLONE_THREAD, _CLONE_VFORK = 0x10000, 0x4000
 _CLONE_ESCAPES = 0x7E028000  # new namespaces, and CLONE_PARENT
 _AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 1, 5
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
@@ -72,7 +72,7 @@ def _rules(*, submission: bool, own_mounts: bool, own_signals: bool) -> dict[str
         # Early versions of Landlock let a file be emptied through an open that does not ask to write.
         emptying = _when(flags, (os.O_TRUNC, os.O_TRUNC | 3), _fail(errno.EACCES), _ALLOW, os.O_TRUNC | 3)
         rules[name] = _ALLOW if own_mounts else emptying
-    rules["clone"] = _when(0, (_CLONE_THREAD,), _ALLOW, _DENY, _CLONE_ESCAPES | _CLONE_THREAD)
+    rules["clone"] = _when(0, (_CLONE_THREAD,), _ALLOW, _DENY, _CLONE_ESCAPES | _CLONE_THREAD | _CLONE_VFORK)
     if not submission:
         rules["clone"] = _when(0, (0,), _ALLOW, _DENY, _CLONE_ESCAPES)
     rules["fork"] = rules["vfork"] = _DENY if submission else _ALLOW
@@ -83,6 +83,7 @@ def _rules(*, submission: bool, own_mounts: bool, own_signals: bool) -> dict[str
     rules["prctl"] = _when(0, _PRCTLS, _ALLOW, _fail(errno.EINVAL))
     rules["fcntl"] = _when(1, _FCNTLS, _ALLOW, _fail(errno.EINVAL))
     rules["ioctl"] = _when(1, _IOCTLS, _ALLOW, _fail(errno.ENOTTY))
+    rules["listxattr"] = rules["llistxattr"] = rules["flistxattr"] = _fail(errno.EOPNOTSUPP)  # as shutil expects
     rules["socket"] = _fail(errno.EACCES)
     # Unlike a datagram socket, a connected pair cannot send to any other address.
     connected = _when(1, (_SOCK_STREAM, _SOCK_SEQPACKET), _ALLOW, _DENY, 0xF)

@@ -5,7 +5,8 @@ worker: ("folders", None), with the work folders     only if a job has files; th
 worker: ("facts", (facts of each job, whether the interactor was left waiting))
 judge:  None                                         only if a job has files, when it has collected them
 
-In place of any answer the worker may send ("failed", why) or ("broke", why), and end. The second is worth a retry.
+A new worker first says ("ready", None), or ("refused", why) if the host does not allow its level. In place of any
+answer it may send ("failed", why) or ("broke", why), and end. The second is worth a retry.
 """
 
 from __future__ import annotations

@@ -49,8 +49,10 @@ class Process:
 
 
 def stack_limit(job: Job) -> tuple[int, tuple[int, int]]:
+    """The hard limit stays, since programs that recurse deeply often begin by asking for an endless stack."""
     size = min(job.memory + _STACK_SLACK, _LARGEST_STACK)
-    return confine.within_reach(resource.RLIMIT_STACK, size - size % 2**16)
+    kind, (soft, _) = confine.within_reach(resource.RLIMIT_STACK, size - size % 2**16)
+    return kind, (soft, resource.getrlimit(kind)[1])
 
 
 def guards_for(job: Job, room: Room) -> dict[str, Any]:

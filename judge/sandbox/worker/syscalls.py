@@ -55,6 +55,7 @@ OTHERS: Table = {
     "open": (2, None), "openat": (257, 56), "clone": (56, 220), "fork": (57, None), "vfork": (58, None),
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131), "prlimit64": (302, 261), "prctl": (157, 167),
     "fcntl": (72, 25), "ioctl": (16, 29), "socket": (41, 198), "socketpair": (53, 199), "setsid": (112, 157),
-    "setpgid": (109, 154), "pivot_root": (155, 41),
+    "setpgid": (109, 154), "listxattr": (194, 11), "llistxattr": (195, 12),
+    "flistxattr": (196, 13), "pivot_root": (155, 41),
 }
 # fmt: on

@@ -77,7 +77,8 @@ def field(text: bytes, name: bytes) -> int:
 
 
 def is_runnable(task: str) -> bool:
-    return _stat(task)[:1] == [b"R"]
+    """Whether a thread runs, or is held up by the machine: it waits for a processor or a disk."""
+    return _stat(task)[:1] in ([b"R"], [b"D"])
 
 
 def queue_seconds(task: str) -> float:
@@ -132,5 +133,5 @@ def measure_group(group: int) -> Usage:
         usage.cpu += int(days or 0) * 86400 + sum(float(n) * 60**i for i, n in enumerate(reversed(clock.split(":"))))
         usage.resident += int(resident) * 1024
         usage.tasks += 1
-        usage.runnable = usage.runnable or state[0] == "R"
+        usage.runnable = usage.runnable or state[0] in "RDU"
     return usage
