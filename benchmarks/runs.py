@@ -56,6 +56,8 @@ class Bench:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.env = {**os.environ, "JUDGE_CACHE_DIR": str(root / "cache"), "XDG_CACHE_HOME": str(root / "cache")}
+        # An installed judge has bytecode, which a checkout gets only by writing it.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         # No .pth file slows the yardstick's start.
         venv.create(root / "venv", symlinks=True)
         self.python = str(root / "venv/bin/python")
