@@ -122,7 +122,7 @@ def main(sizes: list[int]) -> int:
     missed = 0
     print("class   programs  similarity  of lexing   pages  ms each  MiB  listed  copies on top")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for kind in ("varied", "alike"):
+        for kind in ("alike", "varied"):
             for size in sizes:
                 sources = varied_class(size, library) if kind == "varied" else alike_class(size)
                 took = fresh.submit(measure, sources).result()

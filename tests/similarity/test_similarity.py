@@ -1,4 +1,5 @@
 import random
+from array import array
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from judge.grading.similarity import find_similar
 from judge.grading.similarity.fingerprint import fingerprint
 from judge.grading.similarity.lexing import tokens
+from judge.grading.similarity.ranking import rank
 from judge.grading.similarity.regions import matching_regions
 from judge.languages.catalog import Catalog
 from judge.model.intake import Submission
@@ -95,6 +97,19 @@ def test_a_large_ring_does_not_crowd_out_a_pair():
     assert ("disguised", "first") in found
     assert ("r000", "r001") in found
     assert len(found) < 50
+
+
+def test_a_twin_is_found_among_programs_made_of_the_same_few_functions():
+    functions = [range(200 * i, 200 * i + 200) for i in range(36)]
+    programs = [array("q", [*functions[i], *functions[j]]) for i in range(18) for j in range(18, 36)]
+    assert rank([*programs, programs[-1]])[0] == (1.0, 323, 324)
+
+
+def test_a_ring_at_the_end_of_a_large_class_finds_itself():
+    rng = random.Random(1)
+    programs = [array("q", [*rng.sample(range(60), 40), *range(100 * i, 100 * i + 100)]) for i in range(1, 301)]
+    found = rank([*programs, *[programs[-1]] * 7])
+    assert {index for _, *pair in found for index in pair} == set(range(299, 307))
 
 
 def test_the_list_is_capped():

@@ -50,12 +50,16 @@ def rank(programs: Sequence["array[int]"]) -> list[Pair]:
 
 def _candidates(index: int, holders: list["array[int]"]) -> list[int]:
     """The programs that hold most of one program's rarest shared grams."""
-    voters = array("I")
-    for held in sorted((held for held in holders if len(held) > 1), key=len):
-        voters += held[:_VOTES_PER_GRAM]
-        if len(voters) > _VOTES:
+    # The grams of one shared function have the same holders. They vote as a block, so as not to use up the votes.
+    blocks = Counter(held[:_VOTES_PER_GRAM].tobytes() for held in sorted(holders, key=len))
+    votes: Counter[int] = Counter()
+    budget = _VOTES
+    for block, grams in blocks.items():
+        voters = array("I", block)
+        for voter in voters:
+            votes[voter] = votes.get(voter, 0) + grams
+        if (budget := budget - len(voters)) < 0:
             break
-    votes = Counter(voters)
     del votes[index]
     return heapq.nlargest(_CANDIDATES, votes, key=votes.__getitem__)
 
