@@ -11,12 +11,14 @@ from judge.model.errors import JudgeError
 from judge.sandbox.worker.folders import FOLDER
 
 _MAX_DEPTH = 64
+# Pythons that are built for old systems, as conda's are, lack these names and os.memfd_create.
+_CLOSE_ON_EXEC_AND_SEALABLE, _ADD_SEALS, _NO_SHRINKING_GROWING_OR_WRITING = 0b11, 1033, 0b1110
 
 
 def nameless_file(content: bytes | None, scratch: str) -> int:
     """An open file to write to, or one that holds `content` and cannot be changed."""
     if sys.platform == "linux":
-        fd = os.memfd_create("stream", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        fd = _memory_file()
     else:
         import tempfile
 
@@ -27,11 +29,19 @@ def nameless_file(content: bytes | None, scratch: str) -> int:
     try:
         _write(fd, content)
         if sys.platform == "linux":
-            fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+            fcntl.fcntl(fd, _ADD_SEALS, _NO_SHRINKING_GROWING_OR_WRITING)
     except OSError:
         os.close(fd)
         raise
     return fd
+
+
+def _memory_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("stream", _CLOSE_ON_EXEC_AND_SEALABLE)
+    from judge.sandbox.worker import libc
+
+    return libc.memory_file(b"stream", _CLOSE_ON_EXEC_AND_SEALABLE)
 
 
 def _write(fd: int, content: bytes) -> None:

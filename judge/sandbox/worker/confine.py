@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-LINUX = sys.platform == "linux"
+LINUX = sys.platform == "linux"  # and its own calls are within our reach
 if LINUX:
-    from . import landlock, libc
+    try:
+        from . import landlock, libc
+    except ImportError:  # a Python that was built without ctypes
+        LINUX = False
 
 _OWN_PID = OWN_PID.to_bytes(4, "little")
 

@@ -74,6 +74,10 @@ def filter_system_calls(program: bytes) -> None:
     _control(_SECCOMP, 2, (len(program) // 8 | address << 64).to_bytes(16, "little"))
 
 
+def memory_file(name: bytes, flags: int) -> int:
+    return _checked(_library.memfd_create(name, flags), "memfd_create")
+
+
 def unshare(kinds: int) -> None:
     _checked(_unshare(kinds), "unshare")
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 if confine.LINUX:
     from . import vfork
 
-_SPAWNER = vfork.Spawner() if confine.LINUX and vfork.available() else None
+_SPAWNER = vfork.spawner() if confine.LINUX else None
 _OPEN_FILES = 512
 # With this much beyond the memory limit, endless recursion always meets that limit first.
 _STACK_SLACK = 8 * 2**20

@@ -30,10 +30,15 @@ _library = ctypes.PyDLL(None, use_errno=True)  # keeps the interpreter's lock, w
 _word = ctypes.c_void_p
 
 
-def available() -> bool:
+def spawner() -> Spawner | None:
     stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
     roomy = stack == resource.RLIM_INFINITY or stack >= 8 * _LARGE
-    return roomy and os.uname().machine == "x86_64" and hasattr(_library, "gnu_get_libc_version")
+    if not (roomy and os.uname().machine == "x86_64" and hasattr(_library, "gnu_get_libc_version")):
+        return None
+    try:
+        return Spawner()
+    except MemoryError:  # a hardened host refuses ctypes the memory for a callback
+        return None
 
 
 class Spawner:
