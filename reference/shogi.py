@@ -8,11 +8,11 @@ Piece = tuple[int, str]  # cell and kind
 
 def clash(one: Piece, other: Piece) -> bool:
     """Whether two pieces share a cell, or either attacks the other."""
-    rows, columns = abs(one[0] // 5 - other[0] // 5), abs(one[0] % 5 - other[0] % 5)
+    (x, y), (a, b) = divmod(one[0], 5), divmod(other[0], 5)
     kinds = one[1] + other[1]
-    if rows == columns:
-        return rows == 0 or "K" in kinds or (rows == 1 and "R" in kinds)
-    return (rows == 0 or columns == 0) and kinds != "KK"
+    if abs(a - x) == abs(b - y):
+        return "K" in kinds or a == x or ("R" in kinds and abs(a - x) < 2)
+    return (a == x or b == y) and kinds != "KK"
 
 
 def solve(count: int, start: str) -> list[str]:

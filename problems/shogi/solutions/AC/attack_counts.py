@@ -2,16 +2,14 @@
 
 
 def attacked_cells(kind: str, cell: int) -> list[int]:
+    x, y = divmod(cell, 5)
     cells = []
     for other in range(25):
-        dx, dy = abs(other // 5 - cell // 5), abs(other % 5 - cell % 5)
-        if kind == "K":
-            attacked = dx == dy
-        elif kind == "H":
-            attacked = dx == 0 or dy == 0
-        else:
-            attacked = dx == 0 or dy == 0 or dx == dy == 1
-        if attacked and other != cell:
+        a, b = divmod(other, 5)
+        straight = a == x or b == y
+        diagonal = abs(a - x) == abs(b - y)
+        touching = abs(a - x) < 2 and abs(b - y) < 2
+        if other != cell and {"H": straight, "K": diagonal, "R": straight or touching}[kind]:
             cells.append(other)
     return cells
 

@@ -3,18 +3,16 @@
 Piece = tuple[str, int, int]
 
 
-def attacks(kind: str, dx: int, dy: int) -> bool:
+def attacks(piece: Piece, target: Piece) -> bool:
+    kind, x, y = piece
+    _, a, b = target
     if kind == "K":
-        return dx == dy
-    return dx == 0 or dy == 0 or (kind == "R" and dx == 1 and dy == 1)
+        return abs(a - x) == abs(b - y)
+    return a == x or b == y or (kind == "R" and abs(a - x) < 2 and abs(b - y) < 2)
 
 
 def fits(new: Piece, others: list[Piece]) -> bool:
-    for kind, x, y in others:
-        dx, dy = abs(x - new[1]), abs(y - new[2])
-        if attacks(kind, dx, dy) or attacks(new[0], dx, dy):
-            return False
-    return True
+    return not any(attacks(new, other) or attacks(other, new) for other in others)
 
 
 def search(cell: int, pieces: list[Piece], left: int) -> None:
