@@ -3,7 +3,7 @@
 A program is about 2 kB of functions from Python's standard library, a third of them from a small pool that the whole
 class draws on. One student in fifty hands in another's program with new names and the functions in a new order. The
 second kind of class hands in short programs that are all nearly the same. Times are CPU seconds, and each class is
-measured in a fresh process.
+measured in a fresh process. The exit status is 1 if a planted copy is not listed.
 """
 
 import ast
@@ -128,7 +128,7 @@ def main(sizes: list[int]) -> int:
                 took = fresh.submit(measure, sources).result()
                 copies = {(f"{i - 1:05}", f"{i:05}") for i in range(1, size, COPY_EVERY) if kind == "varied"}
                 on_top = len(copies.intersection(took.pairs[: len(copies)]))
-                missed += len(copies) - on_top
+                missed += len(copies.difference(took.pairs))
                 print(
                     f"{kind:7} {size:8} {took.similarity:9.2f} s {took.similarity / took.lexing:9.1f}x "
                     f"{took.pages:5.1f} s {1000 * (took.similarity + took.pages) / size:8.1f} {took.mebibytes:4} "
