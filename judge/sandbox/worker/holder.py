@@ -35,6 +35,9 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
         os.environ["PYTHONPATH"] = own_path
         sys.path[:] = dict.fromkeys([*own_path.split(os.pathsep), *path])
     successor = any(finder.find_spec("sitecustomize", None) for finder in sys.meta_path)
+    if os.path.isfile(sys.argv[0]):
+        sys.path_importer_cache[sys.argv[0]] = None  # or each child would find out again that it is no zip archive
+    shortcut = Shortcut()
     _prepare_to_fork([ours, modules, path, finders])
     sys.modules["resource"] = ours["resource"]  # os.wait4 would import it again
     worker.send(None)
@@ -51,6 +54,7 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
             if folders:
                 os.environ.update(folders)
             _renew_main()
+            shortcut.arm()
             return successor
         close_all(fds)
         worker.send(pid)
@@ -60,7 +64,6 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
 
 def _prepare_to_fork(ours: list[Any]) -> None:
     """A child pays for each page that it writes, and the collector writes to every object that it visits."""
-    Shortcut()
     ours.append(ours)  # a frozen cycle is never freed, so no child spends time on that
     gc.collect()
     gc.freeze()

@@ -14,33 +14,40 @@ import os
 import sys
 from _weakref import CallableProxyType, ProxyType, ref
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
 _MOST_NEW_BLOCKS = 20000  # beyond this, looking at each new object costs more than it saves
+_RETURN = (lambda: None).__code__.co_code[-2]  # the instruction with which a script ends, too
 
 
 class Shortcut:
-    """Make it last of all in the holder. Exit functions run in reverse, so the script's own come first."""
+    """Make it last of all in the holder, and arm it in each child."""
 
     def __init__(self) -> None:
         self._modules = len(sys.modules) - 1  # without our sitecustomize
         self._streams = (sys.stdout, sys.stderr)
         self._blocks = sys.getallocatedblocks() + _MOST_NEW_BLOCKS
-        if atexit._ncallbacks() == 0:
-            atexit.register(self._leave)
 
-    def _leave(self) -> None:
+    def arm(self) -> None:
+        sys.setprofile(self._await_script)
+
+    def _await_script(self, frame: FrameType, event: str, _: object) -> None:
+        """Python does not tell an exit function the exit status. The script's frame shows whether it returned."""
+        if event == "call" and frame.f_globals.get("__name__") == "__main__":
+            sys.setprofile(None)
+            if atexit._ncallbacks() == 0:  # they run in reverse, and ours must be the last
+                atexit.register(self._leave, frame)
+
+    def _leave(self, script: FrameType) -> None:
         try:
-            if self._script_ended_well() and self._nothing_can_act():
+            if script.f_code.co_code[script.f_lasti] == _RETURN and self._nothing_can_act():
                 for stream in self._streams:
                     stream.flush()
                 os._exit(0)
         except BaseException:
             return
-
-    def _script_ended_well(self) -> bool:
-        """Python sets a loader when it opens the script, and takes both names away unless SystemExit cuts it short."""
-        names = vars(sys.modules["__main__"])
-        returned = hasattr(names["__loader__"], "path") and "__file__" not in names and "__cached__" not in names
-        return returned and not hasattr(sys, "last_value")
 
     def _nothing_can_act(self) -> bool:
         if len(sys.modules) != self._modules or (sys.stdout, sys.stderr) != self._streams or _thread._count():
