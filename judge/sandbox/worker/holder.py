@@ -51,8 +51,8 @@ def hold(modules: set[str], path: list[str], finders: set[str]) -> bool:
             if arguments:
                 sys.argv += arguments
                 getattr(sys, "orig_argv", []).extend(arguments)
-            if folders:
-                os.environ.update(folders)
+            for name, folder in folders.items():
+                os.environ[name] = folder
             _renew_main()
             shortcut.arm()
             return successor

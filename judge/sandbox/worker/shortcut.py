@@ -61,6 +61,11 @@ class Shortcut:
             kind = type(thing)
             if hasattr(thing if issubclass(kind, type) else kind, "__del__") or kind in (ProxyType, CallableProxyType):
                 return False
-            if issubclass(kind, ref) and thing.__callback__:
+            if issubclass(kind, ref) and thing.__callback__ and not _tidies_a_cache(thing.__callback__):
                 return False
         return found_main
+
+
+def _tidies_a_cache(callback: object) -> bool:
+    """The caches behind isinstance hold weak references with this callback."""
+    return type(callback) is type(len) and getattr(callback, "__name__", "") == "_destroy"
