@@ -20,6 +20,7 @@ from judge.grading.policy import POLICY_FILE, Policy, load_policy
 from judge.grading.sheets.apply import apply_sheets
 from judge.grading.sheets.gradebook import Gradebook
 from judge.grading.similarity import find_similar
+from judge.grading.suspects import suspect_answers
 from judge.languages.decoding import check_encoding
 from judge.model.grades import ClassGrades, Similar
 from judge.model.intake import Intake
@@ -102,7 +103,7 @@ def command(session: Session, /, **given: Any) -> int:
         title=course.title,
         problems=tuple(problems),
         students=students,
-        review=(*intake.review, *marker.review),
+        review=(*suspect_answers(batch.reports.values()), *intake.review, *marker.review),
         similar=_similar(session, problems, intake),
         moved=moved_scores(earlier or {}, students),
     )

@@ -71,6 +71,13 @@ def test_a_judge_error_is_no_zero_and_is_not_remembered(room, tmp_path):
     assert "1 run, 1 unchanged" in summary and "judge error" in summary
 
 
+def test_an_answer_with_stray_white_space_is_put_to_the_teacher(room):
+    room.course.write("testdata/sum/sample/1.ans", "5 \n")
+    room.hand_in(s001=RIGHT, s002=SMALL_ONLY)
+    room.grade()
+    assert [item["path"] for item in room.results()["review"]] == ["sum: sample/1"]
+
+
 def test_the_policy_reaches_the_grades(room):
     shutil.rmtree(room.work, ignore_errors=True)
     for student, time in (("early", "02-20-00-00"), ("late", "04-01-00-00"), ("excused", "04-01-00-00")):

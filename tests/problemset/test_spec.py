@@ -35,6 +35,7 @@ def load(course, spec):
         (f"files: {{input: ../x}}\n{GROUP}", ":1: files.input: must be a plain file name"),
         ("title: x\n", ":1: groups: is missing"),
         ("", ":1: groups: is missing"),
+        (f"title:\xa0x\n{GROUP}", "replace the invisible character U+00A0"),
         ("- a\n", ":1: expected keys with values"),
         ("title: x\ngroups:\n\t- name: a\n", ":3: is not valid YAML"),
         (GROUP.replace("points: 1", "points: ten"), ":3: groups[0].points: cannot use 'ten'"),
