@@ -19,6 +19,13 @@ def test_a_looping_student_holds_nobody_up(room):
     assert sorted(path.name for path in (room.out / "feedback").glob("*.html")) == [f"s00{n}.html" for n in "1234"]
 
 
+def test_identical_files_named_for_their_students_run_once(room):
+    for student in ("s001", "s002"):
+        room.course.write(room.work / f"{student}.py", RIGHT + "1 / 0")
+    assert "1 run, 0 unchanged, 1 identical" in room.grade().stdout
+    assert "s001" not in (room.out / "feedback/s002.html").read_text()
+
+
 def test_a_regrade_runs_only_what_changed(room):
     room.hand_in(s001=RIGHT, s002=SMALL_ONLY)
     room.grade()

@@ -95,7 +95,7 @@ class Collector:
         """Record a submission, and give the doubts about it."""
         program, reason, doubts = None, "", []
         try:
-            program = self._read(problem, choice)
+            program = _unsigned(self._read(problem, choice), attempt.student.id)
         except Unreadable as error:
             reason = str(error)
         except Refused as refusal:
@@ -151,3 +151,11 @@ class Collector:
         if problem:
             return f"was not graded: another file is the answer to {problem}"
         return f"was not graded: its name matches no problem ({', '.join(self._names.graded[:_MOST_LISTED])})"
+
+
+def _unsigned(program: Program, student: str) -> Program:
+    """A lone STUDENT.EXT becomes main.EXT, so that identical submissions are identical in name too."""
+    stem, _, suffix = program.main.name.rpartition(".")
+    if stem != student or program.files[1:]:
+        return program
+    return replace(program, files=(replace(program.main, name=f"main.{suffix}"),))
