@@ -42,7 +42,7 @@ TARGETS = {"Python": 0.6, "C": 3.5}
 OJ = "from onlinejudge_command import main, update_checking; update_checking.run = lambda: True; main.main()"
 # The judge's own peak, which leaves out the programs that it runs.
 PEAK = (
-    "import atexit, sys; from judge.cli.main import main; "
+    "import atexit, sys; from judge.__main__ import main; "
     "atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], file=sys.stderr)); "
     "main()"
 )

@@ -39,6 +39,8 @@ IDIOMS = {
     "quit(3)": "print(5)\nquit(3)",
     "sys.exit with text": "import sys\nsys.exit('no')",
     "sys.exit(main())": "import sys\ndef main(): return 7\nif __name__ == '__main__': sys.exit(main())",
+    "sys.exit inside finally": "try:\n    raise SystemExit(4)\nfinally:\n    print(5)",
+    "sys.exit that is caught": "try:\n    exit(4)\nexcept SystemExit:\n    print(5)",
     "os._exit": "import os\nprint(5)\nos._exit(0)",
     "an exception": "def f(): return 1 / 0\nprint(5)\nf()",
     "an exception and a hook": "import sys\nsys.excepthook = lambda *_: print('caught')\n[][0]",
@@ -81,7 +83,7 @@ IDIOMS = {
     "open descriptors": "import os\nprint(os.open('.', os.O_RDONLY), len(os.listdir('/proc/self/fd')))",
     "signal handlers": "import signal\nprint([signal.getsignal(n) for n in range(1, 32)], signal.set_wakeup_fd(-1))",
     "the collector": "import gc\nprint(gc.isenabled(), gc.get_threshold())",
-    "the frame above": "import sys\nprint(sys._getframe().f_back, sys.exc_info())",
+    "the frame above": "import sys\nprint(sys._getframe().f_back, sys.exc_info(), sys.getprofile())",
     "a warning": "import warnings\nwarnings.warn('careful')",
     "unittest.main": "import unittest\nclass T(unittest.TestCase):\n    def test(self): print(5)\n"
     "unittest.main(testRunner=unittest.TextTestRunner(open('log', 'w')))",
