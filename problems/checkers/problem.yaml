@@ -45,8 +45,8 @@ groups:
   - name: jumps
     points: 20
     hint: >-
-      One case, in which no step is possible and no chain is needed. A jump goes over one piece of either player, in
-      one of five directions, and never backward. Sort by row downward, then by column upward.
+      One case, in which no step is possible and every smallest count is 1. A jump goes over one piece of either
+      player, in one of five directions, and never backward. Sort by row downward, then by column upward.
     tests:
       - generate: |  # all five jumps
           generators/drawn.py
