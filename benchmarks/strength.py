@@ -57,19 +57,26 @@ def secrets(root: Path, names: list[str]) -> bool:
 
 
 def stress(root: Path, names: list[str]) -> bool:
-    met = True
+    """The targets are for all the solutions together, since a format can rule out 40 bytes for most of its faults."""
+    runs: dict[str, Done] = {}
     for name in names:
         solutions = sorted((root / "problems" / name).glob("solutions/WA/*"))
-        runs = {path.name: judge(root, "stress", name, path, "--json") for path in solutions}
-        sizes = [len(json.loads(done.output)["input"].encode()) for done in runs.values() if done.status]
-        wall, cpu = median(done.wall for done in runs.values()), median(done.cpu for done in runs.values())
-        missed = ", ".join(file for file, done in runs.items() if not done.status) or "none"
-        print(
-            f"{name}: found {len(sizes)} of {len(runs)} (missed: {missed}); size median {median(sizes)} B, "
-            f"largest {max(sizes)} B; median {wall:.1f} s ({cpu:.1f} s CPU), longest {max(d.wall for d in runs.values()):.1f} s"
-        )
-        met &= len(sizes) >= 0.9 * len(runs) and median(sizes) <= 40 and wall < 5
-    return met
+        own = {f"{name}/{path.name}": judge(root, "stress", name, path, "--json") for path in solutions}
+        _report_stress(name, own)
+        runs |= own
+    return _report_stress("all", runs)
+
+
+def _report_stress(title: str, runs: dict[str, Done]) -> bool:
+    sizes = [len(json.loads(done.output)["input"].encode()) for done in runs.values() if done.status]
+    wall, cpu = median(done.wall for done in runs.values()), median(done.cpu for done in runs.values())
+    longest = max(done.wall for done in runs.values())
+    missed = ", ".join(file for file, done in runs.items() if not done.status) or "none"
+    print(
+        f"{title}: found {len(sizes)} of {len(runs)} (missed: {missed}); size median {median(sizes)} B, "
+        f"largest {max(sizes)} B; median {wall:.1f} s ({cpu:.1f} s CPU), longest {longest:.1f} s"
+    )
+    return len(sizes) >= 0.9 * len(runs) and median(sizes) <= 40 and wall < 5
 
 
 def mutate(root: Path, names: list[str]) -> bool:
@@ -116,13 +123,13 @@ def _added_time(title: str, root: Path, students: Path, *args: str) -> bool:
     wall, cpu = median(on.wall / off.wall for off, on in pairs), median(on.cpu / off.cpu for off, on in pairs)
     graded = json.loads((out / "results.json").read_bytes())["students"]
     owed = [
-        report
+        student["marks"][name]
         for student in graded
-        for report in student["problems"].values()
+        for name, report in student["problems"].items()
         if report["verdict"] in ("WA", "PE", "RE")
         and all(test["verdict"] == "AC" for test in report["tests"] if test["group"] == "sample")
     ]
-    given = sum(report["counterexample"] is not None for report in owed)
+    given = sum(mark["counterexample"] is not None for mark in owed)
     print(
         f"{title}: {median(off.wall for off, _ in pairs):.1f} s without counterexamples; with them {wall:.2f} times "
         f"that ({cpu:.2f} in CPU time); {given} of {len(owed)} programs got one"

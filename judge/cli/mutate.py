@@ -13,7 +13,7 @@ from judge.render.strength import strength_json, strength_text
 @click.command("mutate")
 @click.argument("name", metavar="PROBLEM")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--most", type=click.IntRange(min=1), default=150, show_default=True, help="The most mutants to try.")
+@click.option("--most", type=click.IntRange(min=1), default=250, show_default=True, help="The most mutants to try.")
 @click.option(
     "--runs", type=click.IntRange(min=1), default=150, show_default=True, help="The most inputs to try on a survivor."
 )

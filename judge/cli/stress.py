@@ -17,7 +17,7 @@ from judge.model.suite import Suite
 from judge.render.results import to_json
 from judge.render.stress import stress_json, stress_text
 
-_SHRINKING_STEPS = 300
+_SHRINKING_STEPS = 260
 
 
 @click.command("stress")

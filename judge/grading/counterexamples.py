@@ -26,9 +26,10 @@ from judge.model.suite import Suite
 from judge.store.cache import content_hash
 
 _WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
-FEEDBACK = Effort(runs=80, steps=40, small_enough=40, verdicts=_WRONG)
+FEEDBACK = Effort(runs=80, steps=20, small_enough=40, verdicts=_WRONG)
 AUDIT = Effort(runs=200, steps=150)
 _BORROWED = 4  # how many inputs found for other programs are tried first
+_FAULTS_SHOWN = 3
 _SEARCH_VERSION = 1  # raise it when a better search should replace stored results
 
 
@@ -90,6 +91,7 @@ class _Finder:
         self._suite = suite
         self._bench = staff.bench
         self._pool = Pool(staff)
+        self._faults: set[str] = set()
         self._hidden = [test for test in suite.tests if test.group != SAMPLE]
         self._leads: dict[tuple[Verdict, ...], _Found] = {}  # changed between the two waves alone
 
@@ -102,7 +104,7 @@ class _Finder:
                 found[index] = result
                 progress(len(found), len(cases))
             self._leads = {cases[index].symptoms: found[index] for index in leaders if found[index].example}
-        for fault in sorted(self._pool.faults.values())[:3]:
+        for fault in sorted({*self._faults, *self._pool.faults.values()})[:_FAULTS_SHOWN]:
             self._bench.warn(f"{self._suite.problem.name}: in the search for counterexamples, {fault}")
         return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
 
@@ -112,7 +114,7 @@ class _Finder:
             key = digest(self._rules, effort, case.program.digest, self._bench.builder.toolchain(case.program.language))
             return self._bench.cache.remember(key, _Found, lambda: self._search(case))
         except (CompileError, InputError, JudgeError) as error:
-            self._bench.warn(f"{self._suite.problem.name}: a search for a counterexample was given up: {error}")
+            self._faults.add(str(error))
             return _Found()
 
     def _search(self, case: _Case) -> _Found:
@@ -133,7 +135,7 @@ class _Finder:
         try:
             picture = self._staff.picture(failure.data, failure.answer)
         except JudgeError as error:
-            self._bench.warn(f"a counterexample has no picture: {error}")
+            self._faults.add(f"one has no picture, since {error}")
             picture = ""
         evidence = contestant.evidence(failure.data, failure.answer, failure.attempt)
         message = failure.attempt.ruling.message

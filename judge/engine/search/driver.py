@@ -1,6 +1,6 @@
 """Runs a Python generator once for each job, with its random draws recorded, capped or replayed.
 
-This script runs in the sandbox beside the generator, so it has the standard library and judge.kit alone.
+This module runs in the sandbox beside the generator, so it has the standard library and judge.kit alone.
 It reads the jobs as JSON, and writes for each a line of JSON, `[length, tape]` or `null`, and then the output.
 A tape holds each draw's distance from its simplest value. Whatever a tape says, a draw stays within the bounds
 that the generator asked for, so the output is one that the generator could have made by itself.
@@ -9,6 +9,8 @@ that the generator asked for, so the output is one that the generator could have
 from __future__ import annotations
 
 import atexit
+import gc
+import io
 import json
 import os
 import signal
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 TAPE_FILE = ".judge-tape"
 MOST_RECORDED = 4000
+FILES = (io.TextIOWrapper, io.BufferedWriter)
 FRACTIONS = 2**53  # random.random() is a multiple of the inverse
 
 
@@ -101,20 +104,33 @@ def hook_random(tape: Tape, module: Any) -> None:
         setattr(module, name, getattr(module._inst, name))
 
 
-def become_generator(job: Job, path: str, code: Any) -> None:
-    """The process then ends as any script does, so its threads are joined and its files flushed."""
+def generate(job: Job, path: str, code: Any) -> None:
+    """Runs in a child. It ends as Python would, but without freeing every object, which takes longer than the rest."""
     signal.setitimer(signal.ITIMER_PROF, job["seconds"])
-    tape = Tape(job)
+    tape, tape_path = Tape(job), f"{os.getcwd()}/{TAPE_FILE}"  # noqa: PTH109
     hook_kit(tape)
     if module := sys.modules.get("random"):
         module.seed(job["seed"])
         hook_random(tape, module)
-    atexit.register(tape.save, os.path.abspath(TAPE_FILE))  # noqa: PTH100
     sys.argv = [path, *job["args"]]
-    script = sys.modules["judge_driver"] = sys.modules["__main__"]  # keeps our own globals alive
-    script = sys.modules["__main__"] = type(script)("__main__")
+    script = sys.modules["__main__"] = type(sys)("__main__")
     script.__file__ = path
-    exec(code, vars(script))
+    atexit._clear()
+    try:
+        exec(code, vars(script))
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+    for thing in (sys.__stdout__, *gc.get_objects()):
+        if isinstance(thing, FILES):
+            try:  # noqa: SIM105
+                thing.flush()
+            except ValueError:  # closed or detached
+                pass
+    tape.save(tape_path)
 
 
 def collect(child: int, pipe: int, most_bytes: int) -> bytes:
@@ -132,29 +148,24 @@ def collect(child: int, pipe: int, most_bytes: int) -> bytes:
     return b"[%d, %b]\n%b" % (len(data), tape, data) if tape and not status and len(data) <= most_bytes else b"null\n"
 
 
-def main() -> None:
-    order = json.load(sys.stdin)
-    for name in order["imports"]:  # once here, and not once for each job
-        try:  # noqa: SIM105
-            __import__(name)
-        except ImportError:
-            pass
-    path = f"{sys.path[0]}/{order['script']}"
+def main(script: str) -> None:
+    jobs = json.load(sys.stdin)
+    path = f"{sys.path[0]}/{script}"
     sys.path[0] = path.rpartition("/")[0]
     with open(path, "rb") as file:  # noqa: PTH123
         code = compile(file.read(), path, "exec", dont_inherit=True)
-    for job in order["jobs"]:
+    gc.freeze()
+    for job in jobs:
         reading, writing = os.pipe()
         if not (child := os.fork()):
-            os.dup2(writing, 1)
-            os.close(reading)
-            os.close(writing)
-            return become_generator(job, path, code)
+            try:
+                os.dup2(writing, 1)
+                os.close(reading)
+                os.close(writing)
+                generate(job, path, code)
+            finally:
+                os._exit(0)  # the lack of a tape tells of a failure
         os.close(writing)
         sys.stdout.buffer.write(collect(child, reading, job["most_bytes"]))
         sys.stdout.buffer.flush()
-    return None
-
-
-if __name__ == "__main__":
-    main()
+    os._exit(0)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.engine.search.recipes import Draft, Recipe
@@ -19,14 +18,11 @@ from judge.model.run import Limits
 from judge.model.suite import Command
 
 _IMPORT_LINE = re.compile(rb"(?m)(?:^|;)[ \t]*(?:import|from)[ \t]+(.*)")
-_LATE_IMPORTS = {"argparse": ("locale", "shutil")}
-_NOISY_IMPORTS = ("this", "antigravity")
-
-
-class _Driven(Struct, frozen=True):
-    command: Command
-    script: str
-    imports: list[str]
+# These are slow to import, so it is done once and not for each job. The driver hooks `random` only if it is there.
+_IMPORTED_AHEAD = {
+    "argparse": "argparse, locale, shutil",
+    **{name: name for name in ("collections", "dataclasses", "fractions", "pathlib", "random", "string", "typing")},
+}
 
 
 class Generators:
@@ -47,7 +43,7 @@ class Generators:
         return Draft(self._staff.generate(replace(command, args=_seeded(recipe))), recipe)
 
     def drafts(self, recipes: Sequence[Recipe], most_bytes: int) -> list[Draft]:
-        """Leaves out the recipes on which the generator fails, takes long or prints more than `most_bytes`."""
+        """The shortest first, and none where the generator fails, takes long or prints more than `most_bytes`."""
         seconds = min(STAFF_LIMITS.time, 1 + most_bytes / 100_000)
         batches = defaultdict(list)
         for recipe in recipes:
@@ -56,7 +52,7 @@ class Generators:
         for batch in batches.values():
             run = self._driven if self.is_driven(batch[0].source) else self._plain
             found += run(self._staff.command("generator", batch[0].source), batch, most_bytes, seconds)
-        return found
+        return sorted(found, key=lambda draft: (len(draft.data), draft.data))
 
     def _plain(self, command: Command, recipes: list[Recipe], most_bytes: int, seconds: float) -> list[Draft]:
         bench = self._staff.bench
@@ -66,12 +62,11 @@ class Generators:
         return [Draft(outcome.stdout, recipe) for recipe, outcome in zip(recipes, outcomes, strict=True) if outcome.ok]
 
     def _driven(self, command: Command, recipes: list[Recipe], most_bytes: int, seconds: float) -> list[Draft]:
-        bench, driven = self._staff.bench, _under_driver(replace(command, args=()))
+        bench, driven = self._staff.bench, replace(command, program=_under_driver(command.program))
         bounds = {"most_bytes": most_bytes, "seconds": seconds}
         jobs = [{"args": _seeded(r), "seed": r.seed, "size": r.size, "tape": r.tape, **bounds} for r in recipes]
-        order = json.dumps({"script": driven.script, "imports": driven.imports, "jobs": jobs}).encode()
         limits = replace(STAFF_LIMITS, time=STAFF_LIMITS.time + seconds * len(jobs))
-        outcome = bench.runner.run(build_staff(bench, driven.command).request(limits, stdin=order))
+        outcome = bench.runner.run(build_staff(bench, driven).request(limits, stdin=json.dumps(jobs).encode()))
         if not outcome.ok:
             return []
         replies, found = io.BytesIO(outcome.stdout), []
@@ -86,15 +81,14 @@ def _seeded(recipe: Recipe) -> tuple[str, ...]:
 
 
 @cache
-def _under_driver(command: Command) -> _Driven:
-    script, *others = command.program.files
+def _under_driver(program: Program) -> Program:
+    script, *others = program.files
     path = PurePosixPath(script.name)
     if path.stem in (*sys.stdlib_module_names, "judge"):  # random.py would import itself
         script = SourceFile(str(path.with_stem(f"{path.stem}_generator")), script.data)
+    lines = b" ".join(line for file in program.files for line in _IMPORT_LINE.findall(file.data))
+    names = set(re.findall(r"\w+", lines.decode(errors="replace"))) - {PurePosixPath(f.name).stem for f in others}
+    imports = ", ".join(["json", *(ahead for name, ahead in _IMPORTED_AHEAD.items() if name in names), "judge_driver"])
+    start = SourceFile("judge_start.py", f"import {imports}\njudge_driver.main({script.name!r})\n".encode())
     driver = SourceFile("judge_driver.py", Path(__file__).with_name("driver.py").read_bytes())
-    lines = b" ".join(line for file in (script, *others) for line in _IMPORT_LINE.findall(file.data))
-    names = set(re.findall(r"\w+", lines.decode(errors="replace"))) & sys.stdlib_module_names
-    names |= {late for name in names for late in _LATE_IMPORTS.get(name, ())}
-    names -= {*_NOISY_IMPORTS, *(PurePosixPath(file.name).stem for file in others)}
-    program = Program(command.program.language, (driver, script, *others))
-    return _Driven(replace(command, program=program), script.name, sorted(names))
+    return Program(program.language, (start, driver, script, *others))

@@ -17,6 +17,8 @@ from judge.store.cache import content_hash
 
 FAILURES = frozenset({Verdict.WA, Verdict.PE, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE})
 _FULL_SIZE_SHARE = 10  # one run in so many
+_TINY = 30  # bytes; polishing alone does for such an input
+_MISSES = 30  # inputs in a row that are invalid or get no answer, after which the small ones are given up
 _TIME_OUT_COST = 40  # in runs
 _BYTES_PER_RUN = 50_000  # a larger input counts as several runs while shrinking
 
@@ -86,10 +88,12 @@ class Hunt:
     def _drafts(self, suspects: Sequence[str]) -> Iterator[tuple[Draft, bool]]:
         full = -(-self._effort.runs // _FULL_SIZE_SHARE)
         self._left = self._effort.runs - full
-        # Invalid inputs use up no runs, so their number has a bound of its own.
-        for draft in islice(self._pool.small(), 2 * self._left):
+        misses = 0
+        for draft in self._pool.small() if self._left else ():
+            before = self._left
             yield draft, False
-            if self._left <= 0:
+            misses = misses + 1 if self._left == before else 0
+            if self._left <= 0 or misses >= _MISSES:
                 break
         # Where few small inputs exist, full-size ones take some of their place.
         self._left = full + min(max(self._left, 0), 2 * full)
@@ -116,10 +120,10 @@ class Hunt:
     def _shrink(self, draft: Draft, best: Failure) -> Failure:
         """Only inputs with the same verdict are taken, so that the fault is likely to stay the same."""
 
-        def spend() -> None:
+        def spend(runs: int = 1) -> None:
             if self._left <= 0 or len(best.data) <= self._effort.small_enough:
                 raise _Spent
-            self._left -= 1 + len(best.data) // _BYTES_PER_RUN
+            self._left -= runs + len(best.data) // _BYTES_PER_RUN
 
         def fails(data: bytes) -> bool:
             nonlocal best
@@ -135,8 +139,9 @@ class Hunt:
         kept_back = self._effort.steps // 2 if self._pool.validated else 0
         self._left = self._effort.steps - kept_back
         with suppress(_Spent):
-            spend()
-            Redrawing(self._pool, draft, fails, spend).run()
+            spend(0)
+            if len(best.data) > _TINY or not self._pool.validated:
+                Redrawing(self._pool, draft, fails, spend).run()
         if self._pool.validated:
             self._left = max(self._left, 0) + kept_back
             with suppress(_Spent):

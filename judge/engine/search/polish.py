@@ -5,7 +5,9 @@ White space is never rearranged, and where items are dropped, a number that may 
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from judge.engine.search.steps import descend, stretches
 
@@ -13,6 +15,8 @@ _INTEGER = re.compile(rb"(?<![^\s-])[0-9]{1,30}(?!\S)")
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _WORD = re.compile(rb"[^ \t\n]+")
 _COUNTS_TRIED = 2
+_HEADING = 5  # so many numbers of the first line may count the other lines
+_PATIENCE = 24  # offers in a row that come to nothing, after which a step ends
 _SHORT = 40  # lines; up to here, every way to keep the first or the last lines is tried
 
 
@@ -20,25 +24,34 @@ def polish(data: bytes, fails: Callable[[bytes], bool]) -> bytes:
     """`fails` is offered only shorter texts, and earlier ones of the same length. It may raise to end the work."""
     text = _Text(data, fails)
     before = None
-    while before != text.data:
-        before = text.data
-        text.drop_lines()
-        text.drop_words()
-        text.lower_numbers()
-        text.simplify_words()
+    while before != len(text.data):
+        before = len(text.data)
+        for step in (text.keep_one_end, text.drop_lines, text.drop_words, text.lower_numbers, text.simplify_words):
+            text.patience = _PATIENCE
+            with suppress(_Stuck):
+                step()
     return text.data
+
+
+class _Stuck(Exception):
+    """The step does not suit the format."""
 
 
 class _Text:
     def __init__(self, data: bytes, fails: Callable[[bytes], bool]) -> None:
         self.data = data
+        self.patience = _PATIENCE
         self._fails = fails
 
     def _try(self, data: bytes) -> bool:
-        if data.strip() and (len(data), data) < (len(self.data), self.data) and self._fails(data):
+        if not data.strip() or (len(data), data) >= (len(self.data), self.data):
+            return False
+        if self.patience <= 0:
+            raise _Stuck
+        if failed := self._fails(data):
             self.data = data
-            return True
-        return False
+        self.patience = _PATIENCE if failed else self.patience - 1
+        return failed
 
     def _cut(self, start: int, end: int, count: int, counters: list[re.Match[bytes]]) -> bool:
         """Leaves out a span that holds `count` items, and lowers one of the numbers before it, or none."""
@@ -62,21 +75,25 @@ class _Text:
             lines = self._lines()
             if start + count > len(lines):
                 return False
-            heading = [n for n in _INTEGER.finditer(self.data, 0, lines[0].end()) if count <= int(n[0]) < len(lines)]
-            heading.sort(key=lambda number: -int(number[0]))
-            return self._cut(lines[start].start(), lines[start + count - 1].end(), count, heading)
+            heading = [*islice(_INTEGER.finditer(self.data, 0, lines[0].end()), _HEADING)]
+            other_lines = {0, 1, 2, *(int(number[0]) for number in heading)}
+            counters = [number for number in heading if len(lines) - 1 - int(number[0]) in other_lines]
+            counters.sort(key=lambda number: -int(number[0]))
+            return self._cut(lines[start].start(), lines[start + count - 1].end(), count, counters)
 
         stretches(lambda: len(self._lines()), drop)
-        if len(lines := self._lines()) <= _SHORT:  # cases that follow each other, whatever their lengths
-            data = self.data
+
+    def keep_one_end(self) -> None:
+        """For cases that follow each other, whatever their lengths."""
+        if len(lines := self._lines()) <= _SHORT:
+            data, self.patience = self.data, 2 * _SHORT
             parts = [part for line in lines[1:] for part in (data[: line.start()], data[line.start() :])]
             any(map(self._try, sorted(parts, key=len)))
 
     def drop_words(self) -> None:
-        for index in range(len(self._lines())):
-            if index and len(self._words(index)) > 1:
-                stretches(partial(self._word_count, index), partial(self._drop_words, index))
-        stretches(partial(self._word_count, 0), partial(self._drop_words, 0))
+        counts = [len(line[0].split()) for line in self._lines()]
+        for index in sorted((i for i, count in enumerate(counts) if count > 1), key=lambda i: -counts[i]):
+            stretches(partial(self._word_count, index), partial(self._drop_words, index))
 
     def _words(self, line: int) -> list[re.Match[bytes]]:
         return [word for found in self._lines()[line : line + 1] for word in _WORD.finditer(self.data, *found.span())]

@@ -23,7 +23,7 @@ from judge.store.cache import content_hash
 T = TypeVar("T")
 
 _SIZES = (2, 3, 4, 6, 9, 14, 3, 25, 5, 100)  # of successive rounds, over and over
-_ROUND = 20  # recipes
+_ROUND = 20  # recipes; the first round has half as many, since most faults show at once
 _BYTES_PER_SIZE = 60
 _KEPT = 256 * KIB  # anything larger is made again when it is needed again
 
@@ -84,14 +84,11 @@ class Pool:
             if not (order := [source for source in order if "{seed}" in source]):
                 return
 
-    def smaller(self, recipe: Recipe, size: int, most_bytes: int) -> list[Draft]:
-        """Further inputs from the same command, the shortest first."""
-        key = ("smaller", recipe.source, size, most_bytes)
-        random = self._random(*key)
-        return self._once(key, lambda: self._drafts([recipe.source] * _ROUND, size, most_bytes, random))
+    def replay_all(self, recipes: list[Recipe], most_bytes: int) -> list[Draft]:
+        return self._once((*recipes, most_bytes), lambda: self.generators.drafts(recipes, most_bytes))
 
     def replay(self, recipe: Recipe, most_bytes: int) -> Draft | None:
-        return self._once((recipe, most_bytes), lambda: next(iter(self.generators.drafts([recipe], most_bytes)), None))
+        return next(iter(self.replay_all([recipe], most_bytes)), None)
 
     def answer(self, data: bytes, origin: str = "") -> bytes | None:
         """None if the input is not valid or the reference fails on it. With an `origin`, that is a fault."""
@@ -121,10 +118,7 @@ class Pool:
         random, size = self._random("round", number), _SIZES[number % len(_SIZES)]
         # Seedless commands have few inputs to give, so they get a smaller share.
         weighted = varying + [source for source in varying if "{seed}" in source] * 3
-        chosen = random.sample(weighted * _ROUND, _ROUND)
-        return self._drafts(chosen, size, _BYTES_PER_SIZE * size * (1 + number // len(_SIZES) % 4), random)
-
-    def _drafts(self, chosen: list[str], size: int, most_bytes: int, random: kit.Random) -> list[Draft]:
+        chosen = random.sample(weighted * _ROUND, _ROUND if number else _ROUND // 2)
         recipes = []
         for source in chosen:
             recipe = self._recipe(source, random.randint(0, 2**31 - 1))
@@ -134,7 +128,7 @@ class Pool:
                     if value > 1 and random.chance(0.8):
                         recipe = with_number(recipe, index, min(value, random.randint(1, size + 1)))
             recipes.append(replace(recipe, size=size if driven else 0))
-        return sorted(self.generators.drafts(recipes, most_bytes), key=lambda draft: (len(draft.data), draft.data))
+        return self.generators.drafts(recipes, _BYTES_PER_SIZE * size * (1 + number // len(_SIZES) % 4))
 
     def _as_written(self, source: str, repeat: int) -> Draft | None:
         recipe = self._recipe(source, self._random(source, repeat).randint(0, 2**31 - 1))
@@ -162,6 +156,8 @@ class Pool:
 
 
 def _weight(value: object) -> int:
+    if isinstance(value, list):
+        return sum(map(_weight, value))
     if isinstance(value, Draft):
         return len(value.data)
     return len(value[0] or b"") if isinstance(value, tuple) else 0

@@ -1,41 +1,47 @@
-"""Shrinks an input by changing what its generator is given and draws, so that the counts in it stay true."""
+"""Shrinks an input by changing what its generator is given and draws, so that the counts in it stay true.
+
+With a validator only sizes are lowered here, since the text is the cheaper place to drop items and lower values.
+"""
 
 from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
 
+from judge import kit
 from judge.engine.search.pool import Pool
 from judge.engine.search.recipes import Draft, Recipe, numbers, with_number
 from judge.engine.search.steps import descend, stretches
 
 _LEADING = 4  # the first draws, which mostly are the sizes
-_SMALLER_SIZES = (1, 2, 4)
+_BATCH = 16  # recipes
+_BATCHES = 5  # in a row that come to nothing
+_BATCH_COST = 5  # in runs
 
 
 class Redrawing:
-    """`spend` is called for each run of the generator. It and `fails` may raise to end the work."""
+    """`spend` is told of the generator's runs. It and `fails` may raise to end the work."""
 
-    def __init__(self, pool: Pool, start: Draft, fails: Callable[[bytes], bool], spend: Callable[[], None]) -> None:
+    def __init__(self, pool: Pool, start: Draft, fails: Callable[[bytes], bool], spend: Callable[[int], None]) -> None:
         self._pool = pool
         self._best = start
         self._fails = fails
         self._spend = spend
+        self._random = kit.Random(start.recipe.seed)
 
     def run(self) -> None:
         if not self._tape and (recorded := self._pool.replay(self._best.recipe, len(self._best.data))):
             self._best = recorded if recorded.data == self._best.data else self._best
         before = None
         while before != len(self._best.data):
-            before = len(self._best.data)
             self._lower_draws(_LEADING)
             self._lower_arguments()
-            self._start_afresh()
-            self._drop_items()
-            # With a validator, the text is the cheaper place to simplify single values.
+            before = len(self._best.data)
             if not self._pool.validated:
+                self._drop_items()
                 stretches(lambda: len(self._tape), self._try_zeros)
                 self._lower_draws(len(self._tape))
+            self._redraw()
 
     @property
     def _tape(self) -> tuple[int, ...]:
@@ -45,13 +51,15 @@ class Redrawing:
         return numbers(recipe.args, validated=self._pool.validated)
 
     def _rank(self, draft: Draft) -> tuple[object, ...]:
+        if self._pool.validated:
+            return (len(draft.data),)
         tape = draft.recipe.tape
         return len(draft.data), sum(self._numbers(draft.recipe).values()), len(tape), [*map(abs, tape)]
 
     def _try(self, recipe: Recipe) -> bool:
         if recipe == self._best.recipe:
             return False
-        self._spend()
+        self._spend(1)
         return self._offer(self._pool.replay(recipe, len(self._best.data)))
 
     def _offer(self, draft: Draft | None) -> bool:
@@ -79,12 +87,33 @@ class Redrawing:
         tape = (*self._tape[:start], *[0] * count, *self._tape[start + count :])
         return self._try(replace(self._best.recipe, tape=tape))
 
-    def _start_afresh(self) -> None:
-        """A change of size shifts all later draws, so another small input may fail where this one's parts do not."""
-        for size in _SMALLER_SIZES:
-            self._spend()
-            if any(map(self._offer, self._pool.smaller(self._best.recipe, size, len(self._best.data) - 1))):
+    def _redraw(self) -> None:
+        """A change of size shifts all later draws and mostly loses the fault, so try the change on many seeds."""
+        misses = 0
+        while misses < _BATCHES:
+            self._spend(_BATCH_COST)
+            drafts = self._pool.replay_all([self._smaller() for _ in range(_BATCH)], len(self._best.data) - 1)
+            if not drafts:
                 return
+            misses = 0 if any(map(self._offer, drafts)) else misses + 1
+
+    def _smaller(self) -> Recipe:
+        """The best recipe's sizes, one of them lower, and another seed for all the rest."""
+        random = self._random
+        recipe = replace(self._best.recipe, seed=random.randint(0, 2**31 - 1), tape=self._tape[:_LEADING])
+        floor = 0 if self._pool.validated else 1
+        choices = [(with_number, *item, floor) for item in self._numbers(recipe).items() if item[1] > floor]
+        choices += [(_with_draw, index, abs(value), 0) for index, value in enumerate(recipe.tape) if value]
+        if not choices:
+            return recipe
+        change, index, value, least = random.choice(choices)
+        recipe = change(
+            recipe, index, random.randint(least, min(value - 1, 2 ** random.randint(1, value.bit_length())))
+        )
+        if random.chance(0.5):  # one size may have to grow for another to fall
+            kept = recipe.tape[: index + 1] if change is _with_draw else ()
+            recipe = replace(recipe, tape=kept, size=random.randint(2, 8))
+        return recipe
 
     def _drop_items(self) -> None:
         """Guesses that a number counts the items that the later draws make, and drops items as it lowers the number."""
