@@ -98,7 +98,7 @@ java:
     {bin}/java -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -XX:+DisableAttachMechanism
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable
     -Xmx{heap_mib}m -Xms{start_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
-    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -DONLINE_JUDGE=true -cp {dir} {main}
+    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true -cp {dir} {main}
   out_of_memory: 'java\.lang\.OutOfMemoryError'
   self_test: |
     public final class Echo {
