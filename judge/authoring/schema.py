@@ -34,7 +34,9 @@ def _lenient(node: dict[str, Any]) -> dict[str, Any]:
         }
     if isinstance(node.get("additionalProperties"), dict):
         node["additionalProperties"] = _optional(node["additionalProperties"])
-    if node.get("type") == "string" and "pattern" not in node:
+    if "pattern" in node:  # a quantity with its unit; seconds may go without
+        node["type"] = "string" if node["type"] in ("integer", "string") else ["string", "number"]
+    elif node.get("type") == "string":
         node["type"] = _SCALARS
     elif node.get("type") == "array" and node["items"].get("type") == "string":
         node |= {"type": ["array", *_SCALARS], "items": {"type": _SCALARS}}

@@ -56,6 +56,8 @@ def export_problem(staff: Staff, make_suite: Callable[[], Suite], target: Path, 
             groups=groups,
         )
         out.write(EXTRAS_FILE, _EXTRAS_HEAD + yaml_text(extras))
+        if judging.scored:
+            out.note("the checker may give partial scores; DOMjudge does not know 'validation: custom score'")
         _note_losses(out, problem, target)
     return out.notes
 

@@ -25,7 +25,7 @@ from judge.model.suite import Command, Suite
 SHEBANG = "#!/usr/bin/env python3\n"  # without it, the legacy format may take a file for Python 2
 _RUN = '#!/bin/sh\nexec python3 "$(dirname "$0")/{}" "$@"\n'  # DOMjudge does not look for main.py
 _COMPILERS = {"c": "cc -O2 -o program {} -lm", "cpp": "c++ -std=gnu++20 -O2 -o program {}"}
-_SIGNS_OF_SCORES = {"kattis": rb"(?i)score", "testlib": rb"quitp|points"}
+_SIGNS_OF_SCORES = {"kattis": rb"(?i)score", "testlib": rb"quitp|[\"']points"}
 _TOLERANCES = {
     "either": "float_tolerance",
     "absolute": "float_absolute_tolerance",

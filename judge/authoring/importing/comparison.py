@@ -47,11 +47,12 @@ def _copy_validator(package: Package, programs: Programs, role: str) -> str:
     folder = next((folder for folder in _FOLDERS if package.under(folder)), None)
     if folder is None:
         raise package.refusal("problem.yaml", "asks for an output validator, and the package has none", "add it")
-    found = [path for path in package.children(folder) if not path.lower().endswith((".md", "readme", ".txt"))]
-    if folder == _FOLDERS[0] or all(path in package for path in found):
-        sources = [path for path in found if programs.is_source(path)]
-        several = folder == _FOLDERS[1] and len(sources) > 1
-        found = sources if several else found if len(found) == 1 else [folder]
+    found = [path for path in package.children(folder) if path not in package or programs.is_source(path)]
+    loose = [path for path in package.children(folder) if path in package]
+    if not found or (len(found) == 1 and found[0] in loose and len(loose) > 1):
+        found = [folder]  # the headers or scripts beside the source belong to it
+    if folder == _FOLDERS[0] and len(package.children(folder)) > 1:
+        found = [folder]  # in 2025-09 the folder itself is the program
     if len(found) > 1:
         names = ", ".join(path.removeprefix(f"{folder}/") for path in found)
         raise package.refusal(folder, f"holds several output validators ({names})", "join them into one program")

@@ -2,64 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from textwrap import dedent, indent
-from typing import Any
 
 from msgspec import Struct
-from pylatexenc import latex2text, latexwalker, macrospec
+from pylatexenc import latexwalker
 
+from judge.authoring.importing import vocabulary as known
 from judge.authoring.importing.formulas import formula
 from judge.authoring.importing.macros import VERBATIM
+from judge.authoring.importing.settings import to_number
+from judge.authoring.importing.vocabulary import Node
 
-Node = Any  # pylatexenc has no types
-
-_HEADINGS = {"section": "##", "subsection": "###", "subsubsection": "####", "paragraph": "####"}
-_STYLES = {"textbf": "**", "emph": "*", "textit": "*", "textsl": "*", "sout": "~~"}
-_TAGS = {"underline": "u", "textsuperscript": "sup", "textsubscript": "sub"}
-_SWITCHES = {"bf": "**", "bfseries": "**", "it": "*", "em": "*", "itshape": "*", "sl": "*", "tt": "`", "ttfamily": "`"}
-# Macros with their arguments. Of the first kind the last argument is kept, and of the second nothing.
-_PLAIN = {
-    **dict.fromkeys(("textsc", "textrm", "textsf", "textnormal", "textup", "text", "mbox", "fbox", "centerline"), "{"),
-    "textcolor": "[{{",
-    "colorbox": "[{{",
-    "multicolumn": "{{{",
-    "multirow": "{{{",
-    "makecell": "[{",
-    "scalebox": "{{",
-    "resizebox": "{{{",
-    "raisebox": "{{",
-    "parbox": "[{{",
-    "makebox": "[[{",
-    "subfloat": "[{",
-}
-_LAYOUT = {
-    **dict.fromkeys(("noindent", "indent", "centering", "raggedright", "protect", "relax", "xspace", "-", "/"), ""),
-    **dict.fromkeys(("hline", "toprule", "midrule", "bottomrule", "smallskip", "medskip", "bigskip", "@"), ""),
-    **dict.fromkeys(("newpage", "clearpage", "pagebreak", "nopagebreak", "vfill", "hfill", "rm", "sc", "sf"), ""),
-    **dict.fromkeys(("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE"), ""),
-    **dict.fromkeys(("huge", "Huge", "normalfont", "nextsample", "remainingsamples", "problemyamlname"), ""),
-    **dict.fromkeys(("label", "cline", "phantom", "usetikzlibrary", "plainproblemname"), "{"),
-    **dict.fromkeys(("color", "usepackage", "captionsetup"), "[{"),
-    "vspace": "*{", "hspace": "*{", "setlength": "{{", "definecolor": "{{{",
-}
-_SIGNATURES = {
-    **dict.fromkeys((*_STYLES, *_TAGS, "texttt", "url", "problemname", "verbatimblock", "lstinline"), "{"),
-    **dict.fromkeys(_HEADINGS, "*[{"),
-    "illustration": "{{{",
-    "href": "{{",
-    "caption": "*[{",
-    "epigraph": "{{",
-}
-_SYMBOLS = {"textbackslash": "\\", "textless": "<", "textgreater": ">", "textbar": "|", "textasciitilde": "~", ",": " "}
-_SPECIALS = {"~": "\u00a0", "``": "“", "''": "”", "--": "–", "---": "—"}
-_SECTIONS = ("Input", "Output", "Interaction", "Scoring")
-_TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
-_FIGURES = {"figure": "[", "figure*": "[", "table": "[", "wrapfigure": "[{[{", "subfigure": "[{"}
-_FRAMES = {"center": "", "flushleft": "", "flushright": "", "document": "", "minipage": "[[[{", "multicols": "{"}
-_LISTS = ("itemize", "enumerate", "description")
-_FORMULAS = ("equation", "displaymath", "align", "eqnarray", "gather", "multline", "math")
-_DRAWINGS = ("tikzpicture", "picture", "comment")
+_PAGE = 700  # pixels
 _BREAK = "\0"  # a line break, until it is known whether it stands in a table or at the end of a paragraph
 
 
@@ -72,36 +26,17 @@ class Converted(Struct, frozen=True):
 def to_markdown(tex: str, picture: Callable[[str], str | None]) -> Converted:
     """`picture` gives the address of a picture by its name in the text, or None if there is none."""
     converter = _Converter(picture)
-    tex = re.sub(VERBATIM, converter.set_aside, tex.replace(_BREAK, ""), flags=re.DOTALL)
+    tex = re.sub(VERBATIM, converter.set_aside, re.sub("[\0-\2]", "", tex), flags=re.DOTALL)
     # In an address, % starts no comment.
     tex = re.sub(r"(\\(?:url|href)\{)([^{}]*)", lambda match: match[1] + re.sub(r"\\?%", r"\\%", match[2]), tex)
-    nodes, _, _ = latexwalker.LatexWalker(tex, _context(), tolerant_parsing=True).get_latex_nodes()
-    text = _tidy(converter.nodes(nodes))
+    text = _tidy(converter.nodes(known.parse(tex)))
     notes = (f"[^{number}]: {note}" for number, note in enumerate(converter.footnotes, 1))
     text = re.sub(r"(?m)^(.*?)\x01(\d+)\x01", converter.put_back, "\n\n".join((text, *notes)))
     return Converted(text, converter.title, tuple(dict.fromkeys(converter.lost)))
 
 
-@cache
-def _context() -> Any:
-    context = latexwalker.get_default_latex_context_db()
-    environments = _TABLES | _FIGURES | _FRAMES | dict.fromkeys(_LISTS, "[")
-    context.add_context_category(
-        "statements",
-        macros=[macrospec.MacroSpec(name, spec) for name, spec in (_SIGNATURES | _PLAIN | _LAYOUT).items()],
-        environments=[macrospec.EnvironmentSpec(name, spec) for name, spec in environments.items()],
-        prepend=True,
-    )
-    return context
-
-
-@cache
-def _plain_text() -> Any:
-    return latex2text.LatexNodes2Text()
-
-
 def _tidy(text: str) -> str:
-    text = re.sub(rf"[ {_BREAK}]*(\n *\n|\Z)", r"\1", re.sub(rf"(\A|\n *\n)[ {_BREAK}]+", r"\1", text))
+    text = re.sub(rf"[ {_BREAK}]*(\n *\n|\Z)", r"\1", re.sub(rf"(\A|\n *\n) *{_BREAK}[ {_BREAK}]*", r"\1", text))
     text = re.sub(rf"[ \n]*{_BREAK}[ \n{_BREAK}]*", "\\\\\n", text)
     return re.sub(r"\n\s*\n", "\n\n", re.sub(r" +\n", "\n", text)).strip()
 
@@ -174,8 +109,8 @@ class _Converter:
     def nodes(self, nodes: Sequence[Node]) -> str:
         text = ""
         for index, node in enumerate(nodes):
-            if _is(node, *_SWITCHES):
-                return text + self._styled(nodes[index + 1 :], _SWITCHES[node.macroname])
+            if _is(node, *known.SWITCHES):
+                return text + self._styled(nodes[index + 1 :], known.SWITCHES[node.macroname])
             piece = self._node(node)
             text += piece.lstrip(" ") if text.endswith(("\n", " ")) and not self._code else piece
         return text
@@ -203,7 +138,7 @@ class _Converter:
             return self._formula(_source(node.nodelist), display=node.displaytype == "display")
         if isinstance(node, latexwalker.LatexSpecialsNode):
             chars: str = node.specials_chars
-            return chars.replace("~", " ") if self._code else _SPECIALS.get(chars) or _escaped(chars)
+            return chars.replace("~", " ") if self._code else known.SPECIALS.get(chars) or _escaped(chars)
         if isinstance(node, latexwalker.LatexEnvironmentNode):
             return f"\n\n{self._environment(node)}\n\n"
         return self._macro(node) if isinstance(node, latexwalker.LatexMacroNode) else ""
@@ -216,20 +151,20 @@ class _Converter:
     def _macro(self, node: Node) -> str:
         name, arguments = node.macroname, _arguments(node)
         last = arguments[-1]
-        if name in _HEADINGS:
-            return f"\n\n{_HEADINGS[name]} {_one_line(self.nodes(last))}\n\n"
-        if name in _STYLES or name in ("texttt", "lstinline"):
-            return self._styled(last, _STYLES.get(name, "`"))
-        if name in _TAGS:
-            return self.nodes(last) if self._code else f"<{_TAGS[name]}>{self.nodes(last)}</{_TAGS[name]}>"
-        if name in _PLAIN or name in _LAYOUT:
-            return self.nodes(last) if name in _PLAIN else ""
+        if name in known.HEADINGS:
+            return f"\n\n{known.HEADINGS[name]} {_one_line(self.nodes(last))}\n\n"
+        if name in known.STYLES or name in ("texttt", "lstinline"):
+            return self._styled(last, known.STYLES.get(name, "`"))
+        if name in known.TAGS:
+            return self.nodes(last) if self._code else f"<{known.TAGS[name]}>{self.nodes(last)}</{known.TAGS[name]}>"
+        if name in known.PLAIN or name in known.LAYOUT:
+            return self.nodes(last) if name in known.PLAIN else ""
         if name in ("\\", "newline", "linebreak", "par"):
             return "\n\n" if name == "par" else _BREAK
         if (text := self._special_macro(name, arguments[0], arguments)) is not None:
             return text
-        if name in _SYMBOLS or _plain_text().latex_context.get_macro_spec(name) is not None:
-            return self._text(_SYMBOLS.get(name) or _plain_text().nodelist_to_text([node]))
+        if (text := known.symbol(node)) is not None:
+            return self._text(text)
         self.lost.append(f"\\{name}")
         return "".join(map(self.nodes, arguments)) + str(node.macro_post_space)
 
@@ -237,7 +172,7 @@ class _Converter:
         last = arguments[-1]
         match name:
             case "problemname":
-                self.title = _one_line(_plain_text().nodelist_to_text(last))
+                self.title = _one_line(known.plain_text(last) or "")
                 return ""
             case "verbatimblock" if _source(last).isdecimal():
                 code = "".join(self._verbatim[int(_source(last)) :][:1])
@@ -250,7 +185,8 @@ class _Converter:
             case "includegraphics":
                 return self._image(_source(last))
             case "illustration" if len(arguments) == 3:
-                return f"\n\n{self._image(_source(arguments[1]))}\n\n{self.nodes(last).strip()}\n\n"
+                image = self._image(_source(arguments[1]), to_number(_source(first)))
+                return f"\n\n{image}\n\n{self.nodes(last).strip()}\n\n"
             case "caption" | "epigraph":
                 text = "\n\n".join(filter(None, (self.nodes(part).strip() for part in arguments[name == "caption" :])))
                 return f"\n\n{text}\n\n"
@@ -264,32 +200,36 @@ class _Converter:
                 return ""
         return None
 
-    def _image(self, name: str) -> str:
+    def _image(self, name: str, share: float = 0) -> str:
+        """`share` is its part of the page's width, where that is known."""
         address = self._picture(re.sub(r"[{}]", "", name))
         if address is None:
             self.lost.append(f"the missing picture {name}")
             return ""
-        return f"[Figure (PDF)]({address})" if address.endswith(".pdf") else f"![Figure]({address})"
+        if address.endswith(".pdf"):
+            return f"[Figure (PDF)]({address})"
+        sized = 0 < share <= 1
+        return f'<img src="{address}" alt="Figure" width="{share * _PAGE:.0f}">' if sized else f"![Figure]({address})"
 
     def _environment(self, node: Node) -> str:
         name, nodes = node.environmentname, node.nodelist
-        if (bare := name.rstrip("*")) in _FORMULAS:
+        if (bare := name.rstrip("*")) in known.FORMULAS:
             body = re.sub(r"\\(label\{[^{}]*\}|nonumber|notag)", "", _source(nodes))
             inner = {"align": "aligned", "eqnarray": "aligned", "gather": "gathered", "multline": "gathered"}.get(bare)
             return self._formula(f"\\begin{{{inner}}}{body}\\end{{{inner}}}" if inner else body, display=True)
-        if name in _LISTS:
+        if name in known.LISTS:
             return "\n".join(self._item(name, n, item) for n, item in enumerate(_split(nodes, "item")[1:], 1))
-        if name in _TABLES:
+        if name in known.TABLES:
             return self._table(nodes)
-        if name in _DRAWINGS:
+        if name in known.DRAWINGS:
             self.lost += [f"a {name}"] * (name != "comment")
             return ""
         text = self.nodes(nodes).strip()
         if name in ("quote", "quotation"):
             return indent(_tidy(text), "> ", lambda _: True)
-        if name not in (*_SECTIONS, *_FIGURES, *_FRAMES):
+        if name not in (*known.SECTIONS, *known.FIGURES, *known.FRAMES):
             self.lost.append(f"the environment {name}")
-        return f"## {name}\n\n{text}" if name in _SECTIONS else text
+        return f"## {name}\n\n{text}" if name in known.SECTIONS else text
 
     def _item(self, kind: str, number: int, nodes: list[Node]) -> str:
         marker = f"{number}. " if kind == "enumerate" else "- "

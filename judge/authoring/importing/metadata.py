@@ -15,7 +15,7 @@ _KEYS = (
     *("problem_format_version", "type", "name", "limits", "languages", "constants", "allow_file_writing"),
     *("validation", "validator_flags", "grading", "author", "credits", "source", "license", "rights_owner"),
 )
-_LIMITS = ("memory", "output", "time_limit", "time_multiplier", "time_multipliers", "time_resolution")
+_LIMITS = ("memory", "output", "time_limit", "time_resolution")
 _INI = "domjudge-problem.ini"
 
 
@@ -56,13 +56,18 @@ def read_metadata(package: Package) -> Metadata:
     limits, grading, ini = settings.section("limits"), settings.section("grading"), _read_ini(package)
     if grading.text("objective") == "min":
         raise grading.refusal("objective", "a lower score cannot count as better", "turn the validator's scale round")
+    if package.under("static_validator"):
+        raise package.refusal("static_validator", "static validators are not supported", "remove it, to judge without")
     settings.leave_out_others(_KEYS)
-    limits.leave_out_others(_LIMITS)
+    limits.leave_out_others((*_LIMITS, "time_multiplier" if legacy else "time_multipliers"))
     ini.leave_out_others(("timelimit", "name"))
     for key in ("special_run", "special_compare"):
         if key in ini and not package.under("output_validators") + package.under("output_validator"):
             raise ini.refusal(key, "names a program on the DOMjudge server", "add it under output_validators/")
-    multiplier = limits.section("time_multipliers").number("ac_to_time_limit", 5 if legacy else 2, 1)
+    if legacy:
+        multiplier = limits.number("time_multiplier", 5, 1)
+    else:
+        multiplier = limits.section("time_multipliers").number("ac_to_time_limit", 2, 1)
     return Metadata(
         legacy=legacy,
         titles=_titles(settings) or {"": ini.text("name")},
@@ -77,7 +82,7 @@ def read_metadata(package: Package) -> Metadata:
         languages=tuple(code for code in settings.words("languages") if code != "all"),
         constants=_constants(settings.section("constants")),
         time=_time_limit(package, limits, ini),
-        time_multiplier=limits.number("time_multiplier", multiplier, 1),
+        time_multiplier=multiplier,
         time_resolution=limits.number("time_resolution", 1, 0.001),
         memory=round(limits.number("memory", 2048, 1) * MIB),
         output=round(limits.number("output", 8, 0.001) * MIB),

@@ -90,9 +90,9 @@ class Settings:
         names = (item.get("name") if isinstance(item, dict) else item for item in items)
         return [re.sub(r"\s*<[^<>]*>", "", name).strip() for name in names if isinstance(name, str)]
 
-    def leave_out_others(self, known: Iterable[str]) -> None:
+    def leave_out_others(self, known: Iterable[str], place: str = "") -> None:
         if others := [self._prefix + key for key in self._values if key not in known]:
-            self._package.note(f"left out of {self.path}: {', '.join(others)}")
+            self._package.note(f"left out of {place or self.path}: {', '.join(others)}")
 
 
 def to_number(text: str) -> float:

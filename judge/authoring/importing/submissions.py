@@ -63,7 +63,7 @@ def copy_submissions(package: Package, programs: Programs, *, legacy: bool) -> l
 
 def _folder(path: str, rules: Settings, own: list[Settings], source: bytes) -> str:
     """The folder whose rule says most of what is expected, and nothing else."""
-    given = path.split("/")[1]
+    given = path.split("/")[1].replace("runtime_error", "run_time_error")  # a common slip
     permitted, required = _RULES.get(given, (_ANY, _ANY))
     defaults = rules.section(given)  # a pattern that is the folder's name replaces the folder's rule
     permitted = frozenset(defaults.words("permitted")) or permitted

@@ -115,5 +115,5 @@ def _checked(settings: Settings) -> Settings:
         raise settings.refusal("args", "arguments for the submission are not supported", "put them into the input")
     if "static_validation_score" in settings:
         raise settings.refusal("static_validation_score", "static validators are not supported")
-    settings.leave_out_others(_KNOWN)
+    settings.leave_out_others(_KNOWN, "the settings under data/")
     return settings

@@ -1,0 +1,108 @@
+"""The LaTeX that statements use, and the parser that knows its arguments: { is a required one, [ an optional one."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from pylatexenc import latex2text, latexwalker, macrospec
+
+Node = Any  # pylatexenc has no types
+
+HEADINGS = {"section": "##", "subsection": "###", "subsubsection": "####", "paragraph": "####"}
+STYLES = {"textbf": "**", "emph": "*", "textit": "*", "textsl": "*", "sout": "~~"}
+TAGS = {"underline": "u", "textsuperscript": "sup", "textsubscript": "sub"}
+SWITCHES = {"bf": "**", "bfseries": "**", "it": "*", "em": "*", "itshape": "*", "sl": "*", "tt": "`", "ttfamily": "`"}
+# Macros with their arguments. Of the first kind the last argument is kept, and of the second nothing.
+PLAIN = {
+    **dict.fromkeys(("textsc", "textrm", "textsf", "textnormal", "textup", "text", "mbox", "fbox", "centerline"), "{"),
+    "textcolor": "[{{",
+    "colorbox": "[{{",
+    "multicolumn": "{{{",
+    "multirow": "{{{",
+    "makecell": "[{",
+    "scalebox": "{{",
+    "resizebox": "{{{",
+    "raisebox": "{{",
+    "parbox": "[{{",
+    "makebox": "[[{",
+    "subfloat": "[{",
+}
+LAYOUT = {
+    **dict.fromkeys(("noindent", "indent", "centering", "raggedright", "protect", "relax", "xspace", "-", "/"), ""),
+    **dict.fromkeys(("hline", "toprule", "midrule", "bottomrule", "smallskip", "medskip", "bigskip", "@"), ""),
+    **dict.fromkeys(("newpage", "clearpage", "pagebreak", "nopagebreak", "vfill", "hfill", "rm", "sc", "sf"), ""),
+    **dict.fromkeys(("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE"), ""),
+    **dict.fromkeys(("huge", "Huge", "normalfont", "nextsample", "remainingsamples", "problemyamlname"), ""),
+    **dict.fromkeys(("label", "cline", "phantom", "usetikzlibrary", "plainproblemname"), "{"),
+    **dict.fromkeys(("color", "usepackage", "captionsetup"), "[{"),
+    "vspace": "*{",
+    "hspace": "*{",
+    "setlength": "{{",
+    "definecolor": "{{{",
+}
+SIGNATURES = {
+    **dict.fromkeys((*STYLES, *TAGS, "texttt", "url", "problemname", "verbatimblock", "lstinline"), "{"),
+    **dict.fromkeys(HEADINGS, "*[{"),
+    "illustration": "{{{",
+    "href": "{{",
+    "caption": "*[{",
+    "epigraph": "{{",
+}
+SYMBOLS = {
+    "textasciicircum": "^",
+    "textbackslash": "\\",
+    "textless": "<",
+    "textgreater": ">",
+    "textbar": "|",
+    "textasciitilde": "~",
+    ",": " ",
+}
+SPECIALS = {"~": "\u00a0", "``": "“", "''": "”", "--": "–", "---": "—"}
+SECTIONS = ("Input", "Output", "Interaction", "Scoring")
+TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
+FIGURES = {"figure": "[", "figure*": "[", "table": "[", "wrapfigure": "[{[{", "subfigure": "[{"}
+FRAMES = {"minipage": "[[[{", "multicols": "{"} | dict.fromkeys(
+    ("center", "centering", "flushleft", "flushright", "document", "samepage", "small"), ""
+)
+LISTS = ("itemize", "enumerate", "description")
+FORMULAS = ("equation", "displaymath", "align", "eqnarray", "gather", "multline", "math")
+DRAWINGS = ("tikzpicture", "picture", "comment")
+
+
+def parse(tex: str) -> list[Node]:
+    logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # what it cannot convert is reported in our own words
+    nodes: list[Node] = latexwalker.LatexWalker(tex, _context(), tolerant_parsing=True).get_latex_nodes()[0]
+    return nodes
+
+
+def plain_text(nodes: list[Node]) -> str | None:
+    """With accents and symbols as Unicode. None if a macro lacks its arguments."""
+    try:
+        return str(_converter().nodelist_to_text(nodes))
+    except (LookupError, AttributeError, TypeError, ValueError):
+        return None
+
+
+def symbol(node: Node) -> str | None:
+    """The text that a macro stands for, if it is one of LaTeX's own."""
+    if node.macroname in SYMBOLS:
+        return SYMBOLS[node.macroname]
+    return plain_text([node]) if _converter().latex_context.get_macro_spec(node.macroname) else None
+
+
+@cache
+def _context() -> Any:
+    context = latexwalker.get_default_latex_context_db()
+    environments = TABLES | FIGURES | FRAMES | dict.fromkeys(LISTS, "[")
+    context.add_context_category(
+        "statements",
+        macros=[macrospec.MacroSpec(name, spec) for name, spec in (SIGNATURES | PLAIN | LAYOUT).items()],
+        environments=[macrospec.EnvironmentSpec(name, spec) for name, spec in environments.items()],
+        prepend=True,
+    )
+    return context
+
+
+@cache
+def _converter() -> Any:
+    return latex2text.LatexNodes2Text()

@@ -1,0 +1,1 @@
+from tests.authoring.rig import bench, rig  # noqa: F401 (fixtures)
