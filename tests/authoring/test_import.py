@@ -272,6 +272,14 @@ def test_the_time_limit_is_inferred_as_each_version_prescribes(take, spec, rules
     assert imported.problem.limits.time in near
 
 
+@pytest.mark.needs("pypy3")
+def test_a_stated_limit_that_relies_on_pypy(take):
+    source = "import sys\nwhile sys.implementation.name != 'pypy': pass\n" + SUM
+    allowed = take(LEGACY | {".timelimit": "0.5", "submissions/accepted/sum.py": source}).problem.allowed_languages
+    assert {"pypy", "cpp"} <= set(allowed)
+    assert "python" not in allowed
+
+
 def test_an_accepted_example_that_fails_here_has_no_say_in_the_limit(take, monkeypatch):
     monkeypatch.setattr(trial, "LONGEST_RUN", 0.5)
     imported = take(LEGACY | {".timelimit": None, "submissions/accepted/slow.py": burning(99)})

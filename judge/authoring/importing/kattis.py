@@ -79,11 +79,14 @@ class KattisImport:
         trial.check_builds(suite)
         validators.copy_invalid_inputs(suite, trial)
         self._choose_reference(spec, examples)
-        if metadata.time is None:
-            if limit := trial.time_limit(suite, examples, metadata):
-                return replace(spec, limits=replace(spec.limits, time=limit))
-            default = show_seconds(spec.limits.time)
-            package.note(f"no time limit is stated and no accepted example could be timed: check that {default} suits")
+        if metadata.time is not None:
+            # Our own exports were timed under CPython.
+            exported = EXTRAS_FILE in package
+            return spec if exported else replace(spec, allowed_languages=trial.languages_that_fit(suite, examples))
+        if limit := trial.time_limit(suite, examples, metadata):
+            return replace(spec, limits=replace(spec.limits, time=limit))
+        default = show_seconds(spec.limits.time)
+        package.note(f"no time limit is stated and no accepted example could be timed: check that {default} suits")
         return spec
 
     def _groups(self, parts: list[Part], usual_flags: tuple[str, ...] | None) -> tuple[Group, ...]:

@@ -10,6 +10,7 @@ from judge.authoring.importing.metadata import Metadata
 from judge.authoring.importing.package import Package
 from judge.authoring.importing.submissions import Example
 from judge.engine.contestant import Contestant
+from judge.engine.evaluate import evaluate
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.engine.staff import Staff
 from judge.engine.testset import prepare
@@ -69,6 +70,24 @@ class Trial:
         basis = f"{metadata.time_multiplier:g} times the {show_seconds(times[slowest])} of {slowest.path}, rounded up"
         self._package.note(f"the time limit of {show_seconds(limit)} is {basis}")
         return limit
+
+    def languages_that_fit(self, suite: Suite, examples: Sequence[Example]) -> tuple[str, ...]:
+        """Contests run Python under PyPy. Where a stated limit relies on that, PyPy takes the place of CPython."""
+        allowed, catalog = suite.problem.allowed_languages, self._bench.catalog
+        if allowed and not {"python", "pypy"} <= set(allowed):
+            return allowed
+        for example in (each for each in examples if each.accepted):
+            try:
+                program = load_program(self._draft.folder / example.path, catalog, problem=suite.problem)
+            except InputError:
+                continue
+            if program.language != "python" or evaluate(self._bench, suite, program).verdict is not Verdict.TLE:
+                continue
+            if evaluate(self._bench, suite, replace(program, language="pypy")).verdict is Verdict.AC:
+                self._package.note(f"{example.path} needs PyPy to keep the time limit, so .py files run under PyPy")
+                return tuple(name for name in allowed or catalog.names if name != "python")
+            self._package.note(f"{example.path} is too slow here; install PyPy and import again, or raise the limit")
+        return allowed
 
     def _slowest(self, suite: Suite, example: Example) -> float | None:
         try:
