@@ -96,14 +96,14 @@ def mutate(root: Path, names: list[str]) -> bool:
 
 def feedback(root: Path, names: list[str]) -> bool:
     folder = root.parent
-    made_up.bundled_class(folder / "sixty", 60)
+    made_up.bundled_class(folder / "twenty", 20)
     made_up.light_set(folder / "light", 30)
     made_up.light_class(folder / "hundred", 100)
     chosen = [word for name in names for word in ("--problem", name)]
     return all(
         [
             _added_time("examples/class", root, bundled_root() / "examples/class", *chosen),
-            _added_time("60 students with the example solutions", root, folder / "sixty", *chosen),
+            _added_time("20 students with the example solutions", root, folder / "twenty", *chosen),
             _added_time("100 students on a list's sum", folder / "light", folder / "hundred"),
         ]
     )

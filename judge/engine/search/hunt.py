@@ -27,6 +27,7 @@ class Effort(Struct, frozen=True, kw_only=True):
     runs: int  # inputs to try
     steps: int  # smaller inputs to try, once one fails
     small_enough: int = 0  # bytes
+    steps_per_byte: float = 100  # so that little is spent on an input that is short already
     verdicts: frozenset[Verdict] = FAILURES  # those that count as a find
     seconds: float = 0  # replaces the time limit, if it is lower
 
@@ -136,8 +137,9 @@ class Hunt:
                 best = result
             return best is result
 
-        kept_back = self._effort.steps // 2 if self._pool.validated else 0
-        self._left = self._effort.steps - kept_back
+        steps = min(self._effort.steps, round(self._effort.steps_per_byte * len(best.data)))
+        kept_back = steps // 2 if self._pool.validated else 0
+        self._left = steps - kept_back
         with suppress(_Spent):
             spend(0)
             if len(best.data) > _TINY or not self._pool.validated:
