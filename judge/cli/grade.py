@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.cli.graders import open_graders
 from judge.cli.session import Session, progress_bar
-from judge.engine.parallel import cores
+from judge.engine.parallel import SummedProgress, as_finished, cores
 from judge.grading.batch import Batch, grade_batch
 from judge.grading.counterexamples import find_counterexamples
 from judge.grading.intake.read import read_class
@@ -145,32 +145,38 @@ def _judge(session: Session, options: _Options, problems: Sequence[Problem], int
         work = [(suite, program) for suite in suites for program in programs[suite.problem.name]]
         with progress_bar("Grading") as progress:
             batch = grade_batch(work, graders, session.bench.cache, progress)
-    inputs: _Inputs = {}
-    for suite in suites:
-        inputs |= _search(session, options, suite, programs[suite.problem.name], batch)
-    return batch, inputs
+    return batch, _search(session, options, suites, programs, batch)
 
 
-def _search(session: Session, options: _Options, suite: Suite, programs: list[Program], batch: Batch) -> _Inputs:
+def _search(
+    session: Session, options: _Options, suites: list[Suite], programs: dict[str, list[Program]], batch: Batch
+) -> _Inputs:
     """Counterexamples and the audit run on this machine, also when a cluster grades."""
-    name = suite.problem.name
     if options.no_counterexamples and not options.audit:
         return {}
     if session.bench.runner.isolation is Isolation.LIMITS and not options.allow_unisolated:
         session.warn("no counterexamples or audit: they run on this machine, which has no isolation")
         return {}
-    graded = [(program, batch.report(name, program)) for program in {p.digest: p for p in programs}.values()]
-    with progress_bar(f"Looking for failing inputs to {name}") as progress:
+
+    def search(suite: Suite) -> _Inputs:
+        name = suite.problem.name
+        distinct = {program.digest: program for program in programs[name]}.values()
         found = find_counterexamples(
             session.staff(suite.problem),
             suite,
-            graded,
+            [(program, batch.report(name, program)) for program in distinct],
             feedback=not options.no_counterexamples,
             audit=options.audit,
             jobs=options.jobs,
-            progress=progress,
+            progress=overall.part(name),
         )
-    return {(name, program): counterexample for program, counterexample in found.items()}
+        return {(name, program): counterexample for program, counterexample in found.items()}
+
+    # Side by side, since one problem seldom has enough searches to keep every core busy.
+    session.bench.runner.most_at_once = options.jobs
+    with progress_bar("Looking for failing inputs") as progress:
+        overall = SummedProgress(progress)
+        return {key: value for _, found in as_finished(search, suites, options.jobs) for key, value in found.items()}
 
 
 def _similar(session: Session, problems: Sequence[Problem], intake: Intake) -> tuple[Similar, ...]:

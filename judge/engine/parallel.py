@@ -1,6 +1,7 @@
 """Work on several threads. Threads are enough, since the programs that they wait for are other processes."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
@@ -10,6 +11,23 @@ R = TypeVar("R")
 
 # Called with the number of steps done and the number in all.
 Progress = Callable[[int, int], None]
+
+
+class SummedProgress:
+    """Shows as one the progress of several parts that run side by side."""
+
+    def __init__(self, show: Progress) -> None:
+        self._show = show
+        self._parts: dict[str, tuple[int, int]] = {}
+        self._lock = threading.Lock()
+
+    def part(self, name: str) -> Progress:
+        def advance(done: int, total: int) -> None:
+            with self._lock:
+                self._parts[name] = (done, total)
+                self._show(*map(sum, zip(*self._parts.values(), strict=True)))
+
+        return advance
 
 
 def cores() -> int:

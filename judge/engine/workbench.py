@@ -1,5 +1,6 @@
 """All that it takes to run programs on this machine: a sandbox, a builder and a cache."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,6 +32,7 @@ class SharedRunner:
     """A runner that many threads use at once, and that one of them can have to itself."""
 
     def __init__(self, runner: Runner) -> None:
+        self.most_at_once: float = math.inf
         self._runner = runner
         self._change = threading.Condition()
         self._running = 0
@@ -65,8 +67,9 @@ class SharedRunner:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
+        me = threading.get_ident()
         with self._change:
-            self._change.wait_for(lambda: self._owner in (None, threading.get_ident()))
+            self._change.wait_for(lambda: self._owner in (None, me) and self._running < self.most_at_once)
             self._running += 1
         try:
             yield
