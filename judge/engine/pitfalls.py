@@ -6,6 +6,8 @@ from judge.model.problem import SAMPLE
 from judge.model.suite import Suite, Test
 from judge.store.cache import Cache
 
+_NAMED = 10
+
 
 def duplicates(suite: Suite) -> list[list[Test]]:
     """The sets of hidden tests that have the same input."""
@@ -26,9 +28,12 @@ def open_answers(suite: Suite, cache: Cache) -> list[Test]:
 def pitfalls(suite: Suite, cache: Cache) -> list[str]:
     name = suite.problem.name
     warnings = []
-    for tests in duplicates(suite):
+    repeated = duplicates(suite)
+    for tests in repeated[:_NAMED]:
         origins = " and ".join(dict.fromkeys(test.origin for test in tests))
         warnings.append(f"{name}: {_listed(tests)} are duplicates, with the same input (from {origins})")
+    if repeated[_NAMED:]:  # subtasks often share many tests on purpose
+        warnings.append(f"{name}: {len(repeated) - _NAMED} more inputs have duplicates")
     if tests := open_answers(suite, cache):
         warnings.append(
             f"{name}: the answer to {_listed(tests)} has no line break at its end, so a program that prints one "
@@ -38,5 +43,5 @@ def pitfalls(suite: Suite, cache: Cache) -> list[str]:
 
 
 def _listed(tests: list[Test]) -> str:
-    names = ", ".join(test.name for test in tests[:10])
-    return names if len(tests) <= 10 else f"{names} and {len(tests) - 10} more"
+    names = ", ".join(test.name for test in tests[:_NAMED])
+    return names if len(tests) <= _NAMED else f"{names} and {len(tests) - _NAMED} more"
