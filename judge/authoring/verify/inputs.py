@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from judge.authoring.verify.findings import Finding, Level, or_passed
 from judge.engine.parallel import as_finished, cores
-from judge.engine.pitfalls import pitfalls
+from judge.engine.pitfalls import duplicates, pitfalls
 from judge.engine.staff import Staff
 from judge.model.problem import SAMPLE
 from judge.model.suite import Suite
@@ -51,10 +53,14 @@ def check_invalid_inputs(staff: Staff) -> list[Finding]:
 
 def check_duplicates(staff: Staff, suite: Suite) -> list[Finding]:
     """Groups may share a test, and random tests may meet by chance. An entry repeated within a group is a slip."""
-    findings = [
-        Finding(Level.WARNING, text.removeprefix(f"{suite.problem.name}: "))
-        for text in pitfalls(suite, staff.bench.cache)
-    ]
+    shared = [tests for tests in duplicates(suite) if len({test.group for test in tests}) == len(tests)]
+    copies = {test for tests in shared for test in tests[1:]}
+    rest = replace(suite, tests=tuple(test for test in suite.tests if test not in copies))
+    warnings = [text.removeprefix(f"{suite.problem.name}: ") for text in pitfalls(rest, staff.bench.cache)]
+    if shared:  # subtasks may share dozens of tests
+        more = f" (and {counted(len(shared) - 1, 'more input')} that groups share)" if len(shared) > 1 else ""
+        warnings.append(f"{', '.join(test.name for test in shared[0])} are duplicates in different groups{more}")
+    findings = [Finding(Level.WARNING, text) for text in warnings]
     for group in suite.problem.groups:
         entries = Counter(source.generate or source.files or repr(source.input) for source in group.tests)
         findings += [
