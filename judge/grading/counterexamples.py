@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 
 from judge.engine.contestant import Contestant
 from judge.engine.parallel import Progress, as_finished
+from judge.engine.pinning import own_core
 from judge.engine.search.hunt import Effort, Failure, Hunt
 from judge.engine.search.pool import Pool, require_searchable, sources
 from judge.engine.staff import Staff, identity
@@ -117,6 +118,7 @@ class _Finder:
             self._faults.add(str(error))
             return _Found()
 
+    @own_core()
     def _search(self, case: _Case) -> _Found:
         contestant = Contestant(self._bench, self._suite, case.program)
         effort = case.effort

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from judge.engine.evaluate import Known, evaluate, unjudged
 from judge.engine.parallel import as_finished
+from judge.engine.pinning import own_core
 from judge.engine.workbench import Workbench
 from judge.model.errors import JudgeError
 from judge.model.program import Program, digest
@@ -48,7 +49,8 @@ def do_job(bench: Workbench, job: Job) -> Done:
         setup = setup_of(bench, job.program.language)
     except JudgeError:
         setup = ""  # `evaluate` knows whether that matters: the problem may not allow the language anyway
-    return Done(evaluate(bench, job.suite, job.program, job.known.get(setup)), setup)
+    with own_core():
+        return Done(evaluate(bench, job.suite, job.program, job.known.get(setup)), setup)
 
 
 class LocalGraders:

@@ -10,6 +10,7 @@ from judge.authoring.mutate.mutants import Mutant, choose_mutants, originals
 from judge.authoring.verify.solutions import Solution
 from judge.engine.contestant import Contestant
 from judge.engine.parallel import Progress, as_finished, cores
+from judge.engine.pinning import own_core
 from judge.engine.search.hunt import Effort, Failure, Hunt
 from judge.engine.search.pool import Pool
 from judge.engine.staff import Staff
@@ -100,6 +101,7 @@ class _Trial:
             times[test] = attempt.outcome.cpu_seconds
         return True
 
+    @own_core()
     def run(self, mutant: Mutant) -> tuple[_Fate, Survivor | None]:
         try:
             contestant = Contestant(self._bench, mutant.original.suite, mutant.program)

@@ -20,6 +20,7 @@ from .channel import PeerGoneError, close_all
 from .dialogue import Dialogue
 from .job import Job
 from .run import PIPE_SIZE, Run
+from .start import move_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Server:
     def serve(self) -> None:
         messages, streams = self._judge.receive()
         jobs = [Job(**fields) for fields in messages]
+        move_to(0, jobs[0].cores)
         rooms = [self._rooms.open(job) for job in jobs]
         has_files = any(job.has_files for job in jobs)
         if has_files:

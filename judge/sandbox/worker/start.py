@@ -105,3 +105,12 @@ def rehearse(rooms: Rooms) -> None:
     room.close()
     if status:
         raise OSError(trouble.decode() or "a confined process was killed")
+
+
+def move_to(pid: int, cores: tuple[int, ...]) -> None:
+    """The process's children inherit its cores. It only saves time, so a refusal does no harm."""
+    try:
+        if cores:
+            os.sched_setaffinity(pid, cores)
+    except OSError:
+        pass

@@ -10,7 +10,7 @@ from .channel import Channel, PeerGoneError, close_all
 from .holder import CHANNEL
 from .recent import recall
 from .rooms import kill
-from .start import RSS_UNIT, Process, environment, execute, guards_for, stack_limit, start_cold
+from .start import RSS_UNIT, Process, environment, execute, guards_for, move_to, stack_limit, start_cold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ class Holder:
         close_all([*pipe, file])
 
     def fork(self, job: Job, position: int, room: Room, streams: dict[str, int]) -> Process:
+        move_to(self._process.pid, job.cores)
         handles = {**room.handles, **streams}
         folders = {name: value for name, value in environment(job, room).items() if value != self._env[name]}
         request = (guards_for(job, room), list(handles), job.argv[position + 1 :], folders)

@@ -1,4 +1,4 @@
-"""A result near the time limit is run again, alone."""
+"""How runs share the machine: on a core of their own, and alone when a result is near the time limit."""
 
 import os
 import threading
@@ -7,6 +7,7 @@ import time
 import pytest
 
 from judge.engine.contestant import Contestant
+from judge.engine.pinning import own_core
 from judge.engine.workbench import Machine, Workbench
 from judge.languages.catalog import Catalog
 from judge.model.problem import Problem
@@ -59,3 +60,22 @@ def test_alone_means_that_no_other_run_overlaps(bench, tmp_path):
     for thread in threads:
         thread.join()
     assert all(theirs[1] < start or end < theirs[0] for theirs in others)
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux can choose a core")
+def test_programs_follow_their_thread_from_core_to_core(bench, tmp_path):
+    program = contestant(bench, "import os; print(*os.sched_getaffinity(0))", tmp_path)
+    allowed = os.sched_getaffinity(0)
+
+    def cores_of_three_runs():  # the first is cold, and the later ones are warm
+        return [set(map(int, program.attempt(b"", b"").output.split())) for _ in range(3)]
+
+    with own_core():  # it gets none if other judges hold them all
+        assert cores_of_three_runs() == [os.sched_getaffinity(0)] * 3
+    assert os.sched_getaffinity(0) == allowed
+    try:
+        for cores in ({min(allowed)}, {max(allowed)}, allowed):
+            os.sched_setaffinity(0, cores)
+            assert cores_of_three_runs() == [cores] * 3
+    finally:
+        os.sched_setaffinity(0, allowed)
