@@ -42,6 +42,7 @@ class Contestant:
         self._runner = bench.runner
         self._problem = problem
         self._program = program
+        self._many_tests = len(suite.tests) > 2
         self._checker = Checker(bench, suite.checker, problem.protocol) if suite.checker else None
         self._interactor = Checker(bench, suite.interactor, problem.protocol) if suite.interactor else None
         whole = with_included(program, suite.included.get(program.language, ()), bench.catalog)
@@ -81,7 +82,8 @@ class Contestant:
             if ruling.verdict is Verdict.AC and self._checker:
                 ruling = self._checker.check(data, answer, log, args)
             return Attempt(ruling, outcome, b"")
-        outcome = self._runner.run(solver_request(self._executable, self._problem.files, allowance, data))
+        request = solver_request(self._executable, self._problem.files, allowance, data)
+        outcome = self._runner.run(replace(request, repeated=self._many_tests))
         output = solver_output(self._problem.files, outcome)
         ruling = failure(self._executable, outcome, limits) or self._judge(data, answer, output, args)
         return Attempt(ruling, outcome, output)

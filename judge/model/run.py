@@ -60,6 +60,7 @@ class RunRequest(Struct, frozen=True, kw_only=True):
     files: tuple[tuple[str, bytes], ...] = ()  # relative names; one that ends in "/" makes an empty folder
     collect: tuple[str, ...] = ()  # glob patterns of regular files to bring back from the work folder
     warm: bool = False  # argv is `PYTHON [flags] SCRIPT [args]`, so a held interpreter may be forked
+    repeated: bool = False  # more runs of this command will follow, so holding one pays from the first
 
 
 class RunOutcome(Struct, frozen=True, kw_only=True):

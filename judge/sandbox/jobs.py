@@ -44,6 +44,7 @@ def job_for(request: RunRequest, sights: Sights, *, warm: bool) -> Job:
         sight=sights.of(request.readable),
         has_files=bool(request.files or request.collect),
         warm=_warmth(request, env, sights) if warm and request.warm else None,
+        repeated=request.repeated,
         cores=tuple(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else (),
     )
 

@@ -71,6 +71,11 @@ def test_parity(name, script, sandbox, tmp_path):
     assert [seen(outcome) for outcome in cold_then_warm(sandbox, request)] == [expected, expected]
 
 
+def test_a_script_that_will_be_repeated_is_warm_from_its_first_run(sandbox, script):
+    outcome = sandbox.run(replace(script("print('again')"), repeated=True))
+    assert (outcome.warm, outcome.stdout) == (True, b"again\n")
+
+
 def test_each_warm_run_has_its_own_input_arguments_and_random_numbers(sandbox, script):
     request = script("import random, sys\nprint(input(), *sys.argv[1:], random.random())")
     runs = [sandbox.run(replace(request, stdin=b"%d\n" % n, argv=(*request.argv, *"a" * n))) for n in range(4)]

@@ -20,6 +20,7 @@ class Job:
     sight: Sight
     has_files: bool  # the judge fills the work folder, or takes files from it
     warm: Warmth | None
+    repeated: bool
     cores: tuple[int, ...]  # those that the asking thread may use; none where the system cannot say
 
     def __init__(self, **fields: object) -> None:

@@ -105,7 +105,7 @@ class Holders:
         position, _, sight = warmth
         key = (job.argv[: position + 1], tuple(job.env.items()), warmth, job.memory, piped)
         # A holder costs more than a cold start, and many programs run only once.
-        if recall(self._seen, key, lambda: job, lambda _: None, 64) is job:
+        if recall(self._seen, key, lambda: job, lambda _: None, 64) is job and not job.repeated:
             return None
 
         def make(script: str) -> Holder:
