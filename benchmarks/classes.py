@@ -4,7 +4,8 @@
 
 With no names, it runs all five. Tests are generated before the clock starts, the cache of results starts empty,
 and counterexamples are off. The loop starts the same interpreter in an empty virtual environment, runs just the
-tests that the judge ran, and compares with `==`.
+tests that the judge ran, and compares with `==`. On a virtual machine the host may take the processors away, so each
+timing is printed with the share of such stolen time.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import venv
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import made_up_classes as made_up
@@ -27,6 +29,17 @@ from judge.engine.parallel import cores
 from judge.problemset.layout import ProblemSet
 
 JOBS = "2"
+
+
+@contextmanager
+def reported(what: str) -> Iterator[None]:
+    def ticks() -> list[int]:
+        return [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
+
+    before, start = ticks(), time.perf_counter()
+    yield
+    spent = [now - then for now, then in zip(ticks(), before, strict=True)]
+    print(f"    {what}: {time.perf_counter() - start:.1f} s, {spent[7] / sum(spent):.0%} stolen")
 
 
 class Trial:
@@ -51,7 +64,8 @@ class Trial:
         return time.perf_counter() - start
 
     def grade(self, cache: str, *args: str) -> float:
-        return self._judge(cache, "grade", "class", "--out", "out", "--no-counterexamples", "--jobs", JOBS, *args)
+        with reported(cache):
+            return self._judge(cache, "grade", "class", "--out", "out", "--no-counterexamples", "--jobs", JOBS, *args)
 
     def runs(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """The student, the problem and the result of each test that the last grading ran."""
@@ -87,7 +101,8 @@ def light_trial(folder: Path, students: int, tests: int) -> Trial:
 
 def race(trial: Trial) -> float:
     judge = trial.grade("cache")
-    loop, overtime = trial.loop()
+    with reported("loop"):
+        loop, overtime = trial.loop()
     print(f"  judge {judge:.1f} s, loop {loop:.1f} s: {loop / judge:.2f} times as fast")
     print(f"  had the loop stopped slow programs at the limit itself: {(loop - overtime) / judge:.2f} times")
     return judge
@@ -129,22 +144,24 @@ def background(*command: str | Path, **env: str) -> Iterator[None]:
 def dask(folder: Path) -> None:
     from distributed import Client
 
-    print("300 students, a light problem of 30 tests, on two local Dask workers")
-    trial = light_trial(folder, 300, 30)
-    local = trial.grade("local")
-    file = trial.folder / "scheduler.json"
+    print("100 students, a light problem of 30 tests, on two local Dask workers")
+    trial = light_trial(folder, 100, 30)
     command, loopback = (sys.executable, "-m", "dask"), ("--host", "127.0.0.1", "--no-dashboard")
-    options = ("--scheduler-file", file, "--dashboard-address", "127.0.0.1:0", *loopback)
-    with ExitStack() as stack:
-        stack.enter_context(background(*command, "scheduler", "--port", "0", *options))
-        for name in ("one", "two"):
-            worker = (*command, "worker", "--nthreads", "1", "--no-nanny", *options)
-            stack.enter_context(background(*worker, JUDGE_CACHE_DIR=str(trial.folder / name)))
-        with Client(scheduler_file=str(file)) as client:
-            client.wait_for_workers(2, timeout=60)
-            address = client.scheduler.address
-        remote = trial.grade("client", "--scheduler", address)
-    print(f"  --jobs 2 {local:.1f} s, Dask {remote:.1f} s: {remote / local:.2f} times as long")
+    ratios = []
+    for number in range(3):
+        local = trial.grade(f"local{number}")
+        file = trial.folder / f"scheduler{number}.json"
+        options = ("--scheduler-file", file, "--dashboard-address", "127.0.0.1:0", *loopback)
+        with ExitStack() as stack:
+            stack.enter_context(background(*command, "scheduler", "--port", "0", *options))
+            for name in ("one", "two"):
+                worker = (*command, "worker", "--nthreads", "1", "--no-nanny", *options)
+                stack.enter_context(background(*worker, JUDGE_CACHE_DIR=str(trial.folder / f"{name}{number}")))
+            with Client(scheduler_file=str(file)) as client:
+                client.wait_for_workers(2, timeout=60)
+                address = client.scheduler.address
+            ratios.append(trial.grade(f"dask{number}", "--scheduler", address) / local)
+    print(f"  Dask takes {median(ratios):.2f} times as long as --jobs 2, the median of three pairs")
 
 
 def busy(folder: Path) -> None:
@@ -172,7 +189,7 @@ def busy(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--scale-tests", type=int, default=6, metavar="N", help="tests for each student in `scale`")
+    parser.add_argument("--scale-tests", type=int, default=3, metavar="N", help="tests for each student in `scale`")
     options = parser.parse_args()
     parts: dict[str, Callable[[Path], None]] = {
         "light": light,
