@@ -95,8 +95,10 @@ class Trial:
         return time.perf_counter() - start, overtime
 
 
-def light_trial(folder: Path, students: int, tests: int) -> Trial:
-    return Trial(folder, lambda root: made_up.light_set(root, tests), lambda work: made_up.light_class(work, students))
+def light_trial(folder: Path, students: int, tests: int, limit: str = "1s") -> Trial:
+    return Trial(
+        folder, lambda root: made_up.light_set(root, tests, limit), lambda work: made_up.light_class(work, students)
+    )
 
 
 def race(trial: Trial) -> float:
@@ -125,7 +127,7 @@ def scale(folder: Path, tests: int) -> None:
     print(f"1,000 and 10,000 students, a light problem of {tests} tests")
     seconds = []
     for students in (1_000, 10_000):
-        trial = light_trial(folder, students, tests)
+        trial = light_trial(folder, students, tests, "200ms")  # or slow programs would be most of the time
         seconds.append(trial.grade("cache"))
         page = (trial.folder / "out/index.html").stat().st_size
         print(f"  {students:,}: {seconds[-1]:.1f} s, {trial.peak_bytes / 1e6:.0f} MB, overview {page / 1e6:.1f} MB")

@@ -41,13 +41,13 @@ def _deal(shares: dict[str, int], count: int, seed: str) -> list[str]:
     return hand
 
 
-def light_set(root: Path, tests: int) -> None:
+def light_set(root: Path, tests: int, limit: str = "1s") -> None:
     """One problem, the sum of a list, with its tests in three groups."""
     groups = "".join(
         f"  - {{name: {name}, points: 10, tests: [{{generate: 'list.py {most} {{seed}}', count: {tests // 3}}}]}}\n"
         for name, most in (("small", 10), ("medium", 100), ("large", 10**12))
     )
-    _write(root / "problems/total/problem.yaml", f"limits: {{time: 1s}}\ngroups:\n{groups}")
+    _write(root / "problems/total/problem.yaml", f"limits: {{time: {limit}}}\ngroups:\n{groups}")
     _write(root / "problems/total/list.py", _GENERATOR)
     _write(root / "reference/total.py", "input()\nprint(sum(map(int, input().split())))\n")
 
