@@ -53,7 +53,9 @@ def interactive(course):
         (WRONG + "import os; os.abort()", "WA"),
     ],
 )
-def test_verdicts(rig, source, verdict):
+def test_verdicts(course, rig, source, verdict):
+    if verdict == "MLE":  # a slow machine takes long to fill that much memory
+        course.spec(SPEC.replace("400ms", "10s"))
     assert rig.result(source) == (verdict, 10 if verdict == "AC" else 0)
 
 

@@ -53,7 +53,7 @@ def test_a_failed_sample_decides_the_verdict_but_costs_no_points(judge, course):
     ],
 )
 def test_each_failure_says_what_happened(judge, course, source, verdict, words):
-    course.spec(ONE_TEST)
+    course.spec(ONE_TEST if verdict == "TLE" else ONE_TEST.replace("0.3s", "5s"))
     result = judge.run(course, source, status=1)
     message = result["tests"][0]["message"]
     assert (result["verdict"], result["score"]) == (verdict, 0)

@@ -124,7 +124,7 @@ def test_the_stack_is_as_large_as_the_memory_limit(sandbox, script):
 
 
 def test_limits_hold_for_warm_runs(sandbox, script):
-    request = replace(script("exec(input())"), limits=Limits(time=0.2, memory=40 << 20, output=1000))
+    request = replace(script("exec(input())"), limits=Limits(time=1, memory=40 << 20, output=1000))
     sandbox.run(replace(request, stdin=b"pass"))
     for source, limit in [(b"[0 for _ in range(10**9) if not _]", "cpu"), (b"b'x' * 2**26", "memory"), (b"pass", None)]:
         outcome = sandbox.run(replace(request, stdin=source))

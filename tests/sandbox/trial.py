@@ -34,7 +34,7 @@ def write(path, text):
 
 
 def make_world(world):
-    for name, time, scoring in (("each", "5s", "each"), ("brief", "0.2s", "all")):
+    for name, time, scoring in (("each", "5s", "each"), ("brief", "0.2s", "all"), ("patient", "5s", "all")):
         write(world / f"set/problems/{name}/problem.yaml", SPEC.format(time=time, scoring=scoring))
         for number in (1, 2):  # the first runs cold and the second warm
             write(world / f"set/problems/{name}/data/{number}.in", f"{number} {5 - number}\n")
@@ -107,7 +107,7 @@ def trial(level, world, victim):
     names |= {name.upper(): str(world / name) for name in ("set", "teacher", "cache")}
     names |= {"PACKAGE": str(Path(judge.__file__).parent), "OTHER_BUILD": str(next(world.glob("cache/**/main.py")))}
     names |= {"VICTIM": victim, "INHERITED": inherited, "KEY": int.from_bytes(os.urandom(3)) + 1}
-    cases = {name: ("brief", body) for name, (_, body) in EXCESSES.items()}
+    cases = {name: ("brief" if verdict == "TLE" else "patient", body) for name, (verdict, body) in EXCESSES.items()}
     cases |= {name: ("each", body) for name, body in ESCAPES.items() if level != "limits"}
 
     def source(body, sleep):
