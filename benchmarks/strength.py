@@ -23,10 +23,11 @@ from typing import NamedTuple
 import made_up_classes as made_up
 
 from judge.engine.parallel import cores
-from judge.problemset.layout import ProblemSet, bundled_root
+from judge.problemset.layout import ProblemSet
 
 SECRETS = ("one", "two", "three", "four", "five")
 ROUNDS = 3
+EXAMPLE_CLASS = Path(__file__).resolve().parent.parent / "examples/class"
 
 
 class Done(NamedTuple):
@@ -102,7 +103,7 @@ def feedback(root: Path, names: list[str]) -> bool:
     chosen = [word for name in names for word in ("--problem", name)]
     return all(
         [
-            _added_time("examples/class", root, bundled_root() / "examples/class", *chosen),
+            _added_time("examples/class", root, EXAMPLE_CLASS, *chosen),
             _added_time("20 students with the example solutions", root, folder / "twenty", *chosen),
             _added_time("100 students on a list's sum", folder / "light", folder / "hundred"),
         ]
