@@ -25,6 +25,7 @@ _KINDS = {
     _READ + "print sum({v})\n": 2,  # does not parse
     _READ + "total = 0\nfor x in {v}:\n    for _ in range(x):\n        total += 1\nprint(total)\n": 5,  # slow
 }
+_NOT_SOURCE = ("hidden", "secret.key", "__pycache__")
 _BUNDLED_SHARES = {"AC": 65, "WA": 22, "PE": 3, "RE": 3, "TLE": 7}
 
 
@@ -59,7 +60,7 @@ def light_class(folder: Path, students: int) -> None:
 
 def bundled_set(root: Path) -> None:
     for name in FOLDERS:
-        shutil.copytree(bundled_root() / name, root / name, ignore=shutil.ignore_patterns("hidden", "secret.key"))
+        shutil.copytree(bundled_root() / name, root / name, ignore=shutil.ignore_patterns(*_NOT_SOURCE))
 
 
 def bundled_class(folder: Path, students: int) -> None:

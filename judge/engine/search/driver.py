@@ -15,6 +15,7 @@ import json
 import os
 import signal
 import sys
+from importlib.machinery import SourceFileLoader
 
 from judge import kit
 
@@ -148,12 +149,27 @@ def collect(child: int, pipe: int, most_bytes: int) -> bytes:
     return b"[%d, %b]\n%b" % (len(data), tape, data) if tape and not status and len(data) <= most_bytes else b"null\n"
 
 
+def prepare(script: str) -> None:
+    """Does once what each child would do again, which can be half of its work. No code of the generator's runs here."""
+    loader: Any = SourceFileLoader
+    get_code, folder = loader.get_code, script.rpartition("/")[0]
+    beside = {f"{folder}/{name}" for name in os.listdir(folder) if name.endswith(".py")}  # noqa: PTH208
+    compiled = {path: get_code(loader("", path), "") for path in beside - {script, __file__}}
+    loader.get_code = lambda self, name: compiled.get(self.path) or get_code(self, name)
+    if argparse := sys.modules.get("argparse"):  # it compiles its patterns on first use
+        parser = argparse.ArgumentParser()
+        parser.add_argument("word")
+        parser.add_argument("--option")
+        parser.parse_args(["word", "--option", "1"])
+
+
 def main(script: str) -> None:
     jobs = json.load(sys.stdin)
     path = f"{sys.path[0]}/{script}"
     sys.path[0] = path.rpartition("/")[0]
     with open(path, "rb") as file:  # noqa: PTH123
         code = compile(file.read(), path, "exec", dont_inherit=True)
+    prepare(path)
     gc.freeze()
     for job in jobs:
         reading, writing = os.pipe()
