@@ -27,7 +27,7 @@ from judge.model.suite import Suite
 from judge.store.cache import content_hash
 
 _WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
-FEEDBACK = Effort(runs=80, steps=60, steps_per_byte=0.05, small_enough=40, verdicts=_WRONG)
+FEEDBACK = Effort(runs=80, steps=60, steps_per_byte=0.05, small_enough=40, verdicts=_WRONG, trusting=True)
 AUDIT = Effort(runs=200, steps=150)
 _BORROWED = 4  # how many inputs found for other programs are tried first
 _FAULTS_SHOWN = 3

@@ -62,6 +62,14 @@ def test_a_hidden_test_is_not_shown_even_with_other_white_space(judge, course):
     assert examples(grade(judge, course, [])[0])["only-hidden"]["input"] == "1 1\n"
 
 
+def test_an_input_that_the_validator_rejects_is_not_shown_though_the_generator_made_it(judge, course):
+    course.edit("problems/sum/problem.yaml", "groups:", "validator: validator.py\ngroups:")
+    course.write("problems/sum/validator.py", READ + "assert a < 100 or b > 1000")
+    (example,) = examples(grade(judge, course, ["crash"])[0]).values()
+    a, b = map(int, example["input"].split())
+    assert a >= 100 and b > 1000
+
+
 def test_the_audit_is_for_the_teacher_and_changes_no_grade(judge, course):
     marks, _ = grade(judge, course, ["right", "lucky", "modulo"], "--audit", "--no-counterexamples")
     assert {student: mark["score"] for student, mark in marks.items()} == {"right": 100, "lucky": 100, "modulo": 40}

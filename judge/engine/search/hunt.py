@@ -30,6 +30,7 @@ class Effort(Struct, frozen=True, kw_only=True):
     steps_per_byte: float = 100  # so that little is spent on an input that is short already
     verdicts: frozenset[Verdict] = FAILURES  # those that count as a find
     seconds: float = 0  # replaces the time limit, if it is lower
+    trusting: bool = False  # validate a small input with its generator's own arguments only once it fails
 
 
 class Failure(Struct, frozen=True):
@@ -73,10 +74,11 @@ class Hunt:
         for draft, as_written in self._drafts(suspects):
             if content_hash(draft.data) in self._verdicts:
                 continue
-            if result := self._run(draft.data, draft.recipe.source, as_written=as_written):
+            trusted = self._effort.trusting and not as_written and self._pool.has_own_arguments(draft.recipe)
+            if result := self._run(draft.data, draft.recipe.source, as_written=as_written, trusted=trusted):
                 tried, largest = tried + 1, max(largest, len(draft.data))
                 progress(tried, self._effort.runs)
-                if result.verdict in self._effort.verdicts:
+                if result.verdict in self._effort.verdicts and self._pool.is_valid(draft.data):
                     failure = self._shrink(draft, result)
                     return Search(failure=failure, tried=tried, largest=largest, unshrunk=len(draft.data))
         return Search(failure=None, tried=tried, largest=largest)
@@ -104,10 +106,12 @@ class Hunt:
             if self._left <= 0:
                 break
 
-    def _run(self, data: bytes, source: str, *, as_written: bool = False) -> Failure | None:
-        key = content_hash(data)
+    def _run(self, data: bytes, source: str, *, as_written: bool = False, trusted: bool = False) -> Failure | None:
+        key, origin = content_hash(data), source if as_written else ""
         self._verdicts[key] = None
-        if not self._allowed(data) or (answer := self._pool.answer(data, source if as_written else "")) is None:
+        if not self._allowed(data) or not (trusted or self._pool.is_valid(data, origin)):
+            return None
+        if (answer := self._pool.answer(data, origin)) is None:
             return None
         args = self._pool.checker_args(source)
         if seconds := self._effort.seconds:

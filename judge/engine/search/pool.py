@@ -90,23 +90,40 @@ class Pool:
     def replay(self, recipe: Recipe, most_bytes: int) -> Draft | None:
         return next(iter(self.replay_all([recipe], most_bytes)), None)
 
+    def is_valid(self, data: bytes, origin: str = "") -> bool:
+        """With an `origin`, an input that is not valid is a fault."""
+        fault = self._once(("valid", content_hash(data)), lambda: self._objection(data))
+        self._note(fault, origin)
+        return not fault
+
     def answer(self, data: bytes, origin: str = "") -> bytes | None:
-        """None if the input is not valid or the reference fails on it. With an `origin`, that is a fault."""
+        """None if the reference fails on the input. With an `origin`, that is a fault."""
         answer, fault = self._once(content_hash(data), lambda: self._answer(data))
-        if fault and origin:
-            self.faults.setdefault(fault[:40], f"on a fresh input from {origin}, {fault}")
+        self._note(fault, origin)
         return answer
+
+    def has_own_arguments(self, recipe: Recipe) -> bool:
+        """Then the generator could have made this input for a hidden test."""
+        return recipe.args == self._recipe(recipe.source).args
 
     def checker_args(self, source: str) -> tuple[str, ...] | None:
         """Those of the first group that uses the command."""
         groups = self._staff.problem.groups
         return next((g.checker_args for g in groups if any(test.generate == source for test in g.tests)), None)
 
+    def _note(self, fault: str, origin: str) -> None:
+        if fault and origin:
+            self.faults.setdefault(fault[:40], f"on a fresh input from {origin}, {fault}")
+
+    def _objection(self, data: bytes) -> str:
+        try:
+            return self._staff.objection(data) or ""
+        except StaffFailure as error:
+            return str(error)
+
     def _answer(self, data: bytes) -> tuple[bytes | None, str]:
         limits = self._staff.problem.limits
         try:
-            if complaint := self._staff.objection(data):
-                return None, complaint
             answer = self._staff.answer(data, seconds=2 * limits.time + 1)
         except StaffFailure as error:
             return None, str(error)
