@@ -1,7 +1,7 @@
 """Reads a YAML file into a msgspec type, and gives each mistake its line, key and fix.
 
 The type decides what a scalar means, not YAML's own rules, so `NO`, `010` and `1:30` stay as they were typed.
-A lone scalar stands for a list of one, and a key without a value counts as left out.
+A lone scalar stands for a list of one, and a field without a value counts as left out.
 """
 
 import math
@@ -76,6 +76,8 @@ class Document(Generic[T]):
             value: Any = tuple(self._convert(n, get_args(kind)[0], (*key, i)) for i, n in enumerate(items))
         elif get_origin(kind) is dict:
             entries = self._entries(node, key).items()
+            if _unwrap(get_args(kind)[1])[0] in (str, float) and (bare := [k for k, n in entries if _is_empty(n)]):
+                raise self.error((*key, bare[0]), "has no value", "give it one, or remove it")
             value = {k: self._convert(n, get_args(kind)[1], (*key, k)) for k, n in entries if not _is_empty(n)}
         elif isinstance(kind, type) and issubclass(kind, msgspec.Struct):
             value = self._struct(node, kind, key)
