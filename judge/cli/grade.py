@@ -14,7 +14,7 @@ from judge.engine.parallel import SummedProgress, as_finished, cores
 from judge.grading.batch import Batch, grade_batch
 from judge.grading.counterexamples import find_counterexamples
 from judge.grading.intake.read import read_class
-from judge.grading.marks import Marker, moved_scores
+from judge.grading.marks import Marker, dropped_students, moved_scores
 from judge.grading.overrides import load_overrides
 from judge.grading.policy import POLICY_FILE, Policy, load_policy
 from judge.grading.sheets.apply import apply_sheets
@@ -93,17 +93,19 @@ def command(session: Session, /, **given: Any) -> int:
     if options.column and not options.gradebook:
         raise click.UsageError("--column goes with --gradebook")
     gradebook = Gradebook.open(options.gradebook, options.column) if options.gradebook else None
-    intake = _intake(session, options, problems, gradebook)
+    overridden = [student for student, _ in overrides]
+    intake = apply_sheets(_intake(session, options, problems), options.roster, gradebook, overridden)
 
     batch, inputs = _judge(session, options, problems, intake)
 
     marker = Marker(batch, inputs, policy, overrides)
     students = marker.mark_class(intake, problems)
+    doubts = (*suspect_answers(batch.reports.values()), *intake.review, *marker.review)
     grades = ClassGrades(
         title=course.title,
         problems=tuple(problems),
         students=students,
-        review=(*suspect_answers(batch.reports.values()), *intake.review, *marker.review),
+        review=(*doubts, *dropped_students(earlier or {}, students)),
         similar=_similar(session, problems, intake),
         moved=moved_scores(earlier or {}, students),
     )
@@ -120,16 +122,16 @@ def command(session: Session, /, **given: Any) -> int:
 
 def _policy(session: Session, options: _Options) -> Policy:
     path = options.policy or session.problem_set.root / POLICY_FILE
-    return load_policy(path, session.problem_set.names()) if path.exists() else Policy()
+    found = next(filter(Path.exists, (path, path.with_suffix(".yml"))), None)
+    return load_policy(found, session.problem_set.names()) if found else Policy()
 
 
-def _intake(session: Session, options: _Options, problems: Sequence[Problem], gradebook: Gradebook | None) -> Intake:
+def _intake(session: Session, options: _Options, problems: Sequence[Problem]) -> Intake:
     if options.encoding:
         check_encoding(options.encoding)
     others = sorted(set(session.problem_set.names()) - {problem.name for problem in problems})
     ours = [path for path in (options.out, options.roster, options.gradebook, options.policy) if path]
-    intake = read_class(options.path, problems, session.catalog, encoding=options.encoding, others=others, skip=ours)
-    return apply_sheets(intake, options.roster, gradebook)
+    return read_class(options.path, problems, session.catalog, encoding=options.encoding, others=others, skip=ours)
 
 
 def _judge(session: Session, options: _Options, problems: Sequence[Problem], intake: Intake) -> tuple[Batch, _Inputs]:

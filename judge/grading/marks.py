@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from judge.grading.batch import Batch
+from judge.grading.directory import Directory
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
 from judge.grading.policy import Policy
 from judge.model.grades import Mark, Moved, StudentGrade
@@ -24,10 +25,13 @@ class Marker:
         self._inputs = inputs  # keyed as the batch's reports are
         self._policy = policy
         self._overrides = overrides
+        self._extension_keys: dict[str, list[str]] = {}  # by the student's id
+        self._overridden: Overrides = {}  # by the student's id, whatever key the teacher used
         self.review: list[Review] = []
 
     def mark_class(self, intake: Intake, problems: Sequence[Problem]) -> tuple[StudentGrade, ...]:
-        self.review += self._unused_rules(intake)
+        self._address_rules(Directory(intake.students))
+        self.review += self._untimed(intake)
         work = {(submission.student, submission.problem): submission for submission in intake.submissions}
         return tuple(
             StudentGrade(student, tuple(self._mark(student, p, work.get((student.id, p.name))) for p in problems))
@@ -35,7 +39,6 @@ class Marker:
         )
 
     def _mark(self, student: Student, problem: Problem, submission: Submission | None) -> Mark:
-        keys = (student.id, *student.aliases)
         program = submission.program if submission else None
         report = self._batch.report(problem.name, program) if program else None
         score = report.score if report else 0.0
@@ -44,14 +47,14 @@ class Marker:
             adjustments.append(f"This problem has weight {weight:g}")
         max_score = round(problem.max_score * weight, 2)
         if submission:
-            penalty = self._policy.penalty(submission, keys)
+            penalty = self._policy.penalty(submission, self._extension_keys.get(student.id, ()))
             weight *= 1 - penalty.percent / 100
             if penalty.words:
                 adjustments.append(penalty.words)
             if penalty.doubt:
                 self.review.append(Review(submission.path, penalty.doubt, student.id))
         score = None if score is None else round(score * weight, 2)
-        if override := next(filter(None, (self._overrides.get((key, problem.name)) for key in keys)), None):
+        if override := self._overridden.get((student.id, problem.name)):
             score = override.score
             adjustments.append(f"Set to {points(score)} by the teacher: {override.reason}")
             if score > max_score:
@@ -70,19 +73,42 @@ class Marker:
             audit=found if accepted else None,
         )
 
-    def _unused_rules(self, intake: Intake) -> Iterator[Review]:
+    def _address_rules(self, directory: Directory) -> None:
         """A mistyped id would otherwise cost a student their extension or override without a word."""
-        keys = {key for student in intake.students for key in (student.id, *student.aliases)}
-        for student in sorted(self._policy.extensions.keys() - keys):
-            yield Review(self._policy.path, f"the extension for {student} matches no student of this class")
-        for student in sorted({student for student, _ in self._overrides} - keys):
-            yield Review(OVERRIDES_FILE, f"the override for {student} matches no student of this class")
-        if self._policy.due and not any(submission.time or submission.late for submission in intake.submissions):
-            yield Review(
-                self._policy.path, "the download gives no times and marks nothing late, so nobody is penalised"
-            )
+
+        def find(key: str, rule: str, path: str) -> str | None:
+            student, doubt = directory.find(key)
+            if doubt:
+                self.review.append(Review(path, f"the {rule} for {key} {doubt}", student or ""))
+            return student
+
+        for key in self._policy.extensions:
+            if student := find(key, "extension", self._policy.path):
+                self._extension_keys.setdefault(student, []).append(key)
+        for (key, problem), override in self._overrides.items():
+            if student := find(key, "override", OVERRIDES_FILE):
+                if earlier := self._overridden.get((student, problem)):
+                    reason = f"{earlier.student} and {key} are one student, whose later override for {problem} counts"
+                    self.review.append(Review(OVERRIDES_FILE, reason, student))
+                self._overridden[student, problem] = override
+
+    def _untimed(self, intake: Intake) -> Iterator[Review]:
+        if not self._policy.due:
+            return
+        if any(submission.time for submission in intake.submissions):
+            for work in intake.submissions:
+                if not (work.time or work.late):
+                    yield Review(work.path, "has no time that could be read, so it counts as on time", work.student)
+        elif not any(submission.late for submission in intake.submissions):
+            reason = "the download gives no times and marks nothing late, so nobody is penalised"
+            yield Review(self._policy.path, reason)
 
 
 def moved_scores(before: Scores, students: Sequence[StudentGrade]) -> tuple[Moved, ...]:
     now = {(grade.student.id, mark.problem): mark.score for grade in students for mark in grade.marks}
     return tuple(Moved(*key, before[key], score) for key, score in now.items() if before.get(key, score) != score)
+
+
+def dropped_students(before: Scores, students: Sequence[StudentGrade]) -> list[Review]:
+    gone = sorted({student for student, _ in before} - {grade.student.id for grade in students})
+    return [Review(student, "was in the last grading into this folder, and is not in this one") for student in gone]

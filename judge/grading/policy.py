@@ -73,13 +73,16 @@ class Policy(Struct, frozen=True, kw_only=True):
         return self.weights.get(problem, 1)
 
     def penalty(self, submission: Submission, keys: Collection[str]) -> Penalty:
-        """`keys` are the student's id and aliases, any of which an extension may use."""
+        """`keys` are those by which the extensions may name the student."""
         if self.due is None:
             return Penalty()
-        extension = max((self.extensions[key] for key in keys if key in self.extensions), default=None)
+        extensions = [self.extensions[key] for key in keys if key in self.extensions]
+        if granted := submission.extension:
+            extensions.append(max(self.due, granted.replace(tzinfo=granted.tzinfo or self.due.tzinfo)))
+        extension = max(extensions, default=None)
         if submission.time is None:
             return self._flagged(extended=extension is not None) if submission.late else Penalty()
-        handed_in = submission.time.replace(tzinfo=submission.time.tzinfo or self.due.tzinfo)
+        handed_in = submission.time.replace(microsecond=0, tzinfo=submission.time.tzinfo or self.due.tzinfo)
         # Subtracting within one zone would ignore a change to summer time.
         seconds = (handed_in.astimezone(UTC) - (extension or self.due).astimezone(UTC)).total_seconds()
         if seconds <= self.grace:
@@ -138,7 +141,8 @@ def _moment(document: Document[_PolicyFile], key: Key, text: str, zone: tzinfo |
     try:
         moment = datetime.fromisoformat(f"{text} 23:59:59" if len(text) == len("2026-03-02") else text)
     except ValueError:
-        raise document.error(key, f"cannot use {text!r}", "write a time such as 2026-03-02 23:59") from None
+        fix = "write a time such as 2026-03-02 23:59" + (", or one period such as 7d or 36h" if key[1:] else "")
+        raise document.error(key, f"cannot use {text!r}", fix) from None
     if re.search(r"[ T]23:59(?!:)", text):
         moment = moment.replace(second=59)
     if moment.tzinfo:

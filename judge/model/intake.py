@@ -24,6 +24,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     reason: str = ""  # why it is unreadable, in words for the student
     time: datetime | None = None  # without a zone where the download gives none
     late: bool = False  # the LMS marked it so
+    extension: datetime | None = None  # the later due time that the LMS granted
 
 
 class Review(Struct, frozen=True):

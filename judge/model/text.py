@@ -1,6 +1,7 @@
 """Bytes as people save them, and text as it is safe to show."""
 
 import codecs
+import unicodedata
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -64,6 +65,11 @@ def excerpt(data: bytes, limit: int = 2000, *, tail: bool = False) -> str:
         return text
     note = f"[{len(data) - limit:,} more bytes]"
     return f"{note} …{text}" if tail else f"{text}… {note}"
+
+
+def folded(key: str) -> str:
+    """An id or address in the form in which two spellings of it are equal."""
+    return unicodedata.normalize("NFC", key).casefold().strip()
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

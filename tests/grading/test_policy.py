@@ -49,7 +49,7 @@ def test_late_penalties(tmp_path, time, keys, percent):
 
 def test_the_last_minute_of_the_day_is_on_time(tmp_path):
     rules = policy(tmp_path, "due: 2026-03-02T23:59+01:00\nlate: {penalty: 10%}")
-    assert [rules.penalty(work(time), []).percent for time in ("2026-03-02 23:59:40", "2026-03-03 00:00")] == [0, 10]
+    assert [rules.penalty(work(time), []).percent for time in ("2026-03-02 23:59:59.5", "2026-03-03 00:00")] == [0, 10]
 
 
 def test_late_by_an_unknown_time_favours_the_student_and_is_reviewed(tmp_path):
@@ -68,6 +68,8 @@ def test_late_by_an_unknown_time_favours_the_student_and_is_reviewed(tmp_path):
         ("15min", "15", ":3: grace: cannot use '15'; write a number and a unit"),
         ("10%", "0.1", ":4: late.penalty: cannot use '0.1'; write a percentage"),
         ("due: 2026-03-28 18:00", "", ":3: grace: has no effect without a due time"),
+        ("2 days", "", ":7: extensions.s002@example.edu: has no value"),
+        ("2 days", "1w", "or one period such as 7d"),
         ("2 days", "soon", ":7: extensions.s002@example.edu: cannot use 'soon'"),
         ("grace: 15min", "weights: {sun: 2}", ":3: weights.sun: there is no such problem; did you mean sum?"),
         ("grace: 15min", "novelty: 1\nformat: 2", "newer course-judge"),

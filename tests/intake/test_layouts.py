@@ -108,7 +108,7 @@ def test_an_empty_folder_is_a_student_to_review(place):
     assert set(reviewed(intake)) == {"s2", "s3", "sum.py"}
 
 
-def test_files_for_other_problems_are_neither_graded_nor_reviewed(place):
+def test_files_for_other_problems_are_reviewed_only_where_nothing_else_is_graded(place):
     files = {
         "s1/maze.py": WRONG,
         "s2/maze/main.py": WRONG,
@@ -118,7 +118,7 @@ def test_files_for_other_problems_are_neither_graded_nor_reviewed(place):
     }
     intake = read(save(place, files), others=["maze"])
     assert graded(intake) == {"s2 sum": RIGHT, "s3 sum": RIGHT}
-    assert intake.review == ()
+    assert list(reviewed(intake)) == ["s1/maze.py"]
 
 
 @pytest.mark.parametrize(

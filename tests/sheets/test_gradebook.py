@@ -161,7 +161,7 @@ def test_moodle_teams_and_times(fill):
     assert filled == MOODLE + rows.format(20, 10, 10)
     work = {s.student: (s.path, s.time, s.late) for s in intake.submissions}
     assert work == {"7": ("3", datetime(2026, 3, 2, 21), False), "8": ("7", None, True), "9": ("7", None, False)}
-    assert intake.students[0].folder == "B Two_8_assignsubmission_file"
+    assert intake.students[1].folder == "B Two_8_assignsubmission_file"
     assert "could not be read" in review
     assert "draft" in review
 

@@ -5,6 +5,7 @@ import re
 from judge.grading.intake.commits import last_commit_time
 from judge.grading.intake.download import Attempt, Child, Download, Item, shared_length
 from judge.model.intake import Student
+from judge.store.tree import archive_stem
 
 _RESULTS = ("result.json", "results.json")  # Classroom 50 puts these in each clone, and scores.csv beside them
 
@@ -14,23 +15,27 @@ def git_folder(child: Child) -> Item | None:
 
 
 def read(level: list[Child], parent: str) -> Download:
-    """Every folder is a student's. `parent` is the name of the folder that holds them."""
-    folders = [child for child in level if not child.is_file]
+    """Every folder or archive is a student's. `parent` is the name of the folder that holds them."""
+    work = [child for child in level if not child.is_file or archive_stem(child.name)]
+    names = [child.name for child in work if git_folder(child)]
     # Slugs and usernames both hold hyphens, so only the parent's name can say where the username starts.
     slug = re.match(r"(.+)[-_]submissions", parent)
-    prefix = f"{slug[1]}-" if slug and all(c.name[:-1].startswith(f"{slug[1]}-") for c in folders) else ""
+    slugged = sum(name[:-1].startswith(f"{slug[1]}-") for name in names) if slug else 0
+    prefix = f"{slug[1]}-" if slug and 2 * slugged > len(names) else ""
     # Without it the id is the folder's name, and what follows the common start is a key for the roster to confirm.
-    cut = folders[0].name.rfind("-", 0, shared_length([child.name[:-1] for child in folders])) + 1
+    common = names[0][: names[0].rfind("-", 0, shared_length([name[:-1] for name in names])) + 1]
     attempts = []
-    for child in folders:
-        aliases = (child.name,) if prefix else (child.name[cut:],) if cut else ()
-        git = git_folder(child)
+    for child in work:
+        name, git = (archive_stem(child.name) if child.is_file else "") or child.name, git_folder(child)
+        short = name.removeprefix(prefix or common) or name
+        key, alias = (short, name) if prefix and short not in names else (name, short)
         attempts.append(
             Attempt(
-                student=Student(id=child.name.removeprefix(prefix), aliases=aliases),
+                student=Student(id=key, aliases=() if alias == key else (alias,)),
                 path=child.path,
                 items=[item for item in child.contents() if "/".join(item.parts) not in _RESULTS],
                 time=last_commit_time(git.entry) if git else None,
             )
         )
-    return Download("git", attempts, [child for child in level if child.is_file and child.name != "scores.csv"])
+    strays = [child for child in level if child.is_file and not archive_stem(child.name) and child.name != "scores.csv"]
+    return Download("git", attempts, strays)

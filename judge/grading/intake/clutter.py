@@ -8,6 +8,7 @@ _FOLDERS = re.compile(r"\..*|__MACOSX|__pycache__|node_modules|site-packages|CMa
 _SYSTEM_FILES = re.compile(r"\..*|thumbs\.db|desktop\.ini|~\$.*|.*~|#.*#|icon\r|.*:zone\.identifier", re.I | re.S)
 _PROJECT_FILES = re.compile(
     r"(readme|licen[cs]e)(\.(md|txt|rst))?|makefile|cmakelists\.txt|requirements\.txt|pyproject\.toml|pom\.xml"
+    r"|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|gradle(-wrapper)?\.(properties|jar)|mvnw(\.cmd)?"
     r"|cargo\.(toml|lock)|package(-lock)?\.json|go\.(mod|sum)|.*\.(iml|sln|vcxproj(\.\w+)?|cbp|layout|lpi|lps|swp)",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ import re
 from judge.grading.intake.clutter import is_clutter
 from judge.grading.intake.download import Attempt, Child, Download, children
 from judge.grading.intake.names import DOCUMENTS, Names
-from judge.model.intake import Student
+from judge.model.intake import Review, Student
 from judge.store.tree import archive_stem
 
 # These only help to tell a class of one student from a folder around the class.
@@ -33,7 +33,17 @@ def read(level: list[Child], names: Names) -> Download:
             continue
         attempt = Attempt(student=Student(id=student), path=child.path, items=[], unnamed=child.is_file)
         attempts.setdefault(student, attempt).items.extend(child.contents())
-    return Download("folder", list(attempts.values()), strays)
+    doubt = "was taken for one student, but holds folders that look like students'; grade a section by itself"
+    review = [Review(a.path, doubt, a.student.id) for a in attempts.values() if _is_section(a, names)]
+    return Download("folder", list(attempts.values()), strays, review)
+
+
+def _is_section(attempt: Attempt, names: Names) -> bool:
+    """Whether two of its folders, named neither for a problem nor like parts of a project, answer one problem."""
+    sources = (item for item in attempt.items if item.parts[1:] and names.source(item.name))
+    answers = {(names.named(names.stem(item.name)), item.parts[0]) for item in sources}
+    problems = [problem for problem, folder in answers if problem and not _is_work(folder, names)]
+    return len(set(problems)) < len(problems)
 
 
 def _is_loose_source(name: str, names: Names) -> bool:

@@ -54,7 +54,7 @@ def _from_a_system(level: list[Child], name: str, names: Names) -> Download | No
     work = [child for child in level if not child.is_file or names.source(child.name) or archive_stem(child.name)]
     if cloned == 1 and len(work) == 1 and folders.is_wrapper(work[0], names, ""):
         return None  # the teacher keeps the class under version control
-    if cloned and cloned * 2 > len(work) and not any(child.is_file for child in work):
+    if cloned and cloned * 2 > len(work):
         return clones.read(level, name)
     return None
 

@@ -1,14 +1,15 @@
 """From one student's attempts to their submissions.
 
 Every file of the latest attempt is graded, known clutter, meant for a problem that is not being graded, or on the
-review list. An earlier attempt counts only for a problem that no later one holds.
+review list. An earlier attempt counts only for a problem that no later one holds, and then it may use the files of
+later attempts that hold no program at all, such as a module that was forgotten.
 """
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from judge.grading.intake.assembly import is_test
+from judge.grading.intake.assembly import can_start, is_test
 from judge.grading.intake.clutter import is_built_file, is_project_file
 from judge.grading.intake.download import Attempt, shared_length
 from judge.grading.intake.matching import RULE, Choice, Fit, choose, claim
@@ -42,8 +43,17 @@ class _Sorted:
                     self.fits.setdefault(name, {})[file] = Fit.ONLY_PROBLEM
 
     def holds(self, problem: str) -> bool:
-        """A stray document does not replace an earlier program."""
-        return any(file.is_source or fit == Fit.NAMED for file, fit in self.fits.get(problem, {}).items())
+        """A document, a test or a module does not replace an earlier program."""
+        sources = ((file, fit) for file, fit in self.fits.get(problem, {}).items() if file.is_source)
+        return any(fit == Fit.NAMED or (not is_test(file) and can_start(file)) for file, fit in sources)
+
+    def has_source(self, problem: str) -> bool:
+        return any(file.is_source for file in self.fits.get(problem, {}))
+
+
+def _best(attempts: list[_Sorted], problem: str) -> _Sorted:
+    """The latest that holds a program, or else the latest with any source, or else the latest."""
+    return max(attempts, key=lambda files: (files.holds(problem), files.has_source(problem)))
 
 
 def _could_hold_anything(file: File) -> bool:
@@ -72,10 +82,13 @@ class Collector:
         student = latest.attempt.student.id
         settled: set[File] = set()
         for problem in self._problems:
-            holding = [files for files in opened if files.holds(problem.name)]
-            if files := next((files for files in (*holding, *opened) if problem.name in files.fits), None):
-                choice = choose(problem, files.fits[problem.name], files.owners, self._names, self._encoding)
-                doubts = self._submit(problem, choice, files.attempt)
+            if fitting := [files for files in opened if problem.name in files.fits]:
+                files = _best(fitting, problem.name)
+                extras = [later for later in opened[: opened.index(files)] if not any(map(later.holds, later.fits))]
+                owners = {file: owner for each in (*extras, files) for file, owner in each.owners.items()}
+                choice = choose(problem, files.fits[problem.name], owners, self._names, self._encoding)
+                completed = next((each for each in extras if not choice.program.keys().isdisjoint(each.files)), files)
+                doubts = self._submit(problem, choice, completed.attempt)
                 if files is not latest:
                     doubts.append(f"is from an earlier attempt, because the latest has no program for {problem.name}")
                 self.review += [Review(choice.main.item.path, doubt, student) for doubt in doubts]
@@ -134,10 +147,9 @@ class Collector:
 
     def _why(self, file: File, files: _Sorted, settled: set[File]) -> str:
         """Why a file that was not graded needs review, if it does."""
-        problem, fit = files.claims[file] or (None, None)
+        problem = files.owners[file]
         if problem and problem not in self._names.graded:
-            sure = fit != Fit.MENTIONED or settled
-            return "" if sure else f"was not graded, because its name suggests that it is for {problem}"
+            return "" if settled else f"was not graded, because its name suggests that it is for {problem}"
         if fault := file.item.entry.fault:
             return fault
         if file.is_source and isinstance(file.content, Refused):

@@ -6,6 +6,7 @@ grade and an excused student leave the cell as it was. Every such cell, and ever
 
 import re
 import unicodedata
+from collections.abc import Collection
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Self
@@ -19,6 +20,7 @@ from judge.grading.sheets.people import Person, find_columns, read_people
 from judge.grading.sheets.table import Row, Table
 from judge.model.grades import ClassGrades, StudentGrade
 from judge.model.intake import Intake, Review
+from judge.model.text import folded
 
 _NOTHING = "has nothing to grade"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
@@ -62,16 +64,28 @@ class Gradebook:
         students = tuple(replace(s, name=names.get(s.id, s.name)) if keep_names else s for s in merged.students)
         return replace(merged, students=students, review=merged.review[: len(intake.review)])
 
-    def identify(self, intake: Intake) -> Intake:
-        """The intake with what the sheet knows, and with those who are on one side only on the review list."""
+    def identify(self, intake: Intake, overridden: Collection[str] = ()) -> Intake:
+        """The intake with what the sheet knows, and with those who are on one side only on the review list.
+
+        Those with a key in `overridden` join the class even if they handed in nothing, so that their cell is filled.
+        """
         pairing = Pairing(intake, self._people, native=self._is_native(intake))
         merged = pairing.merged(self._table.path.name, "matches no row of the gradebook, and is not in upload.csv")
         self._rows = pairing.rows
-        left = [
-            Review(self._table.place(person.row), f"{person} matches no submission, so the cell was left as it was")
-            for person in pairing.absent()
-        ]
-        merged = replace(merged, review=(*merged.review, *left))
+        students = {student.id: student for student in merged.students}
+        wanted, left = set(map(folded, overridden)), []
+        for person in pairing.absent():
+            key = pairing.id_of(person)
+            if (
+                wanted.intersection(map(folded, person.keys))
+                and key not in students
+                and not pairing.is_in_doubt(person)
+            ):
+                students[key], self._rows[key] = person.as_student(key), person
+            else:
+                reason = f"{person} matches no submission, so the cell was left as it was"
+                left.append(Review(self._table.place(person.row), reason))
+        merged = replace(merged, students=tuple(students[k] for k in sorted(students)), review=(*merged.review, *left))
         if self._layout.system == "moodle":
             return worksheet.add_times(merged, self._table, self._layout.header, pairing.rows)
         return merged

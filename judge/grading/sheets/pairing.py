@@ -4,16 +4,16 @@ A student is paired with a row only if that row fits nobody else as well, and no
 Ids decide. Names decide only where the two sides share no id, and then only if they are equal and unique.
 """
 
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from judge.grading.intake.moodle import feedback_folder
-from judge.grading.sheets.people import Person, squeeze, words
+from judge.grading.sheets.people import Person, index_people, squeeze, words
+from judge.grading.sheets.typed_ids import without_mistyped_ids
 from judge.model.intake import Intake, Review, Student
-from judge.model.text import counted
+from judge.model.text import counted, folded
 
 # These put numbers of their own into file names, which can equal another student's number by chance.
 _PRIVATE_IDS = ("canvas", "moodle", "brightspace")
@@ -25,7 +25,7 @@ class Pairing:
     """`native` means that the sheet's first id column is known to hold the download's ids."""
 
     def __init__(self, intake: Intake, people: Sequence[Person], *, native: bool = False) -> None:
-        self._intake = intake
+        self._intake = intake = without_mistyped_ids(intake, people)
         self._people = people
         self._native = native
         self.rows: dict[str, Person] = {}  # by student
@@ -36,17 +36,19 @@ class Pairing:
         ids = {student.id for student in intake.students}
         hits = Counter(n for person in people for n, key in enumerate(person.keys) if key in ids)
         self._lead = 0 if native else max(sorted(hits), key=hits.__getitem__, default=0)
-        self._by_name = _index(people, lambda person: _rotations(person.name))
+        self._by_name = index_people(people, lambda person: _rotations(person.name))
         self._find_teams()
-        leading = _index(people, lambda person: person.keys[self._lead : self._lead + 1])
+        leading = index_people(people, lambda person: person.keys[self._lead : self._lead + 1])
         self._pair(lambda student: self._vetted(student, leading.get(student.id, [])))
         # A number that is missing from the column of the other students' numbers is not looked for elsewhere.
         numbers_settled = bool(self.rows) or native
-        by_key = _index(people, lambda person: map(_fold, person.keys[native and intake.source in _PRIVATE_IDS :]))
+        by_key = index_people(
+            people, lambda person: map(folded, person.keys[native and intake.source in _PRIVATE_IDS :])
+        )
 
         def by_any_key(student: Student) -> list[Person]:
-            own = [] if numbers_settled and student.id.isdigit() else by_key.get(_fold(student.id), [])
-            lent = [person for key in student.aliases for person in by_key.get(_fold(key), [])]
+            own = [] if numbers_settled and student.id.isdigit() else by_key.get(folded(student.id), [])
+            lent = [person for key in student.aliases for person in by_key.get(folded(key), [])]
             return self._vetted(student, own) + self._vetted(student, lent, private=False)
 
         self._pair(by_any_key)
@@ -75,14 +77,18 @@ class Pairing:
         intake = self._intake
         paths = {submission.student: submission.path for submission in intake.submissions}
         members = self._members()
-        stripped = _index(self.absent(), lambda person: (key.lstrip("0") for key in person.keys))
+        stripped = index_people(self.absent(), lambda person: (key.lstrip("0") for key in person.keys))
         review = [replace(r, student=members[r.student][0].id) if r.student in members else r for r in intake.review]
         students: list[Student] = []
         for student in intake.students:
             if student.id in members:
                 students += members[student.id]
             elif student.id in self.rows:
-                students.append(_known(student, self.rows[student.id]))
+                person = self.rows[student.id]
+                students.append(_known(student, person))
+                if intake.source == "gradescope" and not _compatible(student, person, intake.source):
+                    reason = f"is from {student.name}, and was taken for {person}; students type their own ids"
+                    review.append(Review(paths.get(student.id, student.id), reason, student.id))
             else:
                 # If the worksheet does not confirm the number, Moodle could give this page to somebody else.
                 students.append(replace(student, folder="") if self._native else student)
@@ -90,6 +96,8 @@ class Pairing:
                 review.append(Review(paths.get(student.id, student.id), reason, student.id))
         for team, found in members.items():
             self.rows.update(zip((member.id for member in found), self.teams[team], strict=True))
+        if not self.rows and len(intake.students) > 1:
+            review.insert(len(intake.review), Review(sheet, "matches no student at all; is it the right sheet?"))
         if self._by_names:
             count = counted(self._by_names, "student")
             review.append(Review(sheet, f"lacks the download's ids, so equal and unique names paired {count}"))
@@ -118,20 +126,21 @@ class Pairing:
             return f"{who} {missing}: {doubt}"
         near = [p for p in self._namesakes(student) if p.row.line not in self._taken]
         if near := near or stripped.get(student.id.lstrip("0"), []):
-            return f"{who} {missing}; line {near[0].row.line} has {near[0]}, but the ids differ"
+            lines = " and ".join(f"line {person.row.line} has {person}" for person in near[:3])
+            return f"{who} {missing}; {lines}, but the ids differ"
         return f"{who} {missing}"
 
     def _find_teams(self) -> None:
         """A name that is no person's but a team's, none of whose members handed in work of their own."""
-        teams = _index(self._people, lambda person: [squeeze(person.team)])
+        teams = index_people(self._people, lambda person: [squeeze(person.team)])
         students = self._intake.students if teams else ()
         if self._intake.source in _PRIVATE_IDS:
             labels = {student.id: [student.name] for student in students}
             own = {student.id: self._namesakes(student) for student in students}
         else:
-            by_key = _index(self._people, lambda person: map(_fold, person.keys))
+            by_key = index_people(self._people, lambda person: map(folded, person.keys))
             labels = {student.id: [student.id, *student.aliases] for student in students}
-            own = {key: [p for label in labels[key] for p in by_key.get(_fold(label), [])] for key in labels}
+            own = {key: [p for label in labels[key] for p in by_key.get(folded(label), [])] for key in labels}
         busy = {person.row.line for people in own.values() for person in people}
         for student in students:
             team = next(filter(None, (teams.get(squeeze(label)) for label in labels[student.id])), [])
@@ -148,8 +157,11 @@ class Pairing:
         source = self._intake.source
         if self._native and source != "moodle":  # where a team's number can equal a participant's
             return found
-        fitting = [person for person in found if _compatible(student.name, person.name)]
-        if found and not fitting and ((private and source in _PRIVATE_IDS) or self._namesakes(student)):
+        fitting = [person for person in found if _compatible(student, person, source)]
+        namesakes, private = self._namesakes(student), private and source in _PRIVATE_IDS
+        if private and namesakes:  # a shared word is too little where another row has the very name
+            fitting = [person for person in fitting if person in namesakes or not person.name]
+        if found and not fitting and (private or namesakes):
             self._doubts[student.id] = f"line {found[0].row.line} has that id, but for {found[0].name}"
             return []
         return fitting or found
@@ -181,31 +193,17 @@ def _known(student: Student, person: Person) -> Student:
     return replace(student, name=person.name or student.name, aliases=tuple(aliases))
 
 
-def _index(people: Iterable[Person], keys: Callable[[Person], Iterable[str]]) -> _Index:
-    index: _Index = {}
-    for person in people:
-        for key in set(keys(person)) - {""}:
-            index.setdefault(key, []).append(person)
-    return index
-
-
-def _fold(key: str) -> str:
-    return unicodedata.normalize("NFC", key).casefold().strip()
-
-
 def _rotations(name: str) -> list[str]:
     """The name with each of its words first, since "First Last", "Last, First" and "lastfirst" are all in use."""
     parts = words(name[:200])
     return ["".join(parts[n:] + parts[:n]) for n in range(len(parts))]
 
 
-def _compatible(one: str, other: str) -> bool:
+def _compatible(student: Student, person: Person, source: str) -> bool:
     """Whether two names could be one person's: one is missing, or they have a word in common."""
-    a, b = words(one), words(other)
-    return (
-        not a
-        or not b
-        or any(word in "".join(b) for word in a if word[1:])
-        or any(word in "".join(a) for word in b if word[1:])
-        or a == b
-    )
+    ours, theirs = words(student.name), words(person.name)
+    long = tuple(word for word in theirs if word[1:])
+    if not ours or not theirs or "".join(ours) in _rotations(person.name) or set(ours) & set(long):
+        return True
+    # Canvas runs a name's words together.
+    return source == "canvas" and any(word.startswith(long) or word.endswith(long) for word in ours)

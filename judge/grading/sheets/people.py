@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
 from judge.grading.sheets.table import Row
+from judge.model.intake import Student
 
 # Headers, as `squeeze` leaves them. Where several columns could be the id, the first named here is.
 _KEYS = (
@@ -40,6 +41,9 @@ class Person(Struct, frozen=True, kw_only=True):
     def id(self) -> str:
         return next(filter(None, self.keys), "")
 
+    def as_student(self, key: str) -> Student:
+        return Student(id=key, name=self.name, aliases=tuple(filter(None, self.keys)))
+
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
 
@@ -58,6 +62,14 @@ def words(text: str) -> list[str]:
 
 def squeeze(text: str) -> str:
     return "".join(words(text))
+
+
+def index_people(people: Iterable[Person], keys: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
+    index: dict[str, list[Person]] = {}
+    for person in people:
+        for key in set(keys(person)) - {""}:
+            index.setdefault(key, []).append(person)
+    return index
 
 
 def find_columns(header: Row, known: str) -> list[int]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from judge.grading.sheets.pairing import Pairing
 from judge.grading.sheets.people import Columns, Person, identity_columns, read_people
 from judge.grading.sheets.table import HEADER_WITHIN, Table
-from judge.model.intake import Intake, Review, Student
+from judge.model.intake import Intake, Review
 
 
 def apply_roster(intake: Intake, path: Path) -> Intake:
@@ -22,7 +22,7 @@ def apply_roster(intake: Intake, path: Path) -> Intake:
         if pairing.is_in_doubt(person) or key in students:
             review.append(Review(table.place(person.row), f"{person} could not be paired with a submission"))
         else:
-            students[key] = Student(id=key, name=person.name, aliases=tuple(filter(None, person.keys)))
+            students[key] = person.as_student(key)
             review.append(Review(table.place(person.row), f"{person} is on the roster, but handed in nothing", key))
     return replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))
 

@@ -1,4 +1,4 @@
-"""What only Moodle's grading worksheet knows: when each student handed in, and whether Moodle will take the grade."""
+"""What only Moodle's grading worksheet knows: when students handed in, their extensions, and locked grades."""
 
 import re
 from collections.abc import Mapping
@@ -9,6 +9,9 @@ from judge.grading.intake.dates import parse_time
 from judge.grading.sheets.people import Person, find_columns
 from judge.grading.sheets.table import Row, Table
 from judge.model.intake import Intake, Review
+
+# In any language an extension ends the status, and no other part of it holds a year.
+_EXTENSION = re.compile(r"(?:\D*[:：] *)?(.*\d{4}.*)")
 
 
 def add_times(intake: Intake, table: Table, header: Row, rows: Mapping[str, Person]) -> Intake:
@@ -24,7 +27,13 @@ def add_times(intake: Intake, table: Table, header: Row, rows: Mapping[str, Pers
             row, place = person.row, table.place(person.row)
             time = submission.time or parse_time(row[when])
             late = submission.late or re.search(r"\blate\b", row[status]) is not None
-            submission = replace(submission, time=time, late=late)
+            granted = _EXTENSION.search(row[status].rpartition(" - ")[2])
+            extension = parse_time(granted[1]) if granted else None
+            submission = replace(submission, time=time, late=late, extension=extension)
+            if granted and not extension:
+                doubts.append(
+                    Review(place, f"the extension until {granted[1]!r} could not be read", submission.student)
+                )
             if not time and re.search(r"\d", row[when]):
                 doubts.append(Review(place, f"the time {row[when]!r} could not be read", submission.student))
             if row[status].startswith("Draft"):
