@@ -55,7 +55,9 @@ def command(
         raise JudgeError("\n".join(["no input could be tried", *pool.faults.values()]))
     for fault in pool.faults.values():
         session.warn(fault)
-    click.echo(to_json(stress_json(search)) if as_json else stress_text(search, validated=pool.validated))
+    click.echo(to_json(stress_json(search)) if as_json else stress_text(search))
+    if search.failure:
+        pool.warn_if_unvalidated()
     if save and search.failure:
         say(save_test(staff, search.failure.data))
     return 1 if search.failure else 0

@@ -107,6 +107,8 @@ class _Finder:
             self._leads = {cases[index].symptoms: found[index] for index in leaders if found[index].example}
         for fault in sorted({*self._faults, *self._pool.faults.values()})[:_FAULTS_SHOWN]:
             self._bench.warn(f"{self._suite.problem.name}: in the search for counterexamples, {fault}")
+        if any(result.example and cases[index].effort is AUDIT for index, result in found.items()):
+            self._pool.warn_if_unvalidated()
         return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
 
     def _examine(self, case: _Case) -> _Found:

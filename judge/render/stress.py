@@ -27,15 +27,14 @@ def stress_json(search: Search) -> dict[str, object]:
     return found
 
 
-def stress_text(search: Search, *, validated: bool) -> str:
+def stress_text(search: Search) -> str:
     if search.failure is None:
         inputs = f"{counted(search.tried, 'fresh input')} of up to {show_size(search.largest)}"
         return f"No difference found: tried {inputs}. Another --seed or more --runs tries others."
     origin = f"Found at input {search.tried}, from {' '.join(search.failure.source.split())}"
     if search.unshrunk > len(search.failure.data):
         origin += f", and shrunk from {show_size(search.unshrunk)} to {show_size(len(search.failure.data))}"
-    caveat = [] if validated else ["There is no validator: check that the problem's statement allows this input."]
-    return "\n".join([block(origin, 0), *_failure_lines(search.failure), *caveat])
+    return "\n".join([block(origin, 0), *_failure_lines(search.failure)])
 
 
 def _failure_lines(failure: Failure) -> list[str]:

@@ -64,6 +64,17 @@ def test_a_stated_count_stays_true_without_a_validator(judge, course, name):
     assert found(judge, course, LIST_WRONG)["input"] == "1\n901\n"
 
 
+def test_arguments_that_depend_on_each_other_keep_their_order_without_a_validator(judge, course):
+    list_problem(course, "make.py --nodes 8 --edges 12 --seed {seed}", validator=False)
+    course.write(
+        "problems/sum/make.py", "import sys\nn, m = map(int, sys.argv[2:5:2])\nprint(m)\nprint(*[1] * max(m, n - 1))"
+    )
+    assert "No difference found" in stress(judge, course, "print(int(input()))", "--runs", "40", status=0).stdout
+    done = stress(judge, course, "print(min(int(input()), 2))", "--json")
+    assert json.loads(done.stdout)["input"] == "3\n1 1 1\n"
+    assert "has no validator" in done.stderr
+
+
 @pytest.mark.needs("gcc")
 def test_a_compiled_generator_with_no_size_is_shrunk_under_the_validator_alone(judge, course):
     course.write("problems/sum/make.c", C_GENERATOR)

@@ -69,6 +69,8 @@ def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progre
         progress(len(results), len(mutants))
     for fault in trial.pool.faults.values():
         staff.bench.warn(fault)
+    if any(survivor and survivor.failure for _, survivor in results.values()):
+        trial.pool.warn_if_unvalidated()
     fates = Counter(fate for fate, _ in results.values())
     return Strength(
         originals=tuple(solution.name for solution in solutions),

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from judge.engine.search.recipes import Draft, Recipe
+from judge.engine.search.recipes import Draft, Recipe, related
 from judge.engine.staff import STAFF_LIMITS, Staff, build_staff
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits
@@ -30,7 +30,8 @@ class Generators:
         self._staff = staff
 
     def recipe(self, source: str, seed: int) -> Recipe:
-        return Recipe(source=source, args=self._staff.command("generator", source).args, seed=seed)
+        args = self._staff.command("generator", source).args
+        return Recipe(source=source, args=args, seed=seed, ordered=() if self._staff.validated else related(args))
 
     def is_driven(self, source: str) -> bool:
         """Whether its draws can be capped and replayed."""

@@ -106,6 +106,12 @@ class Pool:
         """Then the generator could have made this input for a hidden test."""
         return recipe.args == self._recipe(recipe.source).args
 
+    def warn_if_unvalidated(self) -> None:
+        """For when a teacher is about to act on an input."""
+        if not self.validated:
+            name = self._staff.problem.name
+            self._staff.bench.warn(f"{name} has no validator: check that its statement allows the input that was found")
+
     def checker_args(self, source: str) -> tuple[str, ...] | None:
         """Those of the first group that uses the command."""
         groups = self._staff.problem.groups
