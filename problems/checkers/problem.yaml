@@ -107,7 +107,7 @@ groups:
     points: 20
     hint: >-
       Up to 100 cases. Start afresh for each one, and print one blank line between two cases, even if one of them
-      has no move. Print none after the last.
+      has no move. Print no blank line after the last case, but end its last line with a line feed.
     tests:
       - generate: generators/blocks.py walled
       - generate: generators/blocks.py full top
@@ -124,7 +124,7 @@ groups:
     points: 20
     hint: >-
       Boards of up to 100 by 100, with chains of hundreds of jumps. Sort by number and not as text, leave room for
-      row and column 100, and do not follow every chain to a cell.
+      row and column 100, never give two cells the same key, and do not follow every chain to a cell.
     tests:
       - generate: generators/extremes.py snake
       - generate: generators/extremes.py fan
@@ -136,3 +136,4 @@ groups:
       - generate: generators/random_cases.py mixed --cases 100 --rows 22 --columns 22 --seed {seed}
       - generate: generators/random_cases.py mixed --cases 20 --rows 100 --columns 100 --seed {seed}
       - generate: generators/extremes.py corners
+      - generate: generators/lookalikes.py

@@ -126,7 +126,8 @@ groups:
     points: 25
     hint: >-
       Grids of up to 9 by 9, with up to 40 cells. Nine pieces may fit, and a count may not fit in 16 bits.
-      Go row by row instead of trying every set of cells.
+      Go row by row instead of trying every set of cells. Between boards, clear everything, up to row 9, column 9 and
+      the count for nine pieces.
     tests:
       - input: |  # nine pieces, in one way only
           9 9
@@ -146,3 +147,5 @@ groups:
       - generate: generators/random_boards.py any --boards 2 --rows 9 --columns 8 --cells 30 --seed {seed}
       - generate: generators/random_boards.py any --rows 8 --columns 9 --seed {seed}
       - generate: generators/random_boards.py even --rows 9 --columns 9 --seed {seed}
+      - generate: generators/full_grids.py nines
+      - generate: generators/full_grids.py shrinking

@@ -68,7 +68,7 @@ groups:
     points: 20
     hint: >-
       Print nothing if the starting pieces clash, whichever of the two attacks, or if N pieces do not fit.
-      N can have two digits.
+      N can have two digits, and the start can have up to 25 pieces.
     tests:
       # These two have answers, so that printing nothing earns nothing.
       - input: "1\n.R...........R...........\n"
@@ -104,6 +104,15 @@ groups:
       - input: "1\n..........H...R..........\n"
       # The clash is between the first piece and the last.
       - input: "1\nKKK.....................K\n"
+      - input: "1\n....KK...KK...KK...KK....\n"  # of eight, with room for another
+      # Of seven pieces, with room for another, only the last two clash, or only the first two.
+      - input: "1\n....K....KK...KK.......HK\n"
+      - input: "1\n.........K...K.K....K.KKK\n"
+      # Crowded starts. The first leaves a diagonal free, on which a K would be in peace.
+      - input: "1\n.KKKKK.KKKKK.KKKKK.KKKKK.\n"
+      - input: "1\nHHHHHHHHHHHHHHHHHHHHHHHHH\n"
+      - input: "2\nKKKKKKKKKKKKKKKKKKKKKKKKK\n"
+      - input: "25\nRRRRRRRRRRRRRRRRRRRRRRRRR\n"
       - generate: generators/clashing.py --pieces 2 --add 2 --seed {seed}
       - generate: generators/clashing.py --pieces 2 --add 4 --seed {seed}
       - generate: generators/clashing.py --pieces 3 --add 2 --seed {seed}
@@ -111,6 +120,7 @@ groups:
       - input: "25\nR......R......H...H......\n"
       # No room.
       - input: "1\nKKKKK................KKK.\n"
+      - input: "1\nKKKKK................KK.K\n"  # only the last piece rules out cell 23
       - input: "1\nH.....H.....H.....H.....H\n"
       - generate: generators/peaceful.py --pieces 3 --add 6 --seed {seed}
       - generate: generators/peaceful.py --pieces 3 --add 10 --seed {seed}

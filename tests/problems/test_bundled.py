@@ -10,9 +10,9 @@ from tests.problems.bundled import ROOT
 
 # Of the hidden inputs under the secret "test". They change when a spec or a generator does, and for no other reason.
 HASHES = {
-    "checkers": "2a128cd62bc08f4f",
-    "counting": "1d7abacdb2a6f363",
-    "shogi": "87c13fdc24a1bfd5",
+    "checkers": "d64e1f24b4f02692",
+    "counting": "40a7354aeb7d320e",
+    "shogi": "33e38902783e9ebd",
 }
 
 

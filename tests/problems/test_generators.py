@@ -63,6 +63,11 @@ def test_each_typed_shogi_clash_leaves_room_for_a_piece():
         assert set.intersection(*additions), start
 
 
+def test_shogi_starts_reach_their_extremes():
+    starts = [text.split()[1] for text in hidden_inputs("shogi", "no-answer", SECRETS[0])]
+    assert {kind * 25 for kind in "HKR"} <= set(starts)
+
+
 def checkers_moves(text, answer):
     """For each line of the answer to one case: how many cells away it is, and its count."""
     row, column = map(int, text.split()[-2:])
@@ -89,6 +94,20 @@ def test_checkers_reaches_its_extremes():
     assert answer("ladder").startswith("99 98 49\n99 100 49\n")
 
 
+def test_checkers_has_cells_that_a_poor_key_confuses():
+    """For each key, some case reaches two cells that share it."""
+    blocks = solver("checkers")(execute("checkers", "generators/lookalikes.py")).split("\n\n")
+    reached = [[tuple(map(int, line.split()[:2])) for line in block.splitlines()] for block in blocks]
+
+    def collides(key):
+        return any(len({key(*cell) for cell in cells}) < len(cells) for cells in reached)
+
+    assert collides(lambda row, column: f"{row}{column}")
+    for factor in [*range(1, 50), *range(50, 99, 2)]:
+        assert collides(lambda row, column, factor=factor: row * factor + column), factor
+        assert collides(lambda row, column, factor=factor: column * factor + row), factor
+
+
 def is_unended(text):
     """Whether a further board would be read."""
     return solver("counting")(text + "2 2\n1 0\n0 0\n") != solver("counting")(text)
@@ -103,6 +122,15 @@ def test_counting_groups_hold_what_their_hints_say(secret):
     lines = "".join(answer for _, answer in solved("counting", "large", secret)).splitlines()
     assert "the maxnumber=9" in lines
     assert max(int(line.split(":")[1]) for line in lines if ":" in line) >= 2**16
+
+
+def test_counting_follows_nine_pieces_with_boards_of_each_sort():
+    def maxima(name):
+        answer = solver("counting")(execute("counting", f"generators/full_grids.py {name}"))
+        return [int(line[-1]) for line in answer.splitlines() if "=" in line]
+
+    assert maxima("nines") == [9] * 20
+    assert maxima("shrinking")[:8] == [9, 8, 2, 8, 9, 7, 2, 7]
 
 
 def test_no_two_shogi_tests_are_equal():
