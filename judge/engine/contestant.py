@@ -9,7 +9,7 @@ from judge.compare.modes import compare
 from judge.engine.checker import Arguments, Checker
 from judge.engine.included import with_included
 from judge.engine.interaction import converse
-from judge.engine.outcomes import error_text, failure, solver_output, solver_request
+from judge.engine.outcomes import error_text, failure, solver_output, solver_request, thread_failure
 from judge.engine.prompts import find_prompts, without_prompts
 from judge.engine.workbench import Workbench
 from judge.languages.build import CompileError
@@ -48,6 +48,7 @@ class Contestant:
         whole = with_included(program, suite.included.get(program.language, ()), bench.catalog)
         self._executable = bench.builder.build(whole, Profile.SUBMISSION, problem.settings(program.language).flags)
         self.limits = problem.limits_for(program.language)
+        self.build_notes = self._executable.notes
 
     def attempt(self, data: bytes, answer: bytes, args: Arguments = None) -> Attempt:
         """A result that can count: one near the time limit is run again with nothing beside it."""
@@ -86,6 +87,8 @@ class Contestant:
         outcome = self._runner.run(replace(request, repeated=self._many_tests))
         output = solver_output(self._problem.files, outcome)
         ruling = failure(self._executable, outcome, limits) or self._judge(data, answer, output, args)
+        if ruling.verdict in (Verdict.WA, Verdict.PE):
+            ruling = thread_failure(self._executable, outcome, limits) or ruling
         return Attempt(ruling, outcome, output)
 
     def _judge(self, data: bytes, answer: bytes, output: bytes, args: Arguments) -> Ruling:

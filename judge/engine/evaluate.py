@@ -45,6 +45,7 @@ def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | No
             return recall(known, test) if known and test_key(test) in known else _run(bench, contestant, test)
 
         report = scored(suite, program, walk(suite, run))
+        report = replace(report, notes=report.notes + contestant.build_notes)
     return replace(report, isolation=bench.runner.isolation.value, host=os.uname().nodename)
 
 

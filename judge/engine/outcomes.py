@@ -35,7 +35,7 @@ def solver_output(files: Files, outcome: RunOutcome) -> bytes:
 def failure(executable: Executable, outcome: RunOutcome, limits: Limits) -> Ruling | None:
     """Why a run failed, whatever it printed. None if it ended well and within the limits."""
     if outcome.exceeded is Exceeded.MEMORY or (outcome.status != 0 and executable.ran_out_of_memory(outcome)):
-        return Ruling(Verdict.MLE, f"needed more than {show_size(limits.memory)} of memory")
+        return _out_of_memory(limits)
     if outcome.exceeded is Exceeded.OUTPUT:
         start = excerpt(outcome.stdout[:60]).replace("\n", "\\n")
         return Ruling(Verdict.OLE, f"printed more than {show_size(limits.output)}" + (start and f', from "{start}…"'))
@@ -45,8 +45,31 @@ def failure(executable: Executable, outcome: RunOutcome, limits: Limits) -> Ruli
         waited = f"{outcome.wall_seconds:.1f} s of wall time"
         return Ruling(Verdict.TLE, f"was stopped after {waited}, most of it spent asleep or waiting")
     if outcome.status != 0:
-        return Ruling(Verdict.RE, "\n".join(filter(None, (ending(outcome.status), error_text(executable, outcome)))))
+        headline = ending(outcome.status) + _cause(executable, outcome)
+        return Ruling(Verdict.RE, "\n".join(filter(None, (headline, error_text(executable, outcome)))))
     return None
+
+
+def thread_failure(executable: Executable, outcome: RunOutcome, limits: Limits) -> Ruling | None:
+    """Why a run that ended well gave no acceptable output, if one of its threads died."""
+    if not executable.lost_a_thread(outcome):
+        return None
+    if executable.ran_out_of_memory(outcome):
+        return _out_of_memory(limits)
+    return Ruling(Verdict.RE, f"a thread ended with an uncaught exception\n{error_text(executable, outcome)}")
+
+
+def _out_of_memory(limits: Limits) -> Ruling:
+    return Ruling(Verdict.MLE, f"needed more than {show_size(limits.memory)} of memory")
+
+
+def _cause(executable: Executable, outcome: RunOutcome) -> str:
+    if executable.language.family != "pascal":
+        return ""
+    from judge.languages.pascal_errors import meaning
+
+    cause = meaning(outcome.status, outcome.stderr)
+    return cause and f": {cause}"
 
 
 def ending(status: int) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from judge.languages.catalog import Catalog
 from judge.languages.executable import Executable, Renames
 from judge.languages.language import Family
-from judge.languages.messages import CompileError, broke_down, compiler_message
+from judge.languages.messages import CompileError, broke_down, compiler_message, linker_hints
 from judge.languages.recipes.base import BUILD_LIMITS, SOURCES, Layout, Recipe, Tuning
 from judge.languages.shelf import Contents, Shelf
 from judge.languages.toolchain import find_toolchain
@@ -24,6 +24,7 @@ from judge.model.text import excerpt
 __all__ = ["Builder", "CompileError", "Executable"]
 
 _ECHO = "echo 42 é\n".encode()
+_NOTES = ".notes"  # in a build's folder, one to a line
 
 
 class Builder:
@@ -84,6 +85,7 @@ class Builder:
             data=tuple((file.name, file.data) for file in program.files[1:] if not language.is_code(file.name)),
             renames=_renames(layout, readable, folder),
             warm=recipe.is_warm(flags),
+            notes=_stored_notes(folder),
         )
 
     def _recipe(self, name: str, *, afresh: bool = False) -> Recipe:
@@ -101,10 +103,13 @@ class Builder:
         if flags and "{flags}" not in language.build + language.run:
             raise JudgeError(f"the problem sets flags for {language.name}, whose commands have no {{flags}}")
         tuning = Tuning() if (language.name, flags) in self._untuned else recipe.tuning(layout, flags)
-        outcome = self._attempt(recipe, layout, flags, tuning)
+        outcome, used = self._attempt(recipe, layout, flags, tuning), tuning
         if outcome and not outcome.ok and (other := recipe.second_try(outcome, flags)) and other != tuning:
             second = self._attempt(recipe, layout, flags, other)
-            outcome = second if second and (second.ok or broke_down(second)) else outcome
+            if second and (second.ok or broke_down(second)):
+                outcome, used = second, other
+        if outcome:
+            layout, outcome = self._repair(recipe, layout, flags, used, outcome)
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
             if control and not _succeeded(control, recipe):
@@ -114,7 +119,19 @@ class Builder:
                 return self._compile(recipe, program, layout, flags)
             raise _build_error(recipe, program, layout, outcome, tuning)
         recipe.check(program)
-        return Contents(outcome.files if outcome and language.keep else layout.files)
+        notes = {_NOTES: "\n".join(layout.notes).encode()} if layout.notes else {}
+        return Contents({**(outcome.files if outcome and language.keep else layout.files), **notes})
+
+    def _repair(
+        self, recipe: Recipe, layout: Layout, flags: tuple[str, ...], tuning: Tuning, outcome: RunOutcome
+    ) -> tuple[Layout, RunOutcome]:
+        """Takes the recipe's repairs for as long as they build."""
+        while repaired := recipe.repaired(layout, outcome):
+            again = self._attempt(recipe, repaired, flags, tuning)
+            if not again or not (again.ok or broke_down(again)):
+                break
+            layout, outcome = repaired, again
+        return layout, outcome
 
     def _attempt(self, recipe: Recipe, layout: Layout, flags: tuple[str, ...], tuning: Tuning) -> RunOutcome | None:
         """The outcome of the step that failed, or else of the last one. None if the language has no build step."""
@@ -157,6 +174,11 @@ def _self_test_program(recipe: Recipe) -> Program:
     return Program(language.name, (SourceFile(f"echo{language.suffixes[0]}", language.self_test.encode()),))
 
 
+def _stored_notes(folder: Path) -> tuple[str, ...]:
+    path = folder / _NOTES
+    return tuple(path.read_bytes().decode().split("\n")) if path.exists() else ()
+
+
 def _succeeded(outcome: RunOutcome, recipe: Recipe) -> bool:
     return outcome.ok and bool(outcome.files or not recipe.language.keep)
 
@@ -188,5 +210,5 @@ def _build_error(recipe: Recipe, program: Program, layout: Layout, outcome: RunO
     said = compiler_message(outcome, BUILD_LIMITS, _renames(layout, recipe.readable(Profile.BUILD) + tuning.readable))
     if broke_down(outcome):
         return JudgeError(f"the {recipe.language.title} compiler broke down (status {outcome.status})\n{said}")
-    hints = typographic_hints(program, recipe.language.family)
+    hints = [*typographic_hints(program, recipe.language.family), *linker_hints(said)]
     return CompileError("\n".join([*hints, "", said] if hints else [said]))

@@ -79,7 +79,7 @@ def _complaint(language: Language, key: str) -> tuple[str, str] | None:
         return "is for Python alone", "remove it"
     if key == "packages" and not all(re.fullmatch(r"\w[\w.-]*", package) for package in value):
         return "holds something that is not a package's name", "write names without versions, such as [numpy, scipy]"
-    if key == "out_of_memory":
+    if key in ("out_of_memory", "thread_failure"):
         try:
             re.compile(value.encode())
         except re.error as error:

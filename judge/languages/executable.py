@@ -23,6 +23,7 @@ class Executable(Struct, frozen=True, kw_only=True):
     data: tuple[tuple[str, bytes], ...]  # files that the program expects in its work folder
     renames: Renames  # our paths, and what to show in their place
     warm: bool
+    notes: tuple[str, ...] = ()  # on the repairs that the build made, in words for the student
 
     def request(
         self,
@@ -52,11 +53,17 @@ class Executable(Struct, frozen=True, kw_only=True):
         """Also true where the runtime gave up by itself, before the sandbox saw the memory in use."""
         if outcome.exceeded is not None:
             return outcome.exceeded is Exceeded.MEMORY
-        pattern = self.language.out_of_memory.encode()
-        return outcome.status != 0 and bool(pattern and re.search(pattern, outcome.stderr, re.MULTILINE))
+        return (outcome.status != 0 or self.lost_a_thread(outcome)) and _says(self.language.out_of_memory, outcome)
+
+    def lost_a_thread(self, outcome: RunOutcome) -> bool:
+        return _says(self.language.thread_failure, outcome)
 
     def tidy(self, text: bytes) -> bytes:
         return rename(text, self.renames)
+
+
+def _says(pattern: str, outcome: RunOutcome) -> bool:
+    return bool(pattern and outcome.stderr and re.search(pattern.encode(), outcome.stderr, re.MULTILINE))
 
 
 def rename(text: bytes, renames: Renames) -> bytes:

@@ -35,6 +35,7 @@ class Row(Section, frozen=True, kw_only=True):
     run: str = ""
     env: dict[str, str] = {}
     out_of_memory: str = ""  # a regular expression for the error text of a program that ran out
+    thread_failure: str = ""  # the same for an uncaught exception that ended one thread, and not the program
     packages: tuple[str, ...] = ()
     self_test: str = ""  # a program that copies one line of input to its output
 

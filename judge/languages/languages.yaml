@@ -17,6 +17,7 @@ python:
     OMP_NUM_THREADS: "1"
     OPENBLAS_NUM_THREADS: "1"
   out_of_memory: &python_memory '^[\w.]*MemoryError\b.*\s*\Z'
+  thread_failure: &python_thread '^Exception (ignored )?in thread '
   self_test: &python_test |
     print(input())
 
@@ -35,6 +36,7 @@ pypy:
     PYPY_GC_NURSERY: 4MB
     PYPY_GC_MAX_DELTA: "{young_mib}MB"
   out_of_memory: *python_memory
+  thread_failure: *python_thread
   self_test: *python_test
 
 c:
@@ -100,6 +102,7 @@ java:
     -Xmx{heap_mib}m -Xms{start_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
     -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true -cp {dir} {main}
   out_of_memory: 'java\.lang\.OutOfMemoryError'
+  thread_failure: '^Exception in thread "'
   self_test: |
     public final class Echo {
         private Echo() {}
@@ -166,6 +169,7 @@ rust:
   env:
     RUST_MIN_STACK: "{stack_bytes}"
   out_of_memory: '^memory allocation of \d+ bytes failed'
+  thread_failure: '^thread .* panicked at '
   self_test: |
     fn main() {
         let mut line = String::new();

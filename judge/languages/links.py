@@ -48,6 +48,13 @@ def has_entry_point(text: str, family: Family) -> bool:
     return bool(re.search(_ENTRY_POINTS.get(family, r"\S"), lexical.code_of(text, family)))
 
 
+def has_void_main(text: str) -> bool:
+    """For C. False if another main stands beside it, since #if may choose either."""
+    if not re.search(r"\bvoid\s+main\b", text):
+        return False
+    return set(re.findall(r"\b(\w++)\s++" + _ENTRY_POINTS["c"], lexical.code_of(text, "c"))) == {"void"}
+
+
 def _is_folder_file(name: str) -> bool:
     return "/" in name and name.rpartition("/")[2].startswith(_FOLDER_FILES)
 

@@ -34,6 +34,16 @@ def broke_down(outcome: RunOutcome) -> bool:
     return outcome.status < 0 or bool(re.search(_BREAKDOWN, outcome.stderr + b"\n" + outcome.stdout[-8000:]))
 
 
+def linker_hints(said: str) -> list[str]:
+    """The linker knows only our temporary files, so its own words do not say where to look."""
+    names = dict.fromkeys(re.findall(r"multiple definition of [`'‘]([^'’\n]+)", said))
+    fix = "define it in one source file, and in a header only declare it (a variable with extern)"
+    return [
+        f"{name} is defined in more than one source file, or in a header that several include; {fix}"
+        for name in list(names)[:3]
+    ]
+
+
 def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> str:
     if outcome.exceeded is Exceeded.WALL:
         return f"it stalled for {show_seconds(limits.wall)}"

@@ -10,7 +10,7 @@ from msgspec import Struct
 from judge.languages.catalog import Catalog
 from judge.languages.decoding import binary_kind, check_encoding, decode_source
 from judge.languages.language import Language
-from judge.languages.links import Links
+from judge.languages.links import Links, has_void_main
 from judge.model.errors import Diagnostic, InputError
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
@@ -67,7 +67,13 @@ def read_program(
     names = _links(texts, entry.language).program(entry.name)
     folder = os.path.commonpath([str(PurePosixPath(name).parent) for name in names])
     notes = [note for name in names for note in texts[name].notes] + refused
-    if unused := [text.given for text in texts.values() if text.name not in names]:
+    if entry.language.name == "c" and has_void_main(entry.text):
+        notes.append(f"{entry.given} has void main, whose end is taken as exit status 0; standard C asks for int main")
+    unused = [text.given for text in texts.values() if text.name not in names]
+    if entry.language.family == "rust" and (library := str(PurePosixPath(entry.given).with_name("lib.rs"))) in unused:
+        unused.remove(library)
+        notes.append(f"{library} was left out, since Cargo is not used; to use it, write `mod lib;` and `lib::name`")
+    if unused:
         listed = ", ".join(unused[:10]) + (" and more" if unused[10:] else "")
         notes.append(f"the program starts from {entry.given}, which does not use {listed}")
     sources = (SourceFile(name.removeprefix(f"{folder}/"), texts[name].text.encode()) for name in names)

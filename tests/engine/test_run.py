@@ -3,6 +3,7 @@ import sys
 import pytest
 
 READ = "a, b = map(int, input().split())\n"
+IN_A_THREAD = "import threading\nthreading.Thread(target=lambda: %s).start()\n"
 ONE_TEST = 'limits: {time: 0.3s, memory: 64MiB}\ngroups: [{name: g, points: 100, tests: [{input: "1 1\\n"}]}]\n'
 
 
@@ -47,6 +48,8 @@ def test_a_failed_sample_decides_the_verdict_but_costs_no_points(judge, course):
         ("import sys; sys.stdout.buffer.write(b'\\xff\\n')", "WA", 'got "\\xff"'),
         ("print('5 ')", "PE", "white space"),
         ("print(5); 1 / 0", "RE", "ZeroDivisionError"),
+        (IN_A_THREAD % "[][1]", "RE", "IndexError"),
+        (IN_A_THREAD % "bytes(1 << 60)", "MLE", "64 MiB"),
         ("import os; os.abort()", "RE", "SIGABRT"),
         ("print(sum(map(int, input('Enter two numbers: ').split())))", "WA", "only the prompt differs"),
         ("print('Please enter a and b')\n" + READ + "print(a + b)", "WA", "only the prompt differs"),
@@ -58,6 +61,26 @@ def test_each_failure_says_what_happened(judge, course, source, verdict, words):
     message = result["tests"][0]["message"]
     assert (result["verdict"], result["score"]) == (verdict, 0)
     assert words in message and len(message) < 800
+
+
+def test_right_output_is_accepted_though_a_thread_died(judge, course):
+    assert judge.run(course, IN_A_THREAD % "[][1]" + course.right)["verdict"] == "AC"
+
+
+@pytest.mark.needs("g++")
+def test_the_notes_of_a_build_reach_the_result(judge, course):
+    source = '#include <cstdio>\nint f(long a, long b) { printf("%ld\\n", a + b); }\n'
+    source += 'int main() { long a, b; scanf("%ld %ld", &a, &b); f(a, b); }'
+    (note,) = judge.run(course, source, "sum.cpp", status=0)["notes"]
+    assert note.startswith("sum.cpp, line 2: a function can end without")
+
+
+@pytest.mark.needs("fpc")
+@pytest.mark.parametrize(("last", "explained"), [("writeln(a div (a - b))", True), ("halt(200)", False)])
+def test_a_pascal_error_number_is_explained(judge, course, last, explained):
+    source = f"var a, b: longint; begin read(a); b := a; {last} end."
+    message = judge.run(course, source, "sum.pas", status=1)["tests"][0]["message"]
+    assert "status 200" in message and ("divided by zero" in message) == explained
 
 
 def test_a_spec_can_allow_prompts(judge, course):

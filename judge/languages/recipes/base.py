@@ -14,7 +14,7 @@ from judge.model.program import Program, digest
 from judge.model.run import Limits, Profile, Runner, RunOutcome, RunRequest
 from judge.model.units import GIB, MIB
 
-VERSION = 1  # raise it when a recipe changes what it builds
+VERSION = 2  # raise it when a recipe changes what it builds
 BUILD_LIMITS = Limits(time=30, memory=2 * GIB, output=256 * MIB)
 SOURCES = "src"  # a path that starts so cannot be taken for an option or an @file
 
@@ -27,6 +27,7 @@ class Layout(Struct, frozen=True):
     main: str
     renames: Renames  # to the student's own names
     options: tuple[str, ...] = ()  # flags that go just before the sources
+    notes: tuple[str, ...] = ()  # on the repairs that led to this layout, in words for the student
 
 
 class Tuning(Struct, frozen=True):
@@ -48,7 +49,8 @@ class Recipe:
         self._shelf = shelf
         self._shared: dict[tuple[object, ...], Path | None] = {}
         packages = toolchain.python.packages if toolchain.python else {}
-        row = (language.build, language.tuning, language.keep, language.run, language.env, language.out_of_memory)
+        patterns = (language.out_of_memory, language.thread_failure)
+        row = (language.build, language.tuning, language.keep, language.run, language.env, patterns)
         self.fingerprint = f"{language.name} {toolchain.version} [{digest(VERSION, row, packages)[:12]}]"
 
     def key(self, *parts: object) -> str:
@@ -97,6 +99,10 @@ class Recipe:
 
     def second_try(self, failed: RunOutcome, flags: Sequence[str]) -> Tuning | None:
         """What to build with instead, if our own choices may be why the build failed."""
+        return None
+
+    def repaired(self, layout: Layout, outcome: RunOutcome) -> Layout | None:
+        """What to build instead, if this build showed a slip that need not cost marks. No repair is offered twice."""
         return None
 
     def values(self, profile: Profile) -> dict[str, str]:

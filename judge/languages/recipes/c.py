@@ -57,6 +57,11 @@ class CRecipe(Recipe):
         ours = "-std=gnu++20" in self.language.build and not any(flag.startswith(("-std", "-ansi")) for flag in flags)
         return Tuning(("-std=gnu++17",)) if ours and re.search(_BROKEN_BY_CPP20, failed.stderr) else None
 
+    def repaired(self, layout: Layout, outcome: RunOutcome) -> Layout | None:
+        from judge.languages.recipes.c_repairs import repaired
+
+        return repaired(layout, outcome, is_cpp=self.language.is_source("a.cpp"))
+
     def _precompile(self, flags: Sequence[str]) -> Contents:
         """Runs the row's own command on the header, since the header is only used under equal options."""
         layout = Layout({"all.h": f"#include <{_HEADER}>\n".encode()}, ("all.h",), "all.h", (), ("-c", "-xc++-header"))
