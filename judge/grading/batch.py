@@ -26,12 +26,13 @@ _NO_BEARING = {"name", "folder", "title", "groups", "validator", "visualiser", "
 
 
 class Batch(Struct, frozen=True):
-    reports: dict[tuple[str, str], Report]  # by the problem's name and the program's digest
+    reports: dict[tuple[str, str], Report]  # by the problem's name and the program's digest; with the build's notes
     ran: int  # how many of them were not known
 
     def report(self, problem: str, program: Program) -> Report:
         """Identical programs share a report, but each keeps the notes on its own repairs."""
-        return replace(self.reports[problem, program.digest], notes=program.notes)
+        shared = self.reports[problem, program.digest]
+        return replace(shared, notes=program.notes + shared.notes)
 
 
 class _Stored(Struct, frozen=True):
@@ -39,6 +40,7 @@ class _Stored(Struct, frozen=True):
     host: str
     compile_error: str | None
     tests: dict[str, TestResult]
+    notes: tuple[str, ...] = ()
 
 
 def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: Cache, progress: Progress) -> Batch:
@@ -56,8 +58,9 @@ def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: 
     if jobs:
         progress(len(reports), len(distinct))
         for job, done in graders.grade(jobs):
-            _store(store, job, done)
-            reports[job.suite.problem.name, job.program.digest] = done.report
+            report = replace(done.report, notes=tuple(n for n in done.report.notes if n not in job.program.notes))
+            _store(store, job, replace(done, report=report))
+            reports[job.suite.problem.name, job.program.digest] = report
             progress(len(reports), len(distinct))
     return Batch(reports, len(jobs))
 
@@ -77,7 +80,7 @@ def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:
             report = scored(suite, program, walk(suite, lambda test: recall(stored.tests, test)))
         except KeyError:
             return None
-    return replace(report, isolation=stored.isolation, host=stored.host)
+    return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes)
 
 
 def _store(store: Cache, job: Job, done: Done) -> None:
@@ -88,5 +91,5 @@ def _store(store: Cache, job: Job, done: Done) -> None:
             tests[test_key(test)] = result
     compile_error = report.message if report.verdict is Verdict.CE else None
     if done.setup and (tests or compile_error is not None):
-        stored = _Stored(report.isolation, report.host, compile_error, tests)
+        stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes)
         store.put_record(_key(job.suite, job.program, done.setup), stored)

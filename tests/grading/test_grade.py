@@ -2,6 +2,8 @@ import os
 import pty
 import shutil
 
+import pytest
+
 from tests.grading.classes import READ, RIGHT, SMALL_ONLY
 
 OVERRIDE = "format: 1\noverrides:\n  - {student: %s, problem: sum, score: 75, reason: Shown in person.}\n"
@@ -42,6 +44,16 @@ def test_a_regrade_runs_only_what_changed(room):
     before, after = (results["students"][0]["problems"]["sum"]["tests"] for results in (first, room.results()))
     assert [old for old in before if old["name"] != "small/02"] == [new for new in after if new["name"] != "small/02"]
     assert room.totals() == {"s001": "70", "s002": "0"}
+
+
+@pytest.mark.needs("g++")
+def test_notes_on_the_source_and_the_build_survive_a_regrade(room):
+    source = '#include <cstdio>\nint f() {}\nint main() { int a, b; scanf("%d%d", &a, &b); printf("%d\\n", a + b); }'
+    room.course.write(room.work / "s001/sum.cpp", source.encode("utf-16"))
+    for _ in range(2):
+        room.grade()
+        encoding, missing_return = room.results()["students"][0]["problems"]["sum"]["notes"]
+        assert "UTF-16" in encoding and "line 2" in missing_return
 
 
 def test_no_result_outlives_its_time_limit(room):
