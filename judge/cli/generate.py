@@ -2,25 +2,31 @@
 
 import click
 
+from judge.cli.each import each_problem
 from judge.cli.session import Session
 from judge.engine.pitfalls import pitfalls
-from judge.model.problem import SAMPLE
+from judge.model.problem import SAMPLE, Problem
 from judge.model.text import counted
+from judge.problemset.strays import strays
 
 
 @click.command("generate")
 @click.argument("names", metavar="[PROBLEM]...", nargs=-1)
 @click.pass_obj
-def command(session: Session, names: tuple[str, ...]) -> None:
+def command(session: Session, names: tuple[str, ...]) -> int:
     """Make the hidden tests that are missing or stale.
 
     The same secret always gives the same tests. Other commands do this by themselves when they need to.
     """
-    for problem in session.problem_set.problems(names):
+
+    def generate(problem: Problem) -> int:
         prepared = session.prepare(problem)
         total = sum(test.group != SAMPLE for test in prepared.suite.tests)
         state = f"{prepared.made} made" if prepared.made else "up to date"
         folder = session.problem_set.hidden_folder(problem.name)
         click.echo(f"{problem.name}: {counted(total, 'hidden test')}, {state}, in {folder}")
-        for warning in pitfalls(prepared.suite, session.bench.cache):
-            session.warn(warning)
+        for warning in (*pitfalls(prepared.suite, session.bench.cache), *strays(session.problem_set, prepared.suite)):
+            session.warn(str(warning))
+        return 0
+
+    return each_problem(session, names, generate)

@@ -14,12 +14,15 @@ from judge.engine.seeds import load_secret
 from judge.engine.staff import Staff
 from judge.engine.testset import Prepared, prepare
 from judge.engine.workbench import Machine, Workbench
+from judge.languages.catalog import FILE as LANGUAGES_FILE
 from judge.languages.catalog import Catalog
+from judge.model.errors import InputError, JudgeError
 from judge.model.problem import Problem
 from judge.model.run import Isolation
 from judge.model.suite import Suite
 from judge.model.text import visible
 from judge.problemset.layout import FOLDERS, ProblemSet, bundled_root
+from judge.problemset.spelling import refuse_misspelt
 
 APP = "course-judge"
 
@@ -78,6 +81,7 @@ class Session:
 
     @cached_property
     def catalog(self) -> Catalog:
+        refuse_misspelt(self._located.root / LANGUAGES_FILE)
         return Catalog.load(self._located.root)
 
     @cached_property
@@ -110,8 +114,16 @@ class Session:
         return Staff(self.bench, self.problem_set, problem)
 
     def prepare(self, problem: Problem, jobs: int = 0) -> Prepared:
-        with progress_bar(f"Generating tests for {problem.name}") as progress:
-            return prepare(self.staff(problem), lambda: self.secret, progress, jobs)
+        try:
+            with progress_bar(f"Generating tests for {problem.name}") as progress:
+                return prepare(self.staff(problem), lambda: self.secret, progress, jobs)
+        except (InputError, JudgeError) as error:
+            from judge.problemset.slips import slips
+
+            if hints := [f"hint: {slip}" for slip in slips(problem.folder, tests_only=True)[:3]]:
+                kind = InputError if isinstance(error, InputError) else JudgeError
+                raise kind("\n".join([str(error), *hints])) from None
+            raise
 
     def suite(self, problem: Problem) -> Suite:
         return self.prepare(problem).suite

@@ -1,11 +1,13 @@
 """The folder of hidden tests, and its manifest, which says what each file was made from."""
 
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from judge.model.problem import MANIFEST
 from judge.store.cache import Cache, content_hash
 from judge.store.files import sweep, update_file
 from judge.store.formats import read_json
@@ -34,9 +36,10 @@ class HiddenFolder:
     def __init__(self, folder: Path, cache: Cache) -> None:
         self._folder = folder
         self._cache = cache
-        self._path = folder / "manifest.json"
+        self._path = folder / MANIFEST
         manifest = read_json(self._path, _Manifest, FORMAT)
         self._listed = manifest.tests if manifest else {}
+        self.kept: list[Path] = []  # the new names of files that were in the way, relative to the folder
         # What is on disk and whole. An edited or missing file counts as never made.
         self.entries = {name: self._surviving(name, entry) for name, entry in self._listed.items()}
 
@@ -57,19 +60,31 @@ class HiddenFolder:
         return content_hash(data) == expected and bool(self._cache.put_blob(data))
 
     def update(self, entries: dict[str, Entry]) -> None:
-        """Makes the folder hold these tests. Files that we did not make stay."""
+        """Makes the folder hold these tests. Files that we did not make stay, if need be under another name."""
         if entries == self.entries and self._path.exists():
             return
         for name, entry in entries.items():
-            update_file(self._folder / f"{name}.in", self._cache.blob(entry.input))
-            update_file(self._folder / f"{name}.ans", self._cache.blob(entry.answer))
+            old = self.entries.get(name, Entry())
+            for end, ours, wanted in ((".in", old.input, entry.input), (".ans", old.answer, entry.answer)):
+                if not ours:
+                    self._keep(self._folder / f"{name}{end}", unless=wanted)
+                update_file(self._folder / f"{name}{end}", self._cache.blob(wanted))
         for name in self._listed.keys() - entries.keys():
             if not name.startswith("/") and ".." not in name.split("/"):
-                for end in (".in", ".ans"):
-                    (self._folder / f"{name}{end}").unlink(missing_ok=True)
+                for end, ours in ((".in", self.entries[name].input), (".ans", self.entries[name].answer)):
+                    if ours:
+                        (self._folder / f"{name}{end}").unlink(missing_ok=True)
         update_file(self._path, msgspec.json.format(msgspec.json.encode(_Manifest(FORMAT, entries))) + b"\n")
         sweep(self._folder)
         for group in self._folder.glob("*/"):
             sweep(group)
             with suppress(OSError):
                 group.rmdir()
+
+    def _keep(self, path: Path, *, unless: str) -> None:
+        """Moves a file that someone else wrote or edited out of the way, unless it has this hash."""
+        if path.is_file() and content_hash(path.read_bytes()) != unless:
+            names = (path.with_suffix(f".kept{number or ''}{path.suffix}") for number in count())
+            free = next(name for name in names if not name.exists())
+            path.rename(free)
+            self.kept.append(free.relative_to(self._folder))

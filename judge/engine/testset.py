@@ -67,6 +67,11 @@ class _Maker:
                     entries[recipe.name] = entry
                     progress(done, len(stale))
             folder.update(entries)
+        if folder.kept:
+            from judge.problemset.strays import OWN_TESTS, listed
+
+            words = f"files that the judge did not make were in the way, and are now {listed(folder.kept)}"
+            staff.bench.warn(f"{path}: {words}; {OWN_TESTS}")
         args = {group.name: group.checker_args for group in problem.groups}
         hidden = [
             Test(r.name, r.group, entries[r.name].input, entries[r.name].answer, r.origin, args[r.group])

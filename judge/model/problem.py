@@ -1,25 +1,35 @@
 """A problem as problem.yaml states it. The reader and the JSON Schema are both derived from these types."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from judge.model.run import Limits
 
 SAMPLE = "sample"  # the group that the samples form
+MANIFEST = "manifest.json"  # lies among the folders of the hidden groups
 
 
 def _doc(text: str) -> Meta:
     return Meta(description=text)
 
 
+def _shape(fix: str) -> Meta:
+    """What the reader advises when the key is given something other than keys with values."""
+    return Meta(extra={"fix": fix})
+
+
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A mapping in a YAML file."""
+
+    meant: ClassVar[dict[str, str]] = {}  # for a key that people expect, the one that there is
 
 
 class TestSource(Section, frozen=True, kw_only=True):
     """Where some tests come from: give one of input, generate and files."""
+
+    meant: ClassVar[dict[str, str]] = dict.fromkeys(("output", "out", "expected", "expected_output"), "answer")
 
     input: Annotated[str | None, _doc("The text of one test, exactly as typed.")] = None
     answer: Annotated[str | None, _doc("With input: its answer, instead of the reference's.")] = None
@@ -61,6 +71,11 @@ class Files(Section, frozen=True, kw_only=True):
 class Spec(Section, frozen=True, kw_only=True):
     """A course-judge problem. Paths are relative to the problem's folder."""
 
+    meant: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(("time", "time_limit", "timeout"), "limits: {time: ...}"),
+        **dict.fromkeys(("memory", "memory_limit"), "limits: {memory: ...}"),
+    }
+
     title: Annotated[str, _doc("Shown on pages; the folder's name by default.")] = ""
     limits: Limits = Limits()
     compare: Annotated[
@@ -79,9 +94,13 @@ class Spec(Section, frozen=True, kw_only=True):
     visualiser: Annotated[str | None, _doc("A program that draws an input and its answer as SVG.")] = None
     starter: Annotated[str | None, _doc("A file for students to start from; it is published.")] = None
     attachments: Annotated[tuple[str, ...], _doc("Patterns of further files to publish.")] = ()
-    files: Files = Files()
+    files: Annotated[Files, _shape("write {input: NAME, output: NAME}; test files go in a group's tests")] = Files()
     allowed_languages: Annotated[tuple[str, ...], _doc("The languages to accept; all by default.")] = ()
-    languages: Annotated[dict[str, LanguageSettings], _doc("Settings by language.")] = {}
+    languages: Annotated[
+        dict[str, LanguageSettings],
+        _doc("Settings by language."),
+        _shape("to accept only some languages, list them under allowed_languages"),
+    ] = {}
     groups: Annotated[tuple[Group, ...], Meta(min_length=1, description="The hidden tests and their points.")]
 
 

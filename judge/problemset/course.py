@@ -5,11 +5,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from judge.model.errors import Diagnostic, suggest
+from judge.model.errors import Diagnostic
 from judge.model.problem import Section
 from judge.problemset.layout import ProblemSet
-from judge.problemset.spec import natural_order
-from judge.problemset.yamlfile import Document
+from judge.problemset.spec import SPEC_FILE, natural_order
+from judge.problemset.spelling import refuse_misspelt
+from judge.problemset.yamlfile import Document, suggest_item
 
 COURSE_FILE = "course.yaml"
 
@@ -31,18 +32,21 @@ class Course(Struct, frozen=True, kw_only=True):
     language: str = ""
     introduction: str = ""
     introduction_line: int = 1  # where its text starts in the file
-    unknown: tuple[Diagnostic, ...] = ()  # names of no problem; they must not stand in the way of grading
+    unknown: tuple[Diagnostic, ...] = ()  # names and folders of no problem; they must not hold up grading
 
 
 def load_course(problem_set: ProblemSet) -> Course:
     names = sorted(problem_set.names(), key=lambda name: natural_order(Path(name.casefold())))
     path = problem_set.root / COURSE_FILE
+    refuse_misspelt(path)
+    fix = "add one, or start the folder's name with _"
+    bare = [Diagnostic(f"has no {SPEC_FILE}, so it is left out", str(f), fix=fix) for f in problem_set.without_spec()]
     if not path.exists() and not path.is_symlink():
-        return Course(title=CourseFile().title, order=tuple(names))
+        return Course(title=CourseFile().title, order=tuple(names), unknown=tuple(bare))
     document = Document(path, CourseFile)
     stated = document.value
     unknown = [
-        document.error((key, index), f"there is no problem {name}", suggest(name, names)).diagnostics[0]
+        document.error((key, index), f"there is no problem {name}", suggest_item(name, names)).diagnostics[0]
         for key, listed in (("order", stated.order), ("drafts", stated.drafts))
         for index, name in enumerate(listed)
         if name not in names
@@ -55,5 +59,5 @@ def load_course(problem_set: ProblemSet) -> Course:
         language=stated.language,
         introduction=stated.introduction,
         introduction_line=key_line + ("\n" in stated.introduction),  # a block of text starts below its key
-        unknown=tuple(unknown),
+        unknown=(*unknown, *bare),
     )

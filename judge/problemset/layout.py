@@ -1,5 +1,6 @@
 """Where things are in a problem set. No other module spells out these folder names."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from judge.model.errors import Diagnostic, InputError, suggest
 from judge.model.problem import SAMPLE, Problem, Sample
 from judge.model.text import clean
 from judge.problemset.spec import SPEC_FILE, load_problem, matching_files
+from judge.problemset.spelling import misspellings
 
 FOLDERS = ("problems", "reference", "testdata")
 
@@ -30,7 +32,7 @@ class ProblemSet(Struct, frozen=True):
     def nearest(cls, start: Path) -> "ProblemSet | None":
         """The set at or above a folder. Git keeps no empty folders, so a spec alone is sign enough."""
         for folder in (start, *start.parents):
-            if all((folder / name).is_dir() for name in FOLDERS) or any(folder.glob(f"problems/*/{SPEC_FILE}")):
+            if all((folder / name).is_dir() for name in FOLDERS) or any(map(_has_spec, folder.glob("problems/*"))):
                 return cls.at(folder)
         return None
 
@@ -39,24 +41,42 @@ class ProblemSet(Struct, frozen=True):
         return self.private != self.root / "testdata"
 
     def names(self) -> list[str]:
-        return sorted(path.parent.name for path in self.root.glob(f"problems/[!.]*/{SPEC_FILE}"))
+        return sorted(folder.name for folder in self.root.glob("problems/[!.]*") if _has_spec(folder))
+
+    def without_spec(self) -> list[Path]:
+        """The folders that hold files and are no problems. A leading _ says that this is meant."""
+        folders = sorted(self.root.glob("problems/[!._]*/"))
+        return [folder for folder in folders if not _has_spec(folder) and matching_files(folder, "**/*")]
 
     def problem_folder(self, name: str) -> Path:
         return self.root / "problems" / name
 
-    def problem(self, name: str) -> Problem:
-        if name in (names := self.names()):
-            return load_problem(self.problem_folder(name), self.languages)
-        if name.isidentifier() and self.problem_folder(name).is_dir():
-            raise InputError(Diagnostic(f"has no {SPEC_FILE}", str(self.problem_folder(name))))
-        raise InputError(Diagnostic(f"there is no problem {name} in {self.root}", fix=suggest(name, names)))
+    def _name(self, typed: str) -> str:
+        """A problem is given by its name, or by the path of its folder or spec, as a shell completes it."""
+        if typed in (names := self.names()):
+            return typed
+        path = Path(typed).parent if Path(typed).name == SPEC_FILE else Path(typed)
+        places = {os.path.realpath(start / path) for start in (Path(), self.root, self.root / "problems")}
+        for name in names:
+            if typed and os.path.realpath(self.problem_folder(name)) in places:
+                return name
+        for folder in self.root.glob("problems/*/"):
+            if os.path.realpath(folder) in places and not _has_spec(folder):
+                raise InputError(Diagnostic(f"has no {SPEC_FILE}", str(folder)))
+        raise InputError(Diagnostic(f"there is no problem {typed} in {self.root}", fix=suggest(path.name, names)))
 
-    def problems(self, names: Iterable[str] = ()) -> list[Problem]:
-        """The named problems, or all of them if none is named."""
-        chosen = list(dict.fromkeys(names)) or self.names()
+    def chosen(self, names: Iterable[str] = ()) -> list[str]:
+        """The names of the given problems, or of all of them if none is given."""
+        chosen = list(dict.fromkeys(map(self._name, names))) or self.names()
         if not chosen:
             raise InputError(Diagnostic("has no problems yet", str(self.root), fix="add one with judge new"))
-        return [self.problem(name) for name in chosen]
+        return chosen
+
+    def problem(self, name: str) -> Problem:
+        return load_problem(self.problem_folder(self._name(name)), self.languages)
+
+    def problems(self, names: Iterable[str] = ()) -> list[Problem]:
+        return [self.problem(name) for name in self.chosen(names)]
 
     @property
     def reference_folder(self) -> Path:
@@ -90,6 +110,11 @@ class ProblemSet(Struct, frozen=True):
             notes = path.with_suffix(".md")
             found.append(Sample(path.stem, *read_test(path), notes if notes.is_file() else None))
         return found
+
+
+def _has_spec(folder: Path) -> bool:
+    """A misspelt one counts, so that the problem is refused aloud."""
+    return os.path.lexists(folder / SPEC_FILE) or bool(misspellings(folder / SPEC_FILE))
 
 
 def _may_be_source(path: Path) -> bool:

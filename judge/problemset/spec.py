@@ -8,14 +8,18 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from judge.model.errors import suggest
-from judge.model.problem import SAMPLE, Files, Group, Problem, Spec, TestSource
-from judge.problemset.yamlfile import Document, Key
+from judge.model.problem import MANIFEST, SAMPLE, Files, Group, Problem, Spec, TestSource
+from judge.problemset.spelling import refuse_misspelt
+from judge.problemset.yamlfile import Document, Key, suggest_item
 
 SPEC_FILE = "problem.yaml"
+_INTERPRETER = r"(python|pypy|py|bash|sh|node|java|ruby|perl)[0-9.]*(\.exe)?"
+_BACKSLASH = "write / between folders, not a backslash"
 
 
 def load_problem(folder: Path, languages: tuple[str, ...] = ()) -> Problem:
     """If `languages` are given, the spec may name no others."""
+    refuse_misspelt(folder / SPEC_FILE)
     document = Document(folder / SPEC_FILE, Spec)
     checks = _Checks(document, folder)
     checks.run()
@@ -86,7 +90,7 @@ class _Checks:
         named += [(("allowed_languages", i), name) for i, name in enumerate(self._spec.allowed_languages)]
         for key, name in named:
             if name not in known:
-                raise self._error(key, f"unknown language {name}", suggest(name.replace("+", "p"), known))
+                raise self._error(key, f"unknown language {name}", suggest_item(name.replace("+", "p"), known))
 
     def _comparison(self) -> None:
         spec = self._spec
@@ -110,12 +114,14 @@ class _Checks:
     def _group(self, key: Key, group: Group, earlier: list[str]) -> None:
         if not _is_plain_name(group.name):
             raise self._error((*key, "name"), "cannot name a folder", "use a short name with no slash or leading dot")
+        if group.name.casefold() == MANIFEST:
+            raise self._error((*key, "name"), f"{group.name} is the name of a file of the judge's", "choose another")
         if group.name.casefold() in map(str.casefold, earlier):
             owner = "the samples" if group.name.casefold() == SAMPLE else "an earlier group"
             raise self._error((*key, "name"), f"{group.name} is the name of {owner}", "choose another")
         for name in group.requires:
             if name not in earlier:
-                raise self._error((*key, "requires"), f"{name} is not an earlier group", suggest(name, earlier))
+                raise self._error((*key, "requires"), f"{name} is not an earlier group", suggest_item(name, earlier))
         if group.checker_args is not None and not (self._spec.checker or self._spec.interactor):
             raise self._error((*key, "checker_args"), "has no checker or interactor to go to", "remove it")
         for command in group.validator:
@@ -136,14 +142,20 @@ class _Checks:
 
     def _program(self, key: Key, command: str) -> None:
         try:
-            path, _ = split_command(self._folder, command)
+            path, args = split_command(self._folder, command)
         except ValueError as error:
             raise self._error(key, f"is not a command ({error})", "write a file and its arguments") from None
+        if args and re.fullmatch(_INTERPRETER, path.name) and not (path.exists() and path.is_relative_to(self._folder)):
+            fix = f"drop {path.name} and start with the program's file; its suffix tells the language"
+            raise self._error(key, "starts with an interpreter", fix)
         if not path.exists():
+            if "\\" in (typed := command.split()[0]):
+                raise self._error(key, f"there is no file {typed}", _BACKSLASH)
             beside = sorted(entry.name for entry in path.parent.glob("[!._]*"))
             fix = suggest(path.name, beside) if beside else "paths are relative to the problem's folder"
             raise self._error(key, f"there is no file {path}", fix)
 
     def _pattern(self, key: Key, pattern: str) -> None:
         if not matching_files(self._folder, pattern):
-            raise self._error(key, f"no file matches {pattern}", "paths are relative to the problem's folder")
+            fix = _BACKSLASH if "\\" in pattern else "paths are relative to the problem's folder"
+            raise self._error(key, f"no file matches {pattern}", fix)

@@ -6,7 +6,7 @@ A lone scalar stands for a list of one, and a field without a value counts as le
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -69,6 +69,8 @@ class Document(Generic[T]):
         if len(self._lines) > MOST_VALUES:
             raise self.error((), f"holds more than {MOST_VALUES:,} values")
         kind, metas = _unwrap(kind)
+        if not isinstance(node, yaml.MappingNode) and (fix := _extra(metas, "fix")):
+            raise self.error(key, "expected keys with values", fix)
         if get_origin(kind) is tuple:
             items = [node] if isinstance(node, yaml.ScalarNode) else node.value
             if isinstance(node, yaml.MappingNode):
@@ -119,6 +121,8 @@ class Document(Generic[T]):
         for name, child in self._entries(node, key).items():
             if name not in fields:
                 fix = "put a space after the colon" if ":" in name else suggest(name, fields)
+                if meant := getattr(kind, "meant", {}).get(name):
+                    fix = f"did you mean {meant}?"
                 raise self.error((*key, name), "unknown key", fix)
             if not _is_empty(child):
                 values[fields[name].name] = self._convert(child, fields[name].type, (*key, name))
@@ -130,11 +134,23 @@ class Document(Generic[T]):
     def _scalar(self, node: yaml.Node, kind: Any, metas: tuple[msgspec.Meta, ...], key: Key) -> object:
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(key, "expected a single value", "put text that starts with { or [ in quotes")
-        parse = next((meta.extra["parse"] for meta in reversed(metas) if meta.extra), None)
+        parse = _extra(metas, "parse")
         try:
             return parse(node.value) if parse else _parse(node.value, kind)
         except ValueError as error:
             raise self.error(key, f"cannot use {node.value[:60]!r}", str(error)) from None
+
+
+def suggest_item(item: str, known: Collection[str]) -> str:
+    """The fix for an unknown name in a list. It may be several names that lack their brackets."""
+    words = item.replace(",", " ").split()
+    if len(words) > 1 and ("," in item or all(word in known for word in words)):
+        return f"write a list with brackets and commas: [{', '.join(words)}]"
+    return suggest(item, known)
+
+
+def _extra(metas: tuple[msgspec.Meta, ...], name: str) -> Any:
+    return next((meta.extra[name] for meta in reversed(metas) if meta.extra and name in meta.extra), None)
 
 
 @cache
@@ -167,6 +183,8 @@ def _parse(text: str, kind: Any) -> object:
             raise ValueError("write a whole number")
         return int(text)
     if kind is float:
+        if power := re.fullmatch(r"(?:([0-9.]+) *[*x] *)?10 *(?:\^|\*\*) *[({]?(-?[0-9]+)[)}]?", text):
+            raise ValueError(f"write {power[1] or 1}e{power[2]}")
         if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text) or math.isinf(float(text)):
             raise ValueError("write a number, such as 10 or 0.5")
         return float(text)

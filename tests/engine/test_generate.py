@@ -48,7 +48,8 @@ def test_only_what_is_stale_is_made_again(judge, course):
     first = hidden(course)
     course.write("testdata/sum/hidden/large/01.ans", "tampered\n")
     assert "1 made" in generate(judge, course).stdout
-    assert hidden(course) == first
+    assert hidden(course) == first | {"large/01.kept.ans": b"tampered\n"}
+    (course.root / "testdata/sum/hidden/large/01.kept.ans").unlink()
 
     course.write("testdata/sum/hidden/notes.txt", "mine")
     course.edit("problems/sum/problem.yaml", "name: large", "name: big")

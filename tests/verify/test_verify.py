@@ -198,3 +198,12 @@ def test_the_reference_is_held_to_the_limits_but_not_to_the_allowed_languages(ju
     verify(judge, typed, 0)
     typed.write("reference/sum.py", busy(0.35))
     assert "the reference fails on sample/1 (TLE)" in verify(judge, typed, 1)
+
+
+def test_an_accepted_solution_below_full_marks_is_a_warning(judge, typed):
+    prepend(typed, "compare: checker\nchecker: check.py")
+    share = "open(sys.argv[3] + '/score_multiplier.txt', 'w').write('0.5' if '.' in sys.stdin.read() else '1')"
+    typed.write("problems/sum/check.py", f"import sys\n{share}\nsys.exit(42)\n")
+    file(typed, "accepted/half.py", "print(0.5)\n")
+    (warning,) = lines(verify(judge, typed, 0), "warning")
+    assert "accepted/half.py is filed as accepted, but gets only 5 of 10 points" in warning

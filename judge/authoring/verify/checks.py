@@ -12,23 +12,29 @@ from judge.engine.parallel import Progress
 from judge.engine.staff import Rejection, Staff
 from judge.engine.testset import prepare
 from judge.model.errors import InputError, JudgeError
+from judge.problemset.slips import slips
+from judge.problemset.strays import strays
 
 _CLOCK_TICK = 1.05  # seconds; a generator that is seeded by time(NULL) repeats within one
 
 
 def verify(staff: Staff, secret: Callable[[], bytes], progress: Progress) -> Verification:
+    doubts = [Finding(Level.WARNING, str(slip)) for slip in slips(staff.problem.folder)]
     try:
         prepared = prepare(staff, secret, progress)
     except (InputError, JudgeError) as error:
         invalid = isinstance(error.__cause__, Rejection)
         if isinstance(error, InputError) and not invalid:
             raise
-        return Verification(staff.problem, (Finding(Level.ERROR if invalid else Level.JUDGE_ERROR, str(error)),))
+        failure = Finding(Level.ERROR if invalid else Level.JUDGE_ERROR, str(error))
+        return Verification(staff.problem, (failure, *doubts))
     suite, made_at = prepared.suite, time.monotonic()
     solutions, unchecked = load_solutions(staff, suite)
     reports = run_solutions(staff, solutions, progress)
     verdicts, rows = check_verdicts(solutions, reports)
     findings = [
+        *doubts,
+        *(Finding(Level.WARNING, str(stray)) for stray in strays(staff.problem_set, suite)),
         *_guarded(lambda: check_validity(staff, suite)),
         *_guarded(lambda: check_invalid_inputs(staff)),
         *check_duplicates(staff, suite),

@@ -101,6 +101,8 @@ def check_verdicts(solutions: list[Solution], reports: list[Report]) -> tuple[li
         elif report.score == report.max_score > 0 and report.verdict is not Verdict.AC:
             words = f"solutions/{solution.name} fails no test that earns points, so it gets full marks"
             broken.append(Finding(Level.WARNING, f"{words}; add a hidden test that catches it"))
+        if report.verdict is Verdict.AC and solution.promise.accepted and (report.score or 0) < report.max_score:
+            broken.append(_short_of_full_marks(solution, report))
     if filed := sum(not solution.is_reference for solution in solutions):
         return findings + or_passed(broken, f"verdicts are as filed ({counted(filed, 'example solution')})"), rows
     return [
@@ -108,6 +110,15 @@ def check_verdicts(solutions: list[Solution], reports: list[Report]) -> tuple[li
         *broken,
         Finding(Level.NOTE, "no example solution was run; file some in solutions/VERDICT/"),
     ], rows
+
+
+def _short_of_full_marks(solution: Solution, report: Report) -> Finding:
+    """No error, since the packages of scoring problems file such programs as accepted."""
+    score = f"{points(report.score or 0)} of {points(report.max_score)} points"
+    if solution.is_reference:
+        return Finding(Level.WARNING, f"the reference gets only {score}; check that full marks are within reach")
+    fix = "if that is meant, file it in partially_accepted/"
+    return Finding(Level.WARNING, f"solutions/{solution.name} is filed as accepted, but gets only {score}; {fix}")
 
 
 def _reference_findings(solution: Solution, report: Report) -> list[Finding]:
