@@ -84,6 +84,8 @@ def command(session: Session, /, **given: Any) -> int:
 
     # Everything that the teacher can get wrong is read before the long work starts.
     course = load_course(problem_set)
+    for doubt in () if options.problem else course.unknown:
+        session.warn(str(doubt))
     problems = problem_set.problems(options.problem or [name for name in course.order if name not in course.drafts])
     folder.check(options.path, filter(None, (options.roster, options.gradebook)))
     earlier = folder.earlier_scores()

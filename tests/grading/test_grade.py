@@ -56,6 +56,12 @@ def test_notes_on_the_source_and_the_build_survive_a_regrade(room):
         assert "UTF-16" in encoding and "line 2" in missing_return
 
 
+def test_a_problem_without_a_spec_is_not_left_out_of_the_total_in_silence(room):
+    room.course.write("problems/maze/statement.md", "Find the way.")
+    room.hand_in(s001=RIGHT)
+    assert "maze: has no problem.yaml" in room.grade().stderr
+
+
 def test_no_result_outlives_its_time_limit(room):
     room.hand_in(s001=READ + "import time\nwhile a == 2 and time.process_time() < 0.4: pass\nprint(a + b)")
     room.grade()
