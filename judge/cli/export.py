@@ -24,7 +24,11 @@ def command(session: Session, name: str, out: Path) -> None:
 
     The package holds the hidden tests. An earlier export in DIR is replaced, unless it has been edited.
     """
+    from judge.render.site.output import refuse_publishable
+
     problem = session.problem_set.problem(name)
+    fix = f"the package holds the hidden tests, so export to a folder of its own, such as packages/{name}"
+    refuse_publishable(out, session.problem_set, fix)
     session.hidden.append(out)
     with progress_bar("Filing the solutions") as progress:
         notes = export_problem(session.staff(problem), lambda: session.suite(problem), out, progress)

@@ -102,6 +102,9 @@ def test_scores_required_groups_and_group_validators(course, rig, tmp_path):
     sources = [*map(failing_on, (1, 3, 5, 6)), solutions["AC/file.py"], solutions["PE/first.py"]]
     results = assert_same_results(rig, tmp_path / "sum", sources)
     assert [verdict for verdict, _ in results] == ["WA", "WA", "WA", "WA", "AC", "PE"]
+    old, new = (rig.staff(name).problem for name in ("sum", "again"))
+    assert [(g.name, set(g.requires)) for g in new.groups] == [(g.name, set(g.requires)) for g in old.groups]
+    assert "Scoring" not in (new.folder / "statement.md").read_text()
     assert rig.staff("again").validate(b"2 0\n", "the first")
     assert not rig.staff("again").validate(b"2 0\n", "c")
 
@@ -196,6 +199,24 @@ def test_only_an_untouched_export_is_replaced(course, judge, rig, tmp_path):
         with pytest.raises(InputError, match=r"would replace|exists already"):
             export(rig, tmp_path / target)
     assert snapshot(tmp_path) == before
+    with pytest.raises(InputError, match=r"edited \(newer than the export: notes.txt\)"):
+        export(rig, tmp_path / "add")
+
+
+def test_an_export_stays_out_of_what_is_published(course, judge):
+    course.write("site/.judge-site.json", "{}")
+    for out in ("problems/sum/pkg", "templates/a.zip", "site/pkg"):
+        assert "lies in" in judge("-C", course.root, "export", "sum", "--out", course.root / out, status=2).stderr
+
+
+def test_comments_are_not_exported(course, rig, tmp_path):
+    course.write("problems/sum/statement.md", "a <!-- x\n\nSECRET --> b \\(n\\)\n")
+    export(rig, tmp_path / "add")
+    assert "a  b $n$\n" in (tmp_path / "add/problem_statement/problem.en.tex").read_text()
+    assert not rig.take(tmp_path / "add").notes
+    course.write("problems/sum/statement.md", "a\n\n<!-- x\n")
+    with pytest.raises(InputError, match=r"statement\.md:3: this comment never ends"):
+        export(rig, tmp_path / "add")
 
 
 def test_a_refused_export_leaves_nothing(course, rig, tmp_path):

@@ -230,3 +230,46 @@ def test_a_plain_folder(course, judge, tmp_path):
 )
 def test_a_plain_folder_that_is_in_doubt(rig, tmp_path, files, cause):
     refused(rig, write_files(tmp_path / "tests", files), cause)
+
+
+@pytest.mark.parametrize(
+    ("given", "answer", "name"),
+    [
+        ("input/input0{}.txt", "output/output0{}.txt", "input0{}"),
+        ("z.in.{}", "z.out.{}", "z-{}"),
+        ("in/{}", "out/{}", "{}"),
+        ("{}/input.txt", "{}/expected.txt", "{}-input"),
+    ],
+)
+def test_other_layouts_of_a_plain_folder(rig, tmp_path, given, answer, name):
+    files = {given.format(n): f"{n} 0\n" for n in (1, 2)} | {answer.format(n): f"{n}\n" for n in (1, 2)}
+    folder = rig.take(write_files(tmp_path / "lab", files | {"read_input.py": ""})).problem.folder
+    assert (folder / f"data/tests/{name.format(2)}.ans").read_text() == "2\n"
+    assert rig.result(SUM, "lab") == ("AC", 100)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"1.in": "1", "1.out": "1", "checker.cpp": ""}, "checker.cpp: seems to judge"),
+        ({"z.in.1": "1"}, "add z.out.1"),
+        (LEGACY | {"problem.yaml": "validator_flag: float_tolerance 1"}, "did you mean validator_flags"),
+        (LEGACY | {"problem.yaml": "limits: {memroy: 5}"}, "did you mean memory"),
+        (LEGACY | {"data/testdata.yaml": "grader-flags: min"}, "did you mean grader_flags"),
+    ],
+)
+def test_what_seems_to_decide_verdicts_is_not_dropped(rig, tmp_path, files, cause):
+    refused(rig, write_files(tmp_path / "pack", files), cause)
+
+
+@pytest.mark.parametrize(("year", "warned"), [(2001, False), (2999, True)])
+def test_an_embargo_and_harmless_keys(rig, tmp_path, year, warned):
+    keys = f"embargo_until: {year}-01-01\nautor: A\nvalidator: a\nlimits: {{time_multipliers: a, validation_time: 1}}"
+    notes = rig.take(write_files(tmp_path / "pack", LEGACY | {"problem.yaml": keys})).notes
+    assert any("under drafts" in note for note in notes) == warned
+
+
+@pytest.mark.parametrize("limit", [None, "1"])
+def test_an_example_that_fails_is_not_the_reference(rig, tmp_path, limit):
+    rig.take(write_files(tmp_path / "pack", LEGACY | {".timelimit": limit, "submissions/accepted/a.py": failing_on(2)}))
+    assert (rig.root / "reference/pack.py").read_text() == SUM

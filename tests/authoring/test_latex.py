@@ -50,6 +50,10 @@ def convert(tex):
             r"\begin{figure}[h]\centering\includegraphics[width=3cm]{a}\caption{C}\end{figure}",
             "![Figure](figures/a.png)\n\nC",
         ),
+        (r"a \iffalse x \ifx\a\b $\iff$ \else y \fi z \fi b \iffalse x \else c \fi", "a  b  c"),
+        (r"\newif\ifkey \ifkey x \fi a \keytrue \ifkey b \else x \fi \if0 x \fi", "a   b"),
+        (r"\let\ifkey\iffalse a\ifkey \ifodder x\fi y\fi", "a"),
+        (r"$2$3, 4{$x$} and $y$", r"\(2\)3, 4\(x\) and $y$"),
         (r"\includegraphics{b}", "[Figure (PDF)](figures/b.pdf)"),
     ],
 )

@@ -36,6 +36,15 @@ from judge.render.site.rawhtml import RawHtml
         ("if a<b and c>d, <b>stop</b>", "if a&lt;b and c&gt;d, <b>stop</b>"),
         ("H<sub onclick='x()'>2</sub>O<br>", "H<sub>2</sub>O<br>"),
         ("a <!-- use a heap --> b", "<p>a  b</p>"),
+        ("a <!-- x\n\n```\ny --> b <!-- z --> c", "<p>a  b  c</p>"),
+        ("- a\n  <!-- x\n- y\n-->\n- b", "<li>a\n</li>\n<li>b</li>"),
+        ("<div>a <!-- x\n\ny --> b</div>", "<div>a  b</div>"),
+        ("| a | b |\n| - | - |\n| c <!-- x | y --> | d |", "<td>c</td>\n<td>d</td>"),
+        ("<!-- x --> *a*", "<p><em>a</em></p>"),
+        ("`<!--` \\<!-- a\n\n    <!-- b\n\n```\n<!-- c\n```", "<code>&lt;!--</code> &lt;!-- a"),
+        ("\\( n \\)3 a\\[i\\]", "<math><mi>n</mi></math>3 a[i]"),
+        ("\\[ x^2 \\]", '<math display="block">'),
+        ("$$$n$$$ or $$$m$$$", "<p><math><mi>n</mi></math> or <math><mi>m</mi></math></p>"),
         ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),
         ("</div></section>", "&lt;/div&gt;&lt;/section&gt;"),
         ("<div><div>\n\nx\n\n</div>", "</div></div>"),
@@ -85,6 +94,9 @@ def test_the_title_shows_once(site, title, statement, headings):
         ("![x](statement.md)", "1: problems/sum/statement.md is not a picture"),
         ("[x](javascript:alert(1))", "1: cannot link to javascript:alert(1)"),
         ('<a href="java&#9;script:alert(1)">x</a>', "1: there is no file"),
+        ("a <!-- x\n\ny --> b\n\nc <!-- z", "5: this comment never ends"),
+        ("<!-- x\n\ny -->\n$x^$", "4: bad formula"),
+        ("[x](www.example.com)", "1: there is no file www.example.com; for another site, write https://www.ex"),
         ("[x](/index.html)", "1: /index.html is an absolute path"),
         ("## Input\n[x](#inptu)", "2: sum.html has no heading #inptu; did you mean input?"),
         ("[x](notes.txt)", "1: problems/sum/notes.txt is not published; list it under attachments"),
@@ -113,6 +125,28 @@ def test_a_picture_that_would_not_show_is_refused(site, course, name, content, f
     course.write(f"problems/sum/{name}", content)
     course.write("problems/sum/statement.md", f"![a]({name})")
     assert f"statement.md:1: problems/sum/{name} {fault}" in site.errors()[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a\n![a](my fig.svg)\n[b](my notes.pdf)", [2, 3]),
+        ("$ n \\le 5 $\n\n$ n $\n\n$x^2$3", [1, 3, 5]),
+        ("| a | b |\n| - | - |\n| $|x|$ | c |\n| $\\|x\\|$ | |", [3]),
+        ("a\n\n| $|x|$ | b |\n| --- | --- |", [3]),
+        ("$5 and $10, 5 $ or 6 $, $5 for a_b and $x$, \\$ n \\$, a[i](x y), `![a](b c.svg)`", []),
+    ],
+)
+def test_what_is_shown_as_text_by_mistake_gets_a_warning(site, course, text, lines):
+    course.write("problems/sum/statement.md", text)
+    assert [warning.line for warning in site.build().warnings] == lines
+
+
+def test_a_file_that_cannot_be_attached_has_to_be_copied(site, course):
+    site.add("guess", "interactor: talk.py\n", "[a](../../testdata/guess/sample/1.in)")
+    course.write("problems/guess/talk.py", "")
+    course.write("testdata/guess/sample/1.in", "5\n")
+    assert "link to a copy in the problem's folder" in site.errors()[0]
 
 
 def test_one_run_names_the_mistakes_of_every_text(site, course):

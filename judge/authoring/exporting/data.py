@@ -10,6 +10,8 @@ from judge.model.problem import SAMPLE, Group, Problem
 from judge.model.suite import Suite
 from judge.store.cache import Cache
 
+NEEDS = "needs-"  # starts the name of a folder of copies
+
 
 def folder_names(problem: Problem) -> dict[str, str]:
     """By group. Numbers keep the groups in order."""
@@ -50,7 +52,7 @@ class Data:
             if [
                 name
                 for name in self._required(group)
-                if self._write_unscored(name, f"{path}/needs-{self._folders[name]}")
+                if self._write_unscored(name, f"{path}/{NEEDS}{self._folders[name]}")
             ]:
                 self._out.write_yaml(f"{path}/testdata.yaml", _rules("break", "first_error", group.points))
                 extras[f"{path}/tests"] = extras[path]

@@ -7,9 +7,8 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from mdit_py_plugins.dollarmath.index import dollarmath_plugin
-from mdit_py_plugins.footnote import footnote_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
+
+from judge.authoring.exporting.dialect import dialect
 
 _ESCAPES = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -42,10 +41,7 @@ def escaped(text: str) -> str:
 
 def to_latex(markdown: str, picture: Callable[[str], str | None]) -> str:
     """`picture` gives the name of a picture in the package by its address, or None if it cannot be shown."""
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
-    parser.use(footnote_plugin, inline=False)
-    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    root = SyntaxTreeNode(parser.parse(markdown))
+    root = SyntaxTreeNode(dialect(MarkdownIt("commonmark")).parse(markdown))
     return re.sub(r"\n\n\n+(?=\\)", "\n\n", _Converter(root, picture).children(root)).strip()
 
 
@@ -121,6 +117,6 @@ def _leaf(node: SyntaxTreeNode) -> str:
             return f"\\begin{{verbatim}}\n{node.content}\\end{{verbatim}}\n\n"
         case "math_inline":
             return f"${node.content}$"
-        case "math_block" | "math_inline_double" | "math_block_label":
+        case "math_block" | "math_inline_double":
             return f"\\[\n{node.content.strip()}\n\\]\n\n"
     return ""

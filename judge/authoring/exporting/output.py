@@ -16,6 +16,7 @@ from judge.store.cache import content_hash
 from judge.store.files import write_file
 
 ZIPS = (".zip", ".kpp")
+_MOST_NAMED = 5
 
 
 class Output:
@@ -72,9 +73,22 @@ def _refuse_taken(target: Path) -> None:
         return
     if not target.is_dir() or target.suffix.lower() in ZIPS:
         raise InputError(Diagnostic("exists already", str(target), fix="remove it, or choose another name"))
-    if any(target.iterdir()) and not _is_untouched_export(target):
-        fix = f"name a folder of the package's own, such as {target / 'NAME'}, or empty this one"
-        raise InputError(Diagnostic("holds files that this export would replace", str(target), fix=fix))
+    if not any(target.iterdir()) or _is_untouched_export(target):
+        return
+    if (target / EXTRAS_FILE).is_file():
+        message = f"is an export that has been edited{_edits(target)}, and this one would replace it"
+        raise InputError(Diagnostic(message, str(target), fix="remove it, or export to another folder beside it"))
+    fix = f"name a folder of the package's own, such as {target / 'NAME'}, or empty this one"
+    raise InputError(Diagnostic("holds files that this export would replace", str(target), fix=fix))
+
+
+def _edits(folder: Path) -> str:
+    """The digest tells that something has changed, and the times tell where. A folder's tells of a removal."""
+    written = (folder / EXTRAS_FILE).stat().st_mtime_ns
+    newer = [path for path in sorted(folder.rglob("*")) if path.lstat().st_mtime_ns > written]
+    names = [str(path.relative_to(folder)) for path in [path for path in newer if not path.is_dir()] or newer]
+    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    return f" (newer than the export: {', '.join(names[:_MOST_NAMED])}{more})" if names else ""
 
 
 def _is_untouched_export(folder: Path) -> bool:

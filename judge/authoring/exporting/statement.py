@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from judge.authoring.exporting.comments import without_comments
 from judge.authoring.exporting.latex import escaped, to_latex
 from judge.authoring.exporting.output import Output
 from judge.authoring.kattis import file_name, unique
@@ -10,6 +11,10 @@ from judge.model.text import clean, decode, points
 from judge.problemset.layout import ProblemSet
 from judge.problemset.spec import matching_files
 
+RULES_START, RULES_END = (
+    "%% course-judge: the rules",
+    "%% course-judge: end of the rules",
+)  # import drops what is between
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 _ERRORS = {"either": "An absolute or relative", "absolute": "An absolute", "relative": "A relative"}
 
@@ -28,9 +33,8 @@ def write_statement(out: Output, problem_set: ProblemSet, problem: Problem, lang
     else:
         out.note("the problem has no statement, so the package's is empty")
         parts = []
-    parts.append(_comparison(problem))
-    if scoring:
-        parts.append(to_latex(_groups(problem), lambda _: None))
+    if rules := list(filter(None, (_comparison(problem), to_latex(_groups(problem), lambda _: None) * scoring))):
+        parts += [RULES_START, *rules, RULES_END]
     parts += _samples(out, problem_set, problem, files)
     title = " ".join(problem.title.split())
     head = f"%% plainproblemname: {title}\n\\problemname{{{escaped(title)}}}"
@@ -73,7 +77,8 @@ class _Files:
         self._copies: dict[tuple[str, Path], str] = {}
 
     def convert(self, source: Path) -> str:
-        return to_latex(decode(source.read_bytes()), lambda address: self._picture(source.parent / address))
+        text, _ = without_comments(decode(source.read_bytes()), source)
+        return to_latex(text, lambda address: self._picture(source.parent / address))
 
     def attach(self, path: Path) -> None:
         self._copy("attachments", path)

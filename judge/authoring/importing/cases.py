@@ -21,6 +21,11 @@ def case_names(paths: Sequence[str]) -> list[str]:
     return [f"{number:0{len(str(len(names)))}}-{name}" for number, name in enumerate(names, 1)]
 
 
+def case_stem(path: str) -> str:
+    """An input's path without what says that it is one. That of z.in.1 is z-1."""
+    return re.sub(r"(?i)\.in\.(?=\d\w*$)", "-", re.sub(r"(?i)(\.in)?(\.txt|\.dat)?$", "", path))
+
+
 def _plain(name: str) -> str:
     return name if re.fullmatch(r"\w[\w .-]{0,60}", name) else file_name(name)
 
@@ -39,7 +44,7 @@ def _is_text(data: bytes) -> bool:
 
 def copy_tests(package: Package, draft: Draft, folder: str, tests: Sequence[tuple[str, str | None]]) -> str:
     """Takes the paths of inputs and their answers, and returns the pattern for the copies."""
-    names = case_names([path.rpartition(".")[0] for path, _ in tests])
+    names = case_names([case_stem(path) for path, _ in tests])
     for name, (given, answer) in zip(names, tests, strict=True):
         draft.write(f"data/{folder}/{name}.in", read_data(package, given))
         draft.write(f"data/{folder}/{name}.ans", read_data(package, answer) if answer else b"")

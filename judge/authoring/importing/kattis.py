@@ -10,6 +10,7 @@ from judge.authoring.draft import Draft
 from judge.authoring.extras import EXTRAS_FILE, FORMAT, Extras
 from judge.authoring.importing.cases import copy_tests
 from judge.authoring.importing.comparison import comparison_keys
+from judge.authoring.importing.exported import exported_parts, is_untouched
 from judge.authoring.importing.metadata import read_metadata
 from judge.authoring.importing.package import Package
 from judge.authoring.importing.programs import Programs
@@ -26,6 +27,7 @@ from judge.languages.catalog import Catalog
 from judge.model.errors import InputError
 from judge.model.problem import SAMPLE, Group, LanguageSettings, Spec, TestSource
 from judge.model.run import Limits
+from judge.model.suite import Suite
 from judge.model.units import show_seconds
 from judge.problemset.yamlfile import Document
 from judge.store.formats import refuse_newer
@@ -48,7 +50,8 @@ class KattisImport:
         data = read_testdata(package, metadata)
         hidden, examples_text = copy_samples(package, draft, data.sample, interactive=metadata.interactive)
         samples = [case for case in data.sample.cases() if case not in hidden]
-        parts = scored_parts(package, metadata, data)
+        untouched = is_untouched(package, extras)
+        parts = (exported_parts if untouched else scored_parts)(package, metadata, data)
         if hidden:
             package.note(
                 "some samples are judged as the hidden group 'examples', and the statement shows their stand-ins"
@@ -61,8 +64,9 @@ class KattisImport:
         ]
         keys = comparison_keys(package, metadata, self._programs, draft, flags, extras)
         groups = self._groups(parts, flags[0] if keys.keys() & {"checker", "interactor"} else None)
+        title = copy_statement(package, metadata, draft, language, examples_text, exported=untouched)
         spec = Spec(
-            title=copy_statement(package, metadata, draft, language, examples_text) or title_from(draft.name),
+            title=title or title_from(draft.name),
             limits=Limits(metadata.time or Limits().time, metadata.memory, metadata.output),
             attachments=self._attachments(),
             allowed_languages=self._allowed_languages(),
@@ -78,7 +82,12 @@ class KattisImport:
         spec, suite = validators.suite(spec, trial)
         trial.check_builds(suite)
         validators.copy_invalid_inputs(suite, trial)
-        self._choose_reference(spec, examples)
+        spec = self._timed(spec, suite, examples, trial)
+        self._choose_reference(suite, examples, trial)
+        return spec
+
+    def _timed(self, spec: Spec, suite: Suite, examples: list[Example], trial: Trial) -> Spec:
+        package, metadata = self._package, self._metadata
         if metadata.time is not None:
             # Our own exports were timed under CPython.
             exported = EXTRAS_FILE in package
@@ -140,16 +149,21 @@ class KattisImport:
                 settings[name] = replace(settings.get(name, LanguageSettings()), include=folder)
         return settings
 
-    def _choose_reference(self, spec: Spec, examples: list[Example]) -> None:
+    def _choose_reference(self, suite: Suite, examples: list[Example], trial: Trial) -> None:
         """With a validator of its own, a package's answers need not be what a solution prints."""
-        if self._metadata.custom and (spec.checker or spec.interactor):
+        if (self._metadata.custom and (suite.checker or suite.interactor)) or self._package.under("include"):
             return
-        paths = [self._draft.folder / example.path for example in examples if example.accepted]
+        paths = {
+            each: path for each in examples if each.accepted and (path := self._draft.folder / each.path).is_file()
+        }
         # The reference answers new tests, so speed counts, and so does a compiler that is at hand.
         order = {".cpp": 0, ".cc": 0, ".c": 0, ".py": 1}
-        files = sorted((path for path in paths if path.is_file()), key=lambda path: order.get(path.suffix, 2))
-        if files and not self._package.under("include"):
-            self._draft.write_reference(files[0].suffix, files[0].read_bytes())
+        for example in sorted(paths, key=lambda each: order.get(paths[each].suffix, 2)):
+            if trial.passes(suite, example):
+                self._draft.write_reference(paths[example].suffix, paths[example].read_bytes())
+                return
+        if paths:
+            self._package.note("there is no reference, since no accepted example passes every test here")
 
 
 def _read_extras(package: Package) -> Extras:

@@ -26,13 +26,20 @@ class Converted(Struct, frozen=True):
 def to_markdown(tex: str, picture: Callable[[str], str | None]) -> Converted:
     """`picture` gives the address of a picture by its name in the text, or None if there is none."""
     converter = _Converter(picture)
-    tex = re.sub(VERBATIM, converter.set_aside, re.sub("[\0-\2]", "", tex), flags=re.DOTALL)
+    tex = re.sub(VERBATIM, converter.set_aside, re.sub("[\0-\3]", "", tex), flags=re.DOTALL)
     # In an address, % starts no comment.
     tex = re.sub(r"(\\(?:url|href)\{)([^{}]*)", lambda match: match[1] + re.sub(r"\\?%", r"\\%", match[2]), tex)
     text = _tidy(converter.nodes(known.parse(tex)))
     notes = (f"[^{number}]: {note}" for number, note in enumerate(converter.footnotes, 1))
-    text = re.sub(r"(?m)^(.*?)\x01(\d+)\x01", converter.put_back, "\n\n".join((text, *notes)))
+    text = re.sub(r"\x03(.*?)\x03", _delimited, "\n\n".join((text, *notes)))
+    text = re.sub(r"(?m)^(.*?)\x01(\d+)\x01", converter.put_back, text)
     return Converted(text, converter.title, tuple(dict.fromkeys(converter.lost)))
+
+
+def _delimited(found: re.Match[str]) -> str:
+    """Beside a digit, a dollar sign would be taken for part of a price."""
+    beside = found.string[found.start() - 1 : found.start()] + found.string[found.end() : found.end() + 1]
+    return f"\\({found[1]}\\)" if any(map(str.isdigit, beside)) else f"${found[1]}$"
 
 
 def _tidy(text: str) -> str:
@@ -146,6 +153,7 @@ class _Converter:
     def _formula(self, tex: str, *, display: bool) -> str:
         text, understood = formula(tex, display=display)
         self.lost += [] if understood else [f"the formula {_one_line(tex)[:40]}"]
+        text = f"\x03{text[1:-1]}\x03" if text.startswith("$") else text  # until its neighbours are known
         return f"\x02{text}\x02" if self._code else text
 
     def _macro(self, node: Node) -> str:

@@ -1,4 +1,4 @@
-"""Prepares LaTeX for conversion: drops comments, and puts in \\input files, constants and the text's own macros.
+"""Prepares LaTeX for conversion: drops what is commented out, and puts in \\input files, constants and macros.
 
 It works on text, since a macro may stand for part of a formula.
 """
@@ -8,12 +8,17 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
+from judge.authoring.importing.conditions import Conditions
+
 MOST_CHARACTERS = 200_000
 _MOST_STEPS = 20_000
 VERBATIM = (
     r"\\begin\{(?P<env>verbatim|Verbatim|lstlisting|minted)\}.*?\\end\{(?P=env)\}|\\verb\*?(?P<bar>[^\w\s]).*?(?P=bar)"
 )
-_TOKEN = re.compile(rf"{VERBATIM}|\\(?:url|href)\{{[^{{}}]*\}}|\\(?P<name>[A-Za-z]+)|\\.|%[^\n]*\n?[ \t]*", re.DOTALL)
+_COMMENT = r"(?P<comment>\\begin\{comment\}.*?\\end\{comment\})"
+_TOKEN = re.compile(
+    rf"{VERBATIM}|{_COMMENT}|\\(?:url|href)\{{[^{{}}]*\}}|\\(?P<name>[A-Za-z]+)|\\.|%[^\n]*\n?[ \t]*", re.DOTALL
+)
 _DEFINES = ("newcommand", "renewcommand", "providecommand", "def", "DeclareMathOperator")
 _HEAD = re.compile(r"\*?\s*\{?\s*\\([A-Za-z]+)\s*\}?\s*(?:\[(\d)\]\s*(?:\[([^\]]*)\])?|((?:#\d)*))")
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|.)?", re.DOTALL)
@@ -31,6 +36,7 @@ class _Macro(Struct, frozen=True):
 
 def expand_macros(text: str, read: Callable[[str], str | None], constants: Mapping[str, str]) -> str:
     macros: dict[str, _Macro] = {}
+    conditions = Conditions()
     done: list[str] = []
     place = size = steps = 0
     while token := _TOKEN.search(text, place):
@@ -38,6 +44,10 @@ def expand_macros(text: str, read: Callable[[str], str | None], constants: Mappi
         put = None
         if token[0].startswith("%"):
             put = "\n" if text.startswith("\n", end) else ""  # a blank line after a comment still ends a paragraph
+        elif token["comment"]:
+            put = ""
+        elif name and (branch := conditions.apply(name, text, end)):
+            put, end = branch
         elif name in _DEFINES and (head := _HEAD.match(text, end)):
             body, end = argument(text, head.end())
             body = f"\\operatorname{{{body}}}" if name == "DeclareMathOperator" else body

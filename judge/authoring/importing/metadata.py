@@ -1,9 +1,11 @@
 """What a package says about itself: problem.yaml in either version, and the time limit files of DOMjudge."""
 
 import re
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
+from judge.authoring.extras import EXTRAS_FILE
 from judge.authoring.importing.package import Package
 from judge.authoring.importing.settings import Settings, to_number
 from judge.model.units import MIB
@@ -58,7 +60,11 @@ def read_metadata(package: Package) -> Metadata:
         raise grading.refusal("objective", "a lower score cannot count as better", "turn the validator's scale round")
     if package.under("static_validator"):
         raise package.refusal("static_validator", "static validators are not supported", "remove it, to judge without")
-    settings.leave_out_others(_KEYS)
+    # An export makes its own uuid, so none is lost.
+    settings.leave_out_others((*_KEYS, "embargo_until", *["uuid"] * (EXTRAS_FILE in package)))
+    if (until := "".join(settings.mentions("embargo_until"))[:10]) >= datetime.now(UTC).date().isoformat():
+        fix = "list it under drafts in course.yaml, or judge publish will publish it"
+        package.note(f"warning: the problem is under embargo until {until}; {fix}")
     limits.leave_out_others((*_LIMITS, "time_multiplier" if legacy else "time_multipliers"))
     ini.leave_out_others(("timelimit", "name"))
     for key in ("special_run", "special_compare"):

@@ -55,6 +55,10 @@ class Package:
 
     def read(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
         self._used.add(path)
+        return self.peek(path, most)
+
+    def peek(self, path: str, most: int = MOST_FILE_BYTES) -> bytes:
+        """Reads a file without counting it as carried over."""
         try:
             return self._files[path].read(most)
         except Refused as error:
@@ -72,8 +76,12 @@ class Package:
 
     def leave_out(self, path: str, reason: str) -> None:
         """A file, a folder or a key that is not carried over."""
-        self._used.update((path, *self.under(path)))
+        self.pass_over(path)
         self.note(f"left out {path}: {reason}")
+
+    def pass_over(self, path: str) -> None:
+        """A file or folder that needs no mention."""
+        self._used.update((path, *self.under(path)))
 
     def unused(self) -> list[str]:
         """What nothing has read or named yet. A folder stands for all its files."""

@@ -1,25 +1,32 @@
-"""Imports what most courses have: a folder of NAME.in, each with NAME.out or NAME.ans."""
+"""Imports what most courses have: a folder of inputs, each with its answer."""
 
 import re
 from pathlib import Path
 
 from judge.authoring.draft import Draft
-from judge.authoring.importing.cases import case_names, copy_tests, read_data
+from judge.authoring.importing.cases import case_names, case_stem, copy_tests, read_data
+from judge.authoring.importing.layouts import pairs
 from judge.authoring.importing.package import Package
 from judge.authoring.importing.scoring import FULL_MARKS
 from judge.authoring.scaffold import title_from
 from judge.model.problem import Group, Spec, TestSource
-from judge.problemset.spec import natural_order
 
-_SAMPLE = re.compile(r"(?i)(^|/)(sample|example)s?(?![a-z])")
+_SAMPLE = re.compile(r"(?i)(^|/)(sample|example)s?(?![a-z])|\.dummy\.in\.")
+_JUDGING = re.compile(
+    r"(?i)(?<![a-z])(check|checker|chk|spj|grader|interactor|output_?validator)s?(?![a-z])"
+    r".*\.(c|cc|cpp|cxx|py|java|kt|pas|dpr|rs|go|js|exe|jar)$"
+)
 _STATEMENTS = ("statement.md", "problem.md", "statement.pdf", "problem.pdf")
 
 
 def import_plain(package: Package, draft: Draft) -> Spec:
-    tests = _pairs(package)
+    tests = pairs(package)
+    if program := next(filter(_JUDGING.search, package.under("")), None):
+        fix = "move it out and import again; then name it in problem.yaml as the checker or interactor, if it is one"
+        raise package.refusal(program, "seems to judge the output, and verdicts would change without it", fix)
     samples = [test for test in tests if _SAMPLE.search(test[0])]
     hidden = [test for test in tests if not _SAMPLE.search(test[0])] or samples
-    for name, (given, answer) in zip(case_names([given[:-3] for given, _ in samples]), samples, strict=True):
+    for name, (given, answer) in zip(case_names([case_stem(given) for given, _ in samples]), samples, strict=True):
         draft.write_sample(f"{name}.in", read_data(package, given))
         draft.write_sample(f"{name}.ans", read_data(package, answer))
     if statement := next((path for path in _STATEMENTS if path in package), None):
@@ -31,28 +38,3 @@ def import_plain(package: Package, draft: Draft) -> Spec:
     source = TestSource(files=copy_tests(package, draft, "tests", hidden))
     group = Group(name="tests", points=FULL_MARKS, scoring="each", tests=(source,))
     return Spec(title=title_from(draft.name), compare="tokens", groups=(group,))
-
-
-def _pairs(package: Package) -> list[tuple[str, str]]:
-    """Inputs and answers may also lie in two folders side by side, if their names are distinct."""
-    paths = sorted(package.under(""), key=lambda path: natural_order(Path(path)))
-    inputs = [path for path in paths if path.lower().endswith(".in")]
-    if not inputs:
-        fix = "name each test NAME.in, and its answer NAME.out or NAME.ans"
-        raise package.refusal("", "holds neither a problem.yaml nor any .in file", fix)
-    by_stem: dict[str, list[str]] = {}
-    by_name: dict[str, list[str]] = {}
-    beside = {path[:-3] for path in inputs}
-    for path in paths:
-        if path.lower().endswith((".ans", ".out")):
-            index, key = (by_stem, path[:-4]) if path[:-4] in beside else (by_name, Path(path).stem)
-            index.setdefault(key, []).append(path)
-    pairs = []
-    for path in inputs:
-        answers = by_stem.get(path[:-3]) or by_name.pop(Path(path).stem, [])
-        if not answers:
-            raise package.refusal(path, "has no answer", f"add {Path(path).stem}.out or {Path(path).stem}.ans")
-        if len({package.read(answer) for answer in answers}) > 1:
-            raise package.refusal(path, f"has answers that differ: {' and '.join(answers)}", "remove all but one")
-        pairs.append((path, answers[0]))
-    return pairs

@@ -40,7 +40,7 @@ def import_problem(
     with open_package(source) as package:
         name = re.sub(r"[^\w-]+", "-", package.name).strip("-_")[:60] if name is None else name
         with drafting(problem_set, name) as draft:
-            if _is_kattis(package):
+            if is_kattis := _is_kattis(package):
                 trial = Trial(package, draft, workbench(), progress)
                 spec = KattisImport(package, draft, catalog).run(trial, load_course(problem_set).language)
             else:
@@ -50,7 +50,8 @@ def import_problem(
             tests = len(list(draft.folder.glob("data/*/*.in")))
         if unused := package.unused():
             more = f" and {len(unused) - _MOST_NAMED} more" if unused[_MOST_NAMED:] else ""
-            package.note(f"left out, as they play no part in judging: {', '.join(unused[:_MOST_NAMED])}{more}")
+            reason = "they play no part in judging" if is_kattis else "they were not recognised as tests"
+            package.note(f"left out, as {reason}: {', '.join(unused[:_MOST_NAMED])}{more}")
         return Imported(problem_set.problem(name), samples, tests, tuple(package.notes))
 
 

@@ -1,8 +1,9 @@
 """A package's YAML files. Many keys take several shapes, so each is converted where it is asked for."""
 
+import difflib
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import yaml
@@ -12,6 +13,13 @@ from judge.model.errors import Diagnostic, InputError
 
 _MOST_CHARACTERS = 256 * 1024
 _NOTHING = ("", "~", "null")
+# Keys that decide verdicts or scores, so that a misspelt one cannot just be left out.
+_DECISIVE = (
+    *("type", "validation", "validator_flags", "grading", "constants", "problem_format_version"),
+    *("limits", "memory", "output", "time_limit", "timelimit", "output_validator_args", "output_validator_flags"),
+    *("on_reject", "grader_flags", "accept_score", "reject_score", "range"),
+    *("max_score", "score_aggregation", "require_pass"),
+)
 
 
 class Settings:
@@ -90,9 +98,22 @@ class Settings:
         names = (item.get("name") if isinstance(item, dict) else item for item in items)
         return [re.sub(r"\s*<[^<>]*>", "", name).strip() for name in names if isinstance(name, str)]
 
-    def leave_out_others(self, known: Iterable[str], place: str = "") -> None:
-        if others := [self._prefix + key for key in self._values if key not in known]:
-            self._package.note(f"left out of {place or self.path}: {', '.join(others)}")
+    def leave_out_others(self, known: Sequence[str], place: str = "") -> None:
+        others = [key for key in self._values if key not in known]
+        for key in others:
+            if (meant := _near_miss(key, known)) in _DECISIVE and meant not in self:
+                raise self.refusal(
+                    key, "is no key of the format, and results may depend on it", f"did you mean {meant}?"
+                )
+        if others:
+            self._package.note(f"left out of {place or self.path}: {', '.join(self._prefix + key for key in others)}")
+
+
+def _near_miss(key: str, known: Sequence[str]) -> str:
+    """Stricter than a suggestion, since real packages hold many keys of other tools."""
+    key = key.lower().replace("-", "_")
+    swapped = [name for name in known if sorted(name) == sorted(key)]
+    return next(iter(swapped + difflib.get_close_matches(key, known, n=1, cutoff=0.88)), "")
 
 
 def to_number(text: str) -> float:

@@ -5,6 +5,7 @@ import re
 from urllib.parse import unquote
 
 from judge.authoring.draft import Draft
+from judge.authoring.exporting.statement import RULES_END, RULES_START
 from judge.authoring.importing.latex import to_markdown
 from judge.authoring.importing.macros import TooLarge, expand_macros
 from judge.authoring.importing.metadata import Metadata
@@ -16,8 +17,13 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
 _MARKDOWN_PICTURE = re.compile(r"""(!\[(?:[^\[\]]|\[[^\[\]]*\])*\]\(<?|<img\s[^<>]*?src=["'])([^\s"'<>()]+)""")
 
 
-def copy_statement(package: Package, metadata: Metadata, draft: Draft, language: str, appendix: str) -> str:
-    """Returns the title. Of several languages it takes the course's, else English, else the first."""
+def copy_statement(
+    package: Package, metadata: Metadata, draft: Draft, language: str, appendix: str, *, exported: bool
+) -> str:
+    """Returns the title. Of several languages it takes the course's, else English, else the first.
+
+    `exported`: it is as `judge export` wrote it, with rules at its end that our page shows by itself.
+    """
     found = {path: match for path in package.under("") if (match := _STATEMENT.fullmatch(path))}
     spoken = {path: match[1] or "en" for path, match in found.items()}
     ranked = sorted(found, key=lambda p: (spoken[p] != language, spoken[p] != "en", p.endswith(".pdf"), p[-2:] != "md"))
@@ -38,7 +44,9 @@ def copy_statement(package: Package, metadata: Metadata, draft: Draft, language:
         text = _MARKDOWN_PICTURE.sub(lambda match: match[1] + (source.picture(unquote(match[2])) or match[2]), text)
     else:
         try:
-            tex = expand_macros(package.text(path), source.text, metadata.constants)
+            tex = package.text(path)
+            tex = re.sub(f"(?ms)^{RULES_START}$.*?^{RULES_END}$", "", tex) if exported else tex
+            tex = expand_macros(tex, source.text, metadata.constants)
             converted = to_markdown(metadata.expand(tex), source.picture)
         except (TooLarge, RecursionError):
             package.leave_out(path, "its LaTeX is too large or too deeply nested to convert")

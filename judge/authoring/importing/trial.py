@@ -33,6 +33,7 @@ class Trial:
         self._draft = draft
         self._bench = bench
         self._progress = progress
+        self._seconds: dict[Example, float | None] = {}
 
     def staff(self, problem: Problem) -> Staff:
         return Staff(self._bench, self._draft.problem_set, problem)
@@ -57,11 +58,10 @@ class Trial:
         """As the format prescribes, from the slowest example that must not time out. None if none could be timed."""
         # Once an interactor has rejected a program, its time says nothing.
         timed = [each for each in examples if each.sets_limit and (each.accepted or not suite.interactor)]
-        times = {}
         for done, (example, seconds) in enumerate(as_finished(lambda e: self._slowest(suite, e), timed, cores()), 1):
             self._progress(done, len(timed))
-            if seconds is not None:
-                times[example] = seconds
+            self._seconds[example] = seconds
+        times = {example: seconds for example, seconds in self._seconds.items() if seconds is not None}
         if not any(example.accepted for example in times):
             return None
         slowest = max(times, key=times.__getitem__)
@@ -89,12 +89,18 @@ class Trial:
             self._package.note(f"{example.path} is too slow here; install PyPy and import again, or raise the limit")
         return allowed
 
-    def _slowest(self, suite: Suite, example: Example) -> float | None:
+    def passes(self, suite: Suite, example: Example) -> bool:
+        """Whether an accepted example is right on every test, whatever the time limit."""
+        if example not in self._seconds:
+            self._seconds[example] = self._slowest(suite, example, "is not the reference")
+        return self._seconds[example] is not None
+
+    def _slowest(self, suite: Suite, example: Example, otherwise: str = "was not timed") -> float | None:
         try:
             program = load_program(self._draft.folder / example.path, self._bench.catalog, problem=suite.problem)
             contestant = Contestant(self._bench, suite, program)
         except (InputError, CompileError, JudgeError) as error:
-            self._package.note(f"{example.path} was not timed: {first_line(error)}")
+            self._package.note(f"{example.path} {otherwise}: {first_line(error)}")
             return None
         slowest, blob = 0.0, self._bench.cache.blob
         for test in {replace(test, name="", group="", origin=""): test for test in suite.tests}.values():
@@ -104,7 +110,7 @@ class Trial:
                 raise self._package.refusal("", f"on test {test.name} with {example.path}, {error}") from None
             verdict = attempt.ruling.verdict
             if verdict is Verdict.TLE or (example.accepted and verdict is not Verdict.AC):
-                self._package.note(f"{example.path} was not timed: it gets {verdict} on test {test.name}")
+                self._package.note(f"{example.path} {otherwise}: it gets {verdict} on test {test.name}")
                 return None
             slowest = max(slowest, attempt.outcome.cpu_seconds)
         return slowest

@@ -20,6 +20,7 @@ INDEX, BOOKLET = "index.html", "booklet.html"
 STATEMENT_FILE = "statement.md"
 OUTWARD = re.compile(r"(https?|ftp|mailto|tel):", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io))([/?#]|$)", re.IGNORECASE)
 _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=%\s]*", re.IGNORECASE)
 
 
@@ -62,6 +63,8 @@ class Links:
         tail = f"#{quote(fragment)}" if fragment else ""
         target = page if url.startswith("#") or not url else self._page(path, url)
         if target is None:
+            if _HOST.match(url) and not os.path.lexists(path):
+                raise mistake(f"there is no file {url[:100]}", f"for another site, write https://{url[:100]}")
             return self._file(path) + (f"#{url.partition('#')[2]}" if fragment else "")
         if fragment:
             self._wanted.append((target, fragment, place))
@@ -89,7 +92,9 @@ class Links:
         if (address := self._sources.address(path)) in self.files:
             return quote(address)
         if path.suffix.lower() not in (*media.PICTURES, ".pdf"):
-            raise mistake(f"{self._sources.name(path)} is not published", "list it under attachments in problem.yaml")
+            own = any(folder in self._pages for folder in path.parents)
+            how = "list it" if own else "link to a copy in the problem's folder, and list that"
+            raise mistake(f"{self._sources.name(path)} is not published", f"{how} under attachments in problem.yaml")
         return self._media(path)
 
     def _media(self, path: Path) -> str:

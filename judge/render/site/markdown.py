@@ -1,4 +1,4 @@
-"""Our dialect of Markdown: CommonMark with tables, strikethrough, footnotes and TeX formulas.
+"""The site's parser for our dialect of Markdown.
 
 Links, images, formulas and raw HTML carry `meta["line"]`: how many lines into their paragraph they start.
 """
@@ -10,14 +10,13 @@ from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.dollarmath.index import dollarmath_plugin, math_inline_dollar
-from mdit_py_plugins.footnote import footnote_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
+
+from judge.authoring.exporting.dialect import dialect, formula
+from judge.render.site.slips import mark_slip
 
 Rule = Callable[[StateInline, bool], bool]
 
 _AUTOLINK = re.compile(r"<(https?://|ftp://|mailto:|[^\s:<>]+@)", re.IGNORECASE)
-_DOLLARS = math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)  # "$5 and $10" is text
 
 
 class _Markdown(MarkdownIt):
@@ -28,19 +27,18 @@ class _Markdown(MarkdownIt):
 
 @cache
 def parser() -> MarkdownIt:
-    markdown = _Markdown("commonmark", {"xhtmlOut": False, "maxNesting": 100}).enable(["table", "strikethrough"])
-    markdown.use(front_matter_plugin).use(footnote_plugin, inline=False)
-    markdown.use(dollarmath_plugin, allow_labels=False)
+    markdown = dialect(_Markdown("commonmark", {"xhtmlOut": False, "maxNesting": 100}))
     rules: dict[str, Rule] = {
         "link": rules_inline.link,
         "image": rules_inline.image,
         "html_inline": rules_inline.html_inline,
-        "math_inline": _formula,
+        "math_inline": formula,
     }
     for name, rule in rules.items():
         markdown.inline.ruler.at(name, _with_line(rule))
     markdown.inline.ruler.at("autolink", _autolink)
     markdown.inline.ruler.at("emphasis", _emphasis)
+    markdown.inline.ruler.push("slip", mark_slip)
     return markdown
 
 
@@ -59,13 +57,6 @@ def _with_line(rule: Rule) -> Rule:
         return True
 
     return run
-
-
-def _formula(state: StateInline, silent: bool) -> bool:
-    """A price does not pair up with a dollar sign inside a later piece of code."""
-    if state.src[state.pos] != "$" or "`" in state.src[state.pos : state.src.find("$", state.pos + 1)]:
-        return False
-    return _DOLLARS(state, silent)
 
 
 def _autolink(state: StateInline, silent: bool) -> bool:

@@ -35,13 +35,28 @@ class _Manifest(_Version, frozen=True):
 
 def check_destination(out: Path, problem_set: ProblemSet) -> None:
     """The folder gets uploaded, so it must not be the set; nor may it lie among the set's sources."""
-    real, fix = Path(os.path.realpath(out)), "publish to a folder of its own, such as site"
+    fix = "publish to a folder of its own, such as site"
     if os.path.lexists(out) and not out.is_dir():
         raise InputError(Diagnostic("is not a folder", str(out), fix=fix))
+    _refuse_sources(out, problem_set, fix)
+
+
+def refuse_publishable(out: Path, problem_set: ProblemSet, fix: str) -> None:
+    """For what students must not get: it may lie neither in a site nor where a site takes its files from."""
+    _refuse_sources(out, problem_set, fix)
+    for folder in Path(os.path.realpath(out)).parents:
+        if os.path.lexists(folder / MANIFEST):
+            raise InputError(Diagnostic(f"lies in the published site {folder}", str(out), fix=fix))
+
+
+def _refuse_sources(out: Path, problem_set: ProblemSet, fix: str) -> None:
+    real = Path(os.path.realpath(out))
     if real == problem_set.root:
         raise InputError(Diagnostic("is the problem set itself, with its hidden tests", str(out), fix=fix))
-    for name in (*FOLDERS, TEMPLATE_FOLDER):
-        if real.is_relative_to(os.path.realpath(problem_set.root / name)):
+    folders = [problem_set.root / name for name in (*FOLDERS, TEMPLATE_FOLDER)]
+    for folder in (*folders, *map(problem_set.problem_folder, problem_set.names())):  # a problem may be a link
+        if real.is_relative_to(os.path.realpath(folder)):
+            name = folder.relative_to(problem_set.root)
             raise InputError(Diagnostic(f"lies in the problem set's {name}/ folder", str(out), fix=fix))
 
 

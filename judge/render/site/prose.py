@@ -9,12 +9,14 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from msgspec import Struct
 
+from judge.authoring.exporting.comments import without_comments
 from judge.render.highlight import highlight
 from judge.render.site.findings import Findings, Place
 from judge.render.site.formulas import Formulas
 from judge.render.site.links import Links
 from judge.render.site.markdown import is_wide, parser
 from judge.render.site.rawhtml import RawHtml
+from judge.render.site.slips import slips
 
 # The same character is drawn differently in each of these languages, so a browser needs to know which it is.
 _SCRIPTS = {
@@ -41,20 +43,25 @@ class ProseWriter:
     """Renders one text that starts at `place`, for `page`."""
 
     def __init__(self, text: str, place: Place, page: str, links: Links, findings: Findings) -> None:
+        kept, self._origins = "", [0]
+        with findings.at(place):
+            kept, self._origins = without_comments(text, place.file, place.line)
         # DOS tools end a file with Ctrl-Z, and text copied from a web page has no-break spaces after its marks.
-        self._text = re.sub(r"(?m)^( *(?:#+|[-*+]|\d+\.))\xa0", r"\1 ", text.rstrip("\x1a"))
+        self._text = re.sub(r"(?m)^( *(?:#+|[-*+]|\d+\.))\xa0", r"\1 ", kept.rstrip("\x1a"))
         self._place = place
         self._page = page
         self._links = links
         self._findings = findings
         self._anchors = links.anchors[page]
         self._formulas = Formulas()
-        self._raw = RawHtml(text, self._address)
+        self._raw = RawHtml(kept, self._address)
 
     def render(self, *, title: str | None = None, top_level: int = 2) -> Prose:
         """A first heading that repeats `title` is taken out; with an empty title, any first heading is."""
         env = {"docId": self._place.file.stem}  # keeps the footnotes of a page's texts apart
         tokens = parser().parse(self._text, env)
+        for line, message, fix in slips(tokens, self._text):
+            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
         for index, token in enumerate(tokens):
             self._block(token, tokens[index + 1 : index + 2])
         heading = self._take_title(tokens, title) if title is not None else ""
@@ -63,8 +70,11 @@ class ProseWriter:
         self._anchors |= self._raw.ids
         for tag, line in self._raw.active:
             message, fix = f"<{tag}> is shown as text", "use Markdown, a picture file or a link"
-            self._findings.warnings.append(self._place.below(line).diagnostic(message, fix))
+            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
         return Prose(Markup(html), Markup(heading), guess_language(self._text))
+
+    def _at(self, line: int) -> Place:
+        return self._place.below(self._origins[line])
 
     def _block(self, token: Token, following: list[Token]) -> None:
         line = token.map[0] if token.map else 0
@@ -98,11 +108,11 @@ class ProseWriter:
             token.children = [Token("text", "", 0, content=_plain(token))]
 
     def _formula(self, token: Token, line: int, *, display: bool) -> None:
-        with self._findings.at(self._place.below(line)):
+        with self._findings.at(self._at(line)):
             _become_html(token, self._formulas.html(token.content, display=display))
 
     def _address(self, tag: str, url: str, line: int) -> str:
-        place = self._place.below(line)
+        place = self._at(line)
         with self._findings.at(place):
             return self._links.link(url, place, self._page) if tag == "a" else self._links.image(url, place.file.parent)
         return ""
