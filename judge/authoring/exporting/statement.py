@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from judge.authoring.exporting.comments import without_comments
+from judge.authoring.comments import without_comments
 from judge.authoring.exporting.latex import escaped, to_latex
 from judge.authoring.exporting.output import Output
 from judge.authoring.kattis import file_name, unique

@@ -11,7 +11,7 @@ from functools import cache
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 
-from judge.authoring.exporting.dialect import dialect, formula
+from judge.authoring.dialect import dialect, formula
 from judge.render.site.slips import mark_slip
 
 Rule = Callable[[StateInline, bool], bool]

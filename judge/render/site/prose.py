@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from msgspec import Struct
 
-from judge.authoring.exporting.comments import without_comments
+from judge.authoring.comments import without_comments
 from judge.render.highlight import highlight
 from judge.render.site.findings import Findings, Place
 from judge.render.site.formulas import Formulas

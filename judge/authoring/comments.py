@@ -11,7 +11,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from judge.authoring.exporting.dialect import dialect
+from judge.authoring.dialect import dialect
 from judge.model.errors import Diagnostic, InputError
 
 _EMPTY = "<!---->"
