@@ -6,6 +6,8 @@ Whatever goes wrong with one of them is a JudgeError that names it.
 import shlex
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from judge.engine.outcomes import ending, error_text, failure, solver_output, solver_request
 from judge.engine.workbench import ENGINE_VERSION, Workbench
 from judge.languages.build import CompileError, Executable
@@ -126,8 +128,8 @@ class Staff:
     def _answerer(self) -> str:
         return "" if self.problem.interactor else digest(identity(self.reference), self.problem.files)
 
-    def picture(self, data: bytes, answer: bytes) -> str:
-        """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing."""
+    def picture(self, data: bytes, answer: bytes, *, repeated: bool = False) -> str:
+        """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing. `repeated`: others follow."""
         if self.problem.visualiser is None:
             return ""
         command = self.command("visualiser", self.problem.visualiser)
@@ -136,7 +138,7 @@ class Staff:
             executable = build_staff(self.bench, command)
             files = (("test.in", data), ("test.ans", answer))
             args = ("test.in", "test.ans", *command.args)
-            request = executable.request(STAFF_LIMITS, stdin=data, args=args, files=files)
+            request = replace(executable.request(STAFF_LIMITS, stdin=data, args=args, files=files), repeated=repeated)
             svg = self._run(command.label, executable, request).stdout.decode(errors="replace").strip()
             if svg and "<svg" not in svg:
                 raise JudgeError(f"the {command.label} printed something other than SVG")

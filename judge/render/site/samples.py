@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.engine.parallel import as_finished, cores
+from judge.engine.pinning import own_core
 from judge.engine.staff import Staff
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
@@ -49,13 +50,18 @@ def complete(
         for problem in problems
         if not problem.interactor and any(problem.visualiser or case.answer is None for case in cases[problem.name])
     ]
-    made = as_finished(lambda own: [_completed(case, own) for case in cases[own.problem.name]], needed, cores())
+    made = as_finished(lambda own: _all_completed(cases[own.problem.name], own), needed, cores())
     return {**cases, **{own.problem.name: completed for own, completed in made}}
 
 
-def _completed(case: Case, staff: Staff) -> Case:
+@own_core()
+def _all_completed(cases: list[Case], staff: Staff) -> list[Case]:
+    return [_completed(case, staff, repeated=len(cases) > 1) for case in cases]
+
+
+def _completed(case: Case, staff: Staff, *, repeated: bool) -> Case:
     answer = staff.answer(case.data) if case.answer is None else case.answer
-    picture = staff.picture(case.data, answer).encode()
+    picture = staff.picture(case.data, answer, repeated=repeated).encode()
     if picture and (fault := media.fault(".svg", picture)):
         raise JudgeError(f"what the visualiser of {staff.problem.name} drew for sample {case.path.stem} {fault}")
     return replace(case, answer=answer, picture=picture)
