@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from judge.model.problem import SAMPLE
 from judge.model.suite import Suite, Test
+from judge.model.text import listed
 from judge.store.cache import Cache
 
 _NAMED = 10
@@ -43,5 +44,4 @@ def pitfalls(suite: Suite, cache: Cache) -> list[str]:
 
 
 def _listed(tests: list[Test]) -> str:
-    names = ", ".join(test.name for test in tests[:_NAMED])
-    return names if len(tests) <= _NAMED else f"{names} and {len(tests) - _NAMED} more"
+    return listed([test.name for test in tests], _NAMED)

@@ -14,6 +14,7 @@ from judge.model.errors import InputError, JudgeError
 from judge.model.problem import SAMPLE, Group, Sample, TestSource
 from judge.model.program import digest
 from judge.model.suite import Command, Suite, Test
+from judge.model.text import listed
 from judge.model.units import show_size
 from judge.problemset.layout import read_test
 from judge.problemset.spec import matching_files
@@ -68,7 +69,7 @@ class _Maker:
                     progress(done, len(stale))
             folder.update(entries)
         if folder.kept:
-            from judge.problemset.strays import OWN_TESTS, listed
+            from judge.problemset.strays import OWN_TESTS
 
             words = f"files that the judge did not make were in the way, and are now {listed(folder.kept)}"
             staff.bench.warn(f"{path}: {words}; {OWN_TESTS}")

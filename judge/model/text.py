@@ -2,6 +2,7 @@
 
 import codecs
 import unicodedata
+from collections.abc import Sequence
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -70,6 +71,12 @@ def excerpt(data: bytes, limit: int = 2000, *, tail: bool = False) -> str:
 def folded(key: str) -> str:
     """An id or address in the form in which two spellings of it are equal."""
     return unicodedata.normalize("NFC", key).casefold().strip()
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    """For example "a, b and 3 more"."""
+    names = ", ".join(map(str, items[:most]))
+    return names if len(items) <= most else f"{names} and {len(items) - most} more"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

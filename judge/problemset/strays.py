@@ -1,16 +1,14 @@
 """Files in a problem's testdata that look as if they counted, and that nothing reads."""
 
-from pathlib import Path
-
 from judge.model.errors import Diagnostic
 from judge.model.problem import MANIFEST
 from judge.model.suite import Suite
+from judge.model.text import listed
 from judge.problemset.layout import ProblemSet
 from judge.problemset.spec import SPEC_FILE, matching_files
 
 OWN_TESTS = f"move your own tests to the problem's folder, and list them under 'files:' in {SPEC_FILE}"
 _NO_TESTS = (".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp", "~", "README.md", "Thumbs.db", "desktop.ini")
-_NAMED = 5
 
 
 def strays(problem_set: ProblemSet, suite: Suite) -> list[Diagnostic]:
@@ -36,8 +34,3 @@ def strays(problem_set: ProblemSet, suite: Suite) -> list[Diagnostic]:
         if unused:
             found.append(Diagnostic(f"nothing reads {listed(unused)}", str(folder), fix=fix))
     return found
-
-
-def listed(paths: list[Path]) -> str:
-    names = ", ".join(map(str, paths[:_NAMED]))
-    return names if len(paths) <= _NAMED else f"{names} and {len(paths) - _NAMED} more"

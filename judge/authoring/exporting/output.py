@@ -11,12 +11,12 @@ from judge.authoring.draft import aside
 from judge.authoring.extras import EXTRAS_FILE, Extras
 from judge.model.errors import Diagnostic, InputError
 from judge.model.program import digest
+from judge.model.text import listed
 from judge.problemset.yamlfile import Document
 from judge.store.cache import content_hash
 from judge.store.files import write_file
 
 ZIPS = (".zip", ".kpp")
-_MOST_NAMED = 5
 
 
 class Output:
@@ -87,8 +87,7 @@ def _edits(folder: Path) -> str:
     written = (folder / EXTRAS_FILE).stat().st_mtime_ns
     newer = [path for path in sorted(folder.rglob("*")) if path.lstat().st_mtime_ns > written]
     names = [str(path.relative_to(folder)) for path in [path for path in newer if not path.is_dir()] or newer]
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return f" (newer than the export: {', '.join(names[:_MOST_NAMED])}{more})" if names else ""
+    return f" (newer than the export: {listed(names)})" if names else ""
 
 
 def _is_untouched_export(folder: Path) -> bool:

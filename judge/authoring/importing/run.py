@@ -15,6 +15,7 @@ from judge.engine.parallel import Progress
 from judge.engine.workbench import Workbench
 from judge.languages.catalog import Catalog
 from judge.model.problem import Problem
+from judge.model.text import listed
 from judge.problemset.course import load_course
 from judge.problemset.layout import ProblemSet
 
@@ -49,9 +50,8 @@ def import_problem(
             samples = len(list(draft.problem_set.sample_folder(name).glob("*.in")))
             tests = len(list(draft.folder.glob("data/*/*.in")))
         if unused := package.unused():
-            more = f" and {len(unused) - _MOST_NAMED} more" if unused[_MOST_NAMED:] else ""
             reason = "they play no part in judging" if is_kattis else "they were not recognised as tests"
-            package.note(f"left out, as {reason}: {', '.join(unused[:_MOST_NAMED])}{more}")
+            package.note(f"left out, as {reason}: {listed(unused, _MOST_NAMED)}")
         return Imported(problem_set.problem(name), samples, tests, tuple(package.notes))
 
 

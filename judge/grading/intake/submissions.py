@@ -20,7 +20,7 @@ from judge.languages.source import Unreadable, read_program
 from judge.model.intake import Review, Submission
 from judge.model.problem import Problem
 from judge.model.program import Program
-from judge.model.text import counted
+from judge.model.text import counted, listed
 from judge.store.tree import ESCAPES, Refused, archive_stem
 
 _MOST_LISTED = 10  # of one student's files that were not graded; the rest share one line
@@ -129,9 +129,8 @@ class Collector:
         elif choice.fit == Fit.MENTIONED and not self._names.only:
             doubts.append(f"was graded as {problem.name}, although its name or place fits only in part")
         if choice.rivals:
-            listed = ", ".join(file.item.path for file in choice.rivals[:_MOST_LISTED])
-            more = f" and {len(choice.rivals) - _MOST_LISTED} more" if choice.rivals[_MOST_LISTED:] else ""
-            doubts.append(f"was chosen for {problem.name} over {listed}{more}. The rule: {RULE}")
+            rivals = listed([file.item.path for file in choice.rivals], _MOST_LISTED)
+            doubts.append(f"was chosen for {problem.name} over {rivals}. The rule: {RULE}")
         return doubts
 
     def _read(self, problem: Problem, choice: Choice) -> Program:
