@@ -1,11 +1,19 @@
 """course-judge.yaml: what an exported package cannot say in Kattis's terms. Other judges ignore it; import reads it."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal
 
 from judge.model.problem import Files, LanguageSettings, Section
+from judge.model.program import digest
 
 EXTRAS_FILE = "course-judge.yaml"
 FORMAT = 1
+
+
+def contents_digest(hashes: Mapping[str, object]) -> str:
+    """What `Extras.contents` holds, from the hash of each file by its path. The file that holds it does not count."""
+    return digest([(path, hashes[path]) for path in sorted(hashes, key=Path) if path != EXTRAS_FILE])
 
 
 class Comparison(Section, frozen=True, kw_only=True):

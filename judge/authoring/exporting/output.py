@@ -8,9 +8,8 @@ from pathlib import Path
 import yaml
 
 from judge.authoring.draft import aside
-from judge.authoring.extras import EXTRAS_FILE, Extras
+from judge.authoring.extras import EXTRAS_FILE, Extras, contents_digest
 from judge.model.errors import Diagnostic, InputError
-from judge.model.program import digest
 from judge.model.text import listed
 from judge.problemset.yamlfile import Document
 from judge.store.cache import content_hash
@@ -40,9 +39,8 @@ class Output:
 
 
 def contents(folder: Path) -> str:
-    """A digest of all the files but the one that holds it."""
-    paths = (path for path in sorted(folder.rglob("*")) if not path.is_dir() and path != folder / EXTRAS_FILE)
-    return digest([(str(p.relative_to(folder)), p.is_file() and content_hash(p.read_bytes())) for p in paths])
+    paths = (path for path in folder.rglob("*") if not path.is_dir())
+    return contents_digest({str(p.relative_to(folder)): p.is_file() and content_hash(p.read_bytes()) for p in paths})
 
 
 @contextmanager

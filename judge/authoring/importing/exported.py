@@ -1,24 +1,23 @@
 """Undoes what `judge export` wrote in place of `requires`, in a package that nobody has edited."""
 
-from pathlib import Path
 from posixpath import basename
 
 from msgspec.structs import replace
 
 from judge.authoring.exporting.data import NEEDS
-from judge.authoring.extras import EXTRAS_FILE, Extras
+from judge.authoring.extras import Extras, contents_digest
 from judge.authoring.importing.metadata import Metadata
 from judge.authoring.importing.package import Package
 from judge.authoring.importing.scoring import Part, scored_parts
 from judge.authoring.importing.testdata import Case, Node, TestData
 from judge.model.problem import SAMPLE
-from judge.model.program import digest
 from judge.store.cache import content_hash
 
 
 def is_untouched(package: Package, extras: Extras) -> bool:
-    paths = sorted((path for path in package.under("") if path != EXTRAS_FILE), key=Path)
-    return bool(extras.contents) and extras.contents == digest([(p, content_hash(package.peek(p))) for p in paths])
+    if not extras.contents:
+        return False
+    return extras.contents == contents_digest({path: content_hash(package.peek(path)) for path in package.under("")})
 
 
 def exported_parts(package: Package, metadata: Metadata, data: TestData) -> list[Part]:
