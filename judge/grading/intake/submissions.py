@@ -53,6 +53,8 @@ class _Sorted:
 
 def _best(attempts: list[_Sorted], problem: str) -> _Sorted:
     """The latest that holds a program, or else the latest with any source, or else the latest."""
+    if len(attempts) == 1:  # as for most students; ranking it would scan its source
+        return attempts[0]
     return max(attempts, key=lambda files: (files.holds(problem), files.has_source(problem)))
 
 
