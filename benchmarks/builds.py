@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.languages.build import Builder
+from judge.languages.building.builder import Builder
 from judge.languages.catalog import Catalog
 from judge.model.program import Program, SourceFile
 from judge.model.run import Dialogue, Isolation, Profile, RunOutcome, RunRequest
@@ -65,7 +65,7 @@ def main() -> None:
         recorder = Recorder(sandbox)
         builder = Builder(Catalog.load(None), recorder, Path(folder), os.environ["PATH"])
         for step, (language, name, source, untune) in STEPS.items():
-            builder.build(Program(language, (SourceFile(name, source.encode()),)), Profile.STAFF)
+            builder.build(Program(language, (SourceFile(name, source.encode()),)), Profile.TRUSTED)
             tuned = recorder.last
             assert tuned is not None
             pairs = [(seconds(sandbox, untune(tuned)), seconds(sandbox, tuned)) for _ in range(ROUNDS)]

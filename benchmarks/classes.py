@@ -24,9 +24,9 @@ from typing import Any
 
 import made_up_classes as made_up
 
+from judge.course.layout import ProblemSet
 from judge.engine.contestant import OVERTIME
 from judge.engine.parallel import cores
-from judge.problemset.layout import ProblemSet
 
 JOBS = "2"
 

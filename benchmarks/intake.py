@@ -12,10 +12,10 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from judge.grading.intake.read import read_class
-from judge.grading.sheets.apply import apply_sheets
-from judge.grading.sheets.gradebook import Gradebook
 from judge.languages.catalog import Catalog
+from judge.lms.downloads.read import read_class
+from judge.lms.sheets.apply import apply_sheets
+from judge.lms.sheets.gradebook import Gradebook
 from judge.model.problem import Group, Problem
 
 SMALL, LARGE = 1_000, 10_000

@@ -4,7 +4,7 @@ import random
 import shutil
 from pathlib import Path
 
-from judge.problemset.layout import FOLDERS, bundled_root
+from judge.course.layout import FOLDERS, bundled_root
 
 _GENERATOR = """\
 import random, sys

@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from judge.problemset.layout import ProblemSet, bundled_root
+from judge.course.layout import ProblemSet, bundled_root
 
 
 def make_set(root: Path, count: int, *, pictures: bool) -> None:

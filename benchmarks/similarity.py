@@ -26,7 +26,7 @@ from judge.model.intake import Student, Submission
 from judge.model.problem import Group, Problem
 from judge.model.program import Program, SourceFile
 from judge.model.report import GroupResult, Report, Ruling, TestResult, Verdict
-from judge.render.reports.write import write_pages
+from judge.pages.reports.write import write_pages
 
 COPY_EVERY = 50
 PROBLEM = Problem(name="task", folder=Path(), groups=(Group(name="all", points=100, tests=()),))

@@ -22,8 +22,8 @@ from typing import NamedTuple
 
 import made_up_classes as made_up
 
+from judge.course.layout import ProblemSet
 from judge.engine.parallel import cores
-from judge.problemset.layout import ProblemSet
 
 SECRETS = ("one", "two", "three", "four", "five")
 ROUNDS = 3

@@ -1,1 +1,1 @@
-"""Internal. Tools for a problem's author: verify, mutate, scaffold, import and export."""
+"""Tools for a problem's author: scaffolding, lint, verify and mutate."""

@@ -13,13 +13,13 @@ import yaml
 from msgspec.structs import replace
 
 from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
+from judge.course.layout import FOLDERS, ProblemSet
+from judge.course.spec import SPEC_FILE
+from judge.files.writing import locked, write_file
 from judge.model.errors import Diagnostic, InputError
 from judge.model.problem import Problem, Spec
 from judge.model.run import Limits
 from judge.model.units import KIB, MIB
-from judge.problemset.layout import FOLDERS, ProblemSet
-from judge.problemset.spec import SPEC_FILE
-from judge.store.files import locked, write_file
 
 
 class Draft:

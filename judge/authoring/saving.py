@@ -15,32 +15,32 @@ from typing import Any
 
 import yaml
 
-from judge.engine.staff import Staff
+from judge.course.spec import SPEC_FILE, matching_files
+from judge.files.writing import locked, write_file
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import unicode_encoding
-from judge.problemset.spec import SPEC_FILE, matching_files
-from judge.store.files import locked, write_file
+from judge.testgen.programs import ProblemPrograms
 
-_MOST_INLINE = 200  # bytes; a longer input gets a file
+_MAX_INLINE = 200  # bytes; a longer input gets a file
 _FOLDER = "found"
 _CONTENT = re.compile(r"(?<![^\r\n]) *[^ \t#\r\n][^\r\n]*(\r\n|\n|\r|)")  # a line that is neither blank nor a comment
 
 
-def require_writable(staff: Staff) -> None:
-    folder = staff.problem.folder
-    if staff.problem_set.read_only or not all(os.access(path, os.W_OK) for path in (folder, folder / SPEC_FILE)):
+def require_writable(programs: ProblemPrograms) -> None:
+    folder = programs.problem.folder
+    if programs.problem_set.read_only or not all(os.access(path, os.W_OK) for path in (folder, folder / SPEC_FILE)):
         fix = "leave out --save, or copy the problem into a set of your own (judge init starts one)"
         raise InputError(Diagnostic("is read-only, so no test can be saved there", str(folder), fix=fix))
 
 
-def save_test(staff: Staff, data: bytes) -> str:
+def save_test(programs: ProblemPrograms, data: bytes) -> str:
     """Adds the input to the last group with points that it is valid in, and says where it went."""
-    problem = staff.problem
+    problem = programs.problem
     groups = sorted(enumerate(problem.groups), key=lambda pair: (not pair[1].points, -pair[0]))
-    index, group = next((pair for pair in groups if not staff.validate(data, pair[1].name)), groups[0])
+    index, group = next((pair for pair in groups if not programs.validate(data, pair[1].name)), groups[0])
     with locked(problem.folder):
         file = None
-        if len(data) <= _MOST_INLINE and re.fullmatch(rb"[\n\t -~]*", data):
+        if len(data) <= _MAX_INLINE and re.fullmatch(rb"[\n\t -~]*", data):
             key, value = "input", data.decode()
         else:
             file = _file_for(problem.folder, data)

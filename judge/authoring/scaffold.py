@@ -8,12 +8,12 @@ import yaml
 
 from judge.authoring.draft import aside, drafting, move_in
 from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
-from judge.languages.source import files_under
+from judge.course.coursefile import COURSE_FILE
+from judge.course.layout import FOLDERS, ProblemSet, bundled_root
+from judge.course.spec import SPEC_FILE
+from judge.files.writing import write_file
+from judge.languages.reading.source import files_under
 from judge.model.errors import Diagnostic, InputError
-from judge.problemset.course import COURSE_FILE
-from judge.problemset.layout import FOLDERS, ProblemSet, bundled_root
-from judge.problemset.spec import SPEC_FILE
-from judge.store.files import write_file
 
 _IGNORE = """\
 # Whoever has the secret can make the hidden tests.

@@ -1,1 +1,4 @@
-"""Internal. One file per command. The only layer that prints, exits or reads the environment."""
+"""The command line: arguments in, terminal text and an exit status out.
+
+It is the only layer that prints, exits or reads the environment.
+"""

@@ -3,7 +3,7 @@
 import click
 
 from judge.cli.session import Session
-from judge.languages.build import Builder
+from judge.languages.building.builder import Builder
 from judge.model.errors import JudgeError
 from judge.model.run import Isolation
 from judge.model.text import visible

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from judge.cli.session import Session, say
+from judge.course.coursefile import load_course
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import Problem
-from judge.problemset.course import load_course
 
 
 def each_problem(
@@ -19,7 +19,7 @@ def each_problem(
         course = load_course(problem_set)
         drafts = course.drafts
         for doubt in course.unknown:
-            session.warn(str(doubt))
+            session.warn(doubt)
             statuses.append(int(strict))
     for name in problem_set.chosen(names):
         try:

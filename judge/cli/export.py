@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from judge.authoring.exporting.run import export_problem
 from judge.cli.session import Session, progress_bar
+from judge.kattis.exporting.run import export_problem
 from judge.model.text import visible
 
 
@@ -24,14 +24,14 @@ def command(session: Session, name: str, out: Path) -> None:
 
     The package holds the hidden tests. An earlier export in DIR is replaced, unless it has been edited.
     """
-    from judge.render.site.output import refuse_publishable
+    from judge.pages.site.output import refuse_publishable
 
     problem = session.problem_set.problem(name)
     fix = f"the package holds the hidden tests, so export to a folder of its own, such as packages/{name}"
     refuse_publishable(out, session.problem_set, fix)
     session.hidden.append(out)
     with progress_bar("Filing the solutions") as progress:
-        notes = export_problem(session.staff(problem), lambda: session.suite(problem), out, progress)
+        notes = export_problem(session.programs(problem), lambda: session.suite(problem), out, progress)
     click.echo(visible(f"Exported {name} to {out}"))
     for note in notes:
         click.echo(visible(f"  {note}"))

@@ -2,12 +2,13 @@
 
 import click
 
+from judge.authoring.pitfalls import pitfalls
+from judge.authoring.strays import strays
 from judge.cli.each import each_problem
 from judge.cli.session import Session
-from judge.engine.pitfalls import pitfalls
+from judge.model.errors import Diagnostic
 from judge.model.problem import SAMPLE, Problem
 from judge.model.text import counted
-from judge.problemset.strays import strays
 
 
 @click.command("generate")
@@ -26,7 +27,7 @@ def command(session: Session, names: tuple[str, ...]) -> int:
         folder = session.problem_set.hidden_folder(problem.name)
         click.echo(f"{problem.name}: {counted(total, 'hidden test')}, {state}, in {folder}")
         for warning in (*pitfalls(prepared.suite, session.bench.cache), *strays(session.problem_set, prepared.suite)):
-            session.warn(str(warning))
+            session.warn(Diagnostic(str(warning)))
         return 0
 
     return each_problem(session, names, generate)

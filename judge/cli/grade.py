@@ -9,19 +9,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.cli.graders import open_graders
+from judge.cli.output.summary import summary_text
 from judge.cli.session import Session, progress_bar
+from judge.course.coursefile import load_course
+from judge.engine.batch import Batch, grade_batch
 from judge.engine.parallel import SummedProgress, as_finished, cores
-from judge.grading.batch import Batch, grade_batch
-from judge.grading.counterexamples import find_counterexamples
-from judge.grading.intake.read import read_class
 from judge.grading.marks import Marker, dropped_students, moved_scores
 from judge.grading.overrides import load_overrides
 from judge.grading.policy import POLICY_FILE, Policy, load_policy
-from judge.grading.sheets.apply import apply_sheets
-from judge.grading.sheets.gradebook import Gradebook
 from judge.grading.similarity import find_similar
 from judge.grading.suspects import suspect_answers
-from judge.languages.decoding import check_encoding
+from judge.languages.reading.decoding import check_encoding
+from judge.lms.downloads.read import read_class
+from judge.lms.sheets.apply import apply_sheets
+from judge.lms.sheets.gradebook import Gradebook
+from judge.model.errors import Diagnostic
 from judge.model.grades import ClassGrades, Similar
 from judge.model.intake import Intake
 from judge.model.problem import Problem
@@ -29,9 +31,8 @@ from judge.model.program import Program
 from judge.model.report import Counterexample, Verdict
 from judge.model.run import Isolation
 from judge.model.suite import Suite
-from judge.problemset.course import load_course
-from judge.render.gradefolder import GradeFolder
-from judge.render.summary import summary_text
+from judge.search.counterexamples import find_counterexamples
+from judge.service.gradefolder import GradeFolder
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _Inputs = dict[tuple[str, str], Counterexample]  # by the problem's name and the program's digest
@@ -85,12 +86,12 @@ def command(session: Session, /, **given: Any) -> int:
     # Everything that the teacher can get wrong is read before the long work starts.
     course = load_course(problem_set)
     for doubt in () if options.problem else course.unknown:
-        session.warn(str(doubt))
+        session.warn(doubt)
     problems = problem_set.problems(options.problem or [name for name in course.order if name not in course.drafts])
     folder.check(options.path, filter(None, (options.roster, options.gradebook)))
     earlier = folder.earlier_scores()
     if earlier is None:
-        session.warn(f"{folder.results} is damaged, so the scores that moved cannot be listed")
+        session.warn(Diagnostic(f"{folder.results} is damaged, so the scores that moved cannot be listed"))
     policy, overrides = _policy(session, options), load_overrides(folder.overrides, problem_set.names())
     if options.column and not options.gradebook:
         raise click.UsageError("--column goes with --gradebook")
@@ -116,7 +117,7 @@ def command(session: Session, /, **given: Any) -> int:
         upload, unmatched = gradebook.fill(grades)
         grades = replace(grades, review=(*grades.review, *unmatched))
     elif folder.upload.exists():
-        session.warn(f"{folder.upload} is from an earlier grading; give --gradebook to fill it again")
+        session.warn(Diagnostic(f"{folder.upload} is from an earlier grading; give --gradebook to fill it again"))
     written = folder.write(grades, session.catalog, problem_set.root, upload=upload, moodle=intake.source == "moodle")
     click.echo(summary_text(grades, batch.ran, len(batch.reports), written))
     return 3 if any(report.verdict is Verdict.JE for report in batch.reports.values()) else 0
@@ -159,14 +160,14 @@ def _search(
     if options.no_counterexamples and not options.audit:
         return {}
     if session.bench.runner.isolation is Isolation.LIMITS and not options.allow_unisolated:
-        session.warn("no counterexamples or audit: they run on this machine, which has no isolation")
+        session.warn(Diagnostic("no counterexamples or audit: they run on this machine, which has no isolation"))
         return {}
 
     def search(suite: Suite) -> _Inputs:
         name = suite.problem.name
         distinct = {program.digest: program for program in programs[name]}.values()
         found = find_counterexamples(
-            session.staff(suite.problem),
+            session.programs(suite.problem),
             suite,
             [(program, batch.report(name, program)) for program in distinct],
             feedback=not options.no_counterexamples,
@@ -177,7 +178,7 @@ def _search(
         return {(name, program): counterexample for program, counterexample in found.items()}
 
     # Side by side, since one problem seldom has enough searches to keep every core busy.
-    session.bench.runner.most_at_once = options.jobs
+    session.bench.runner.max_at_once = options.jobs
     with progress_bar("Looking for failing inputs") as progress:
         overall = SummedProgress(progress)
         return {key: value for _, found in as_finished(search, suites, options.jobs) for key, value in found.items()}

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 
 from judge.cli.session import Session, cache_folder, say, search_path
+from judge.engine.jobs import Graders, LocalGraders
 from judge.engine.workbench import Machine, Workbench
-from judge.grading.jobs import Graders, LocalGraders
 from judge.languages.catalog import Catalog
 from judge.model.errors import Diagnostic, InputError
 from judge.model.run import Isolation
@@ -23,8 +23,8 @@ def open_graders(
         session.warn_if_unisolated()
         yield LocalGraders(session.bench, jobs)
         return
-    from judge.grading.cluster.graders import ClusterGraders
-    from judge.grading.cluster.link import Link
+    from judge.cluster.graders import ClusterGraders
+    from judge.cluster.link import Link
 
     weakest = Isolation.LIMITS if unisolated else Isolation.LANDLOCK
     least = session.isolation if session.isolation and session.isolation.at_least(weakest) else weakest
@@ -37,4 +37,4 @@ def worker_bench(catalog: Catalog, warm: bool) -> Workbench:
     level = os.environ.get("JUDGE_ISOLATION")
     isolation = Isolation(level) if level else None
     machine = Machine(cache_dir=cache_folder(), search_path=search_path(), isolation=isolation, warm=warm)
-    return Workbench(machine, catalog, say)
+    return Workbench(machine, catalog, lambda warning: say(str(warning)))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from judge.authoring.importing.run import import_problem
 from judge.cli.session import Session, progress_bar
 from judge.engine.workbench import Workbench
+from judge.kattis.importing.run import import_problem
 from judge.model.text import counted, points, visible
 from judge.model.units import show_seconds, show_size
 

@@ -4,10 +4,10 @@ import click
 
 from judge.authoring.mutate.trial import measure_strength
 from judge.authoring.saving import require_writable, save_test
+from judge.cli.output.strength import strength_json, strength_text
 from judge.cli.session import Session, progress_bar, say
-from judge.engine.search.pool import require_searchable
-from judge.render.results import to_json
-from judge.render.strength import strength_json, strength_text
+from judge.search.pool import require_searchable
+from judge.service.results import to_json
 
 
 @click.command("mutate")
@@ -26,14 +26,14 @@ def command(session: Session, name: str, as_json: bool, most: int, runs: int, sa
     shown as a diff and stressed. The exit status is 1 if an input proves such a survivor wrong.
     """
     problem = session.problem_set.problem(name)
-    staff = session.staff(problem)
-    require_searchable(staff)
+    programs = session.programs(problem)
+    require_searchable(programs)
     if save:
-        require_writable(staff)
+        require_writable(programs)
     suite = session.suite(problem)
     with progress_bar(f"Trying mutants of {problem.name}") as progress:
-        strength = measure_strength(staff, suite, most=most, runs=runs, progress=progress)
+        strength = measure_strength(programs, suite, most=most, runs=runs, progress=progress)
     click.echo(to_json(strength_json(strength)) if as_json else strength_text(strength))
     for data in dict.fromkeys(failure.data for failure in strength.holes if save):
-        say(save_test(staff, data))
+        say(save_test(programs, data))
     return 1 if strength.holes else 0

@@ -13,8 +13,8 @@ from judge.model.errors import InputError, JudgeError
 from judge.model.text import counted, visible
 
 if TYPE_CHECKING:
-    from judge.render.site.build import Site
-    from judge.render.site.preview import Preview
+    from judge.pages.site.build import Site
+    from judge.pages.site.preview import Preview
 
 USUAL_PORT = 8000
 
@@ -36,7 +36,7 @@ def command(session: Session, out: Path | None, serve: bool, port: int | None, d
     It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions and drafts are
     never published. Files in DIR that the judge did not make are left alone.
     """
-    from judge.render.site.output import check_destination
+    from judge.pages.site.output import check_destination
 
     if out is None and not serve:
         raise click.UsageError("give --out DIR to write the site, or --serve to preview it")
@@ -53,15 +53,15 @@ def command(session: Session, out: Path | None, serve: bool, port: int | None, d
 
 
 def _publish(session: Session, out: Path | None, *, drafts: bool) -> "Site":
-    from judge.render.site.build import build_site
-    from judge.render.site.output import write_site
+    from judge.pages.site.build import build_site
+    from judge.pages.site.output import write_site
 
-    site = build_site(session.problem_set, session.catalog, session.staff, with_drafts=drafts)
+    site = build_site(session.problem_set, session.catalog, session.programs, with_drafts=drafts)
     return replace(site, warnings=(*site.warnings, *write_site(site.files, out))) if out else site
 
 
 def _report(site: "Site", out: Path | None) -> None:
-    from judge.render.site.links import INDEX
+    from judge.pages.site.links import INDEX
 
     for warning in site.warnings:
         say(f"warning: {warning}")
@@ -70,7 +70,7 @@ def _report(site: "Site", out: Path | None) -> None:
 
 
 def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool) -> None:
-    from judge.render.site.preview import snapshot, wait_for_change
+    from judge.pages.site.preview import snapshot, wait_for_change
 
     problem_set = session.problem_set
 
@@ -98,7 +98,7 @@ def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool
 
 
 def _listen(port: int | None) -> "Preview":
-    from judge.render.site.preview import Preview
+    from judge.pages.site.preview import Preview
 
     try:
         return Preview(USUAL_PORT if port is None else port)

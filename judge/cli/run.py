@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from judge.cli.output.terminal import report_text
 from judge.cli.session import Session
 from judge.engine.evaluate import evaluate
-from judge.languages.source import load_program
+from judge.languages.reading.source import load_program
 from judge.model.report import Verdict
-from judge.render.results import report_json, to_json
-from judge.render.terminal import report_text
+from judge.service.results import report_json, to_json
 
 
 @click.command("run")

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from judge.course.layout import FOLDERS, ProblemSet, bundled_root
 from judge.engine.parallel import Progress
-from judge.engine.seeds import load_secret
-from judge.engine.staff import Staff
-from judge.engine.testset import Prepared, prepare
 from judge.engine.workbench import Machine, Workbench
+from judge.files.spelling import refuse_misspelt
 from judge.languages.catalog import FILE as LANGUAGES_FILE
 from judge.languages.catalog import Catalog
-from judge.model.errors import InputError, JudgeError
+from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import Problem
 from judge.model.run import Isolation
 from judge.model.suite import Suite
 from judge.model.text import visible
-from judge.problemset.layout import FOLDERS, ProblemSet, bundled_root
-from judge.problemset.spelling import refuse_misspelt
+from judge.testgen.programs import ProblemPrograms
+from judge.testgen.seeds import load_secret
+from judge.testgen.suite import Prepared, prepare
 
 APP = "course-judge"
 
@@ -42,7 +42,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
             if not sys.stderr.isatty():
                 return
             if not bars:
-                from judge.render.progress import bar
+                from judge.cli.output.progress import bar
 
                 bars.append(stack.enter_context(bar(title)))
             bars[0](done, total)
@@ -110,15 +110,15 @@ class Session:
     def secret(self) -> bytes:
         return os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip() or load_secret(self.problem_set.secret_file)
 
-    def staff(self, problem: Problem) -> Staff:
-        return Staff(self.bench, self.problem_set, problem)
+    def programs(self, problem: Problem) -> ProblemPrograms:
+        return ProblemPrograms(self.bench, self.problem_set, problem)
 
     def prepare(self, problem: Problem, jobs: int = 0) -> Prepared:
         try:
             with progress_bar(f"Generating tests for {problem.name}") as progress:
-                return prepare(self.staff(problem), lambda: self.secret, progress, jobs)
+                return prepare(self.programs(problem), lambda: self.secret, progress, jobs)
         except (InputError, JudgeError) as error:
-            from judge.problemset.slips import slips
+            from judge.authoring.slips import slips
 
             if hints := [f"hint: {slip}" for slip in slips(problem.folder, tests_only=True)[:3]]:
                 kind = InputError if isinstance(error, InputError) else JudgeError
@@ -128,8 +128,9 @@ class Session:
     def suite(self, problem: Problem) -> Suite:
         return self.prepare(problem).suite
 
-    def warn(self, text: str) -> None:
+    def warn(self, warning: Diagnostic) -> None:
         """Says each warning once."""
+        text = str(warning)
         if text not in self._warned:
             self._warned.add(text)
             say(f"warning: {text}")
@@ -137,7 +138,9 @@ class Session:
     def warn_if_unisolated(self) -> None:
         if self.bench.runner.isolation is Isolation.LIMITS:
             self.warn(
-                "there is no isolation, only limits: the program can read and change your files; see judge doctor"
+                Diagnostic(
+                    "there is no isolation, only limits: the program can read and change your files; see judge doctor"
+                )
             )
 
     def close(self) -> None:

@@ -5,17 +5,17 @@ from pathlib import Path
 import click
 
 from judge.authoring.saving import require_writable, save_test
+from judge.cli.output.stress import stress_json, stress_text
 from judge.cli.session import Session, progress_bar, say
 from judge.engine.contestant import Contestant
 from judge.engine.included import load_included
-from judge.engine.search.hunt import Effort, Hunt
-from judge.engine.search.pool import Pool, require_searchable
-from judge.languages.build import CompileError
-from judge.languages.source import load_program
-from judge.model.errors import InputError, JudgeError
+from judge.languages.building.builder import CompileError
+from judge.languages.reading.source import load_program
+from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.suite import Suite
-from judge.render.results import to_json
-from judge.render.stress import stress_json, stress_text
+from judge.search.finder import Effort, Search
+from judge.search.pool import Pool, require_searchable
+from judge.service.results import to_json
 
 _SHRINKING_STEPS = 260
 
@@ -38,26 +38,26 @@ def command(
     """
     problem = session.problem_set.problem(name)
     program = load_program(file, session.catalog, problem=problem, language=language)
-    staff = session.staff(problem)
-    require_searchable(staff)
+    programs = session.programs(problem)
+    require_searchable(programs)
     if save:
-        require_writable(staff)
+        require_writable(programs)
     session.warn_if_unisolated()
-    checker = staff.command("checker", problem.checker) if problem.checker else None
+    checker = programs.command("checker", problem.checker) if problem.checker else None
     try:
         contestant = Contestant(session.bench, Suite(problem, (), checker, None, load_included(problem)), program)
     except CompileError as error:
         raise InputError(f"{file} does not compile, so it cannot be tried on any input:\n{error}") from None
-    pool = Pool(staff, seed)
+    pool = Pool(programs, seed)
     with progress_bar(f"Stressing {file.name}") as progress:
-        search = Hunt(pool, contestant, Effort(runs=runs, steps=_SHRINKING_STEPS)).search(progress=progress)
+        search = Search(pool, contestant, Effort(runs=runs, steps=_SHRINKING_STEPS)).search(progress=progress)
     if not search.tried:
         raise JudgeError("\n".join(["no input could be tried", *pool.faults.values()]))
     for fault in pool.faults.values():
-        session.warn(fault)
+        session.warn(Diagnostic(fault))
     click.echo(to_json(stress_json(search)) if as_json else stress_text(search))
     if search.failure:
         pool.warn_if_unvalidated()
     if save and search.failure:
-        say(save_test(staff, search.failure.data))
+        say(save_test(programs, search.failure.data))
     return 1 if search.failure else 0

@@ -5,9 +5,9 @@ import click
 from judge.authoring.verify.checks import verify
 from judge.authoring.verify.findings import Level
 from judge.cli.each import each_problem
+from judge.cli.output.verification import verification_text
 from judge.cli.session import Session, progress_bar
 from judge.model.problem import Problem
-from judge.render.verification import verification_text
 
 
 @click.command("verify")
@@ -24,7 +24,7 @@ def command(session: Session, names: tuple[str, ...], strict: bool) -> int:
 
     def check(problem: Problem) -> int:
         with progress_bar(f"Verifying {problem.name}") as progress:
-            found = verify(session.staff(problem), lambda: session.secret, progress)
+            found = verify(session.programs(problem), lambda: session.secret, progress)
         failed = found.count(Level.ERROR) or (strict and found.count(Level.WARNING))
         statuses.append(3 if found.count(Level.JUDGE_ERROR) else 1 if failed else 0)
         click.echo("\n" * (len(statuses) > 1) + verification_text(found, passed=not statuses[-1]))

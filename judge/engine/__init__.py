@@ -1,1 +1,1 @@
-"""Internal. Makes test sets, and turns the sandbox's facts into verdicts and scores."""
+"""Runs a program on a suite, gives verdicts and scores, and caches the results."""

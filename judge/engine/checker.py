@@ -8,8 +8,7 @@ import math
 import re
 
 from judge.engine.outcomes import ending, error_text, failure
-from judge.engine.staff import build_staff
-from judge.engine.workbench import Workbench
+from judge.engine.workbench import Workbench, build_trusted
 from judge.model.errors import JudgeError
 from judge.model.report import Ruling, Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
@@ -37,7 +36,7 @@ class Checker:
         self._bench = bench
         self._command = command
         self._testlib = protocol == "testlib"
-        self._executable = build_staff(bench, command)
+        self._executable = build_trusted(bench, command)
 
     def check(self, data: bytes, answer: bytes, output: bytes, args: Arguments = None) -> Ruling:
         request = self.request(data, answer, output, CHECKER_LIMITS, args)

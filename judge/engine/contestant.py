@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from judge.compare.modes import compare
 from judge.engine.checker import Arguments, Checker
 from judge.engine.included import with_included
-from judge.engine.interaction import converse
+from judge.engine.kinds.interaction import converse
 from judge.engine.outcomes import error_text, failure, solver_output, solver_request, thread_failure
 from judge.engine.prompts import find_prompts, without_prompts
 from judge.engine.workbench import Workbench
-from judge.languages.build import CompileError
+from judge.languages.building.builder import CompileError
 from judge.model.errors import JudgeError
 from judge.model.program import Program
 from judge.model.report import Evidence, Ruling, Verdict

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from judge.engine.contestant import Contestant
 from judge.engine.scoring import first_failure, score_groups, skipped, walk
 from judge.engine.workbench import Workbench
-from judge.languages.build import CompileError
+from judge.languages.building.builder import CompileError
 from judge.model.errors import JudgeError
 from judge.model.problem import SAMPLE
 from judge.model.program import Program

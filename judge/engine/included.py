@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from judge.languages.catalog import Catalog
-from judge.languages.source import files_under, read_file
+from judge.languages.reading.source import files_under, read_file
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
 from judge.model.text import clean

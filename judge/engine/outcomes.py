@@ -3,7 +3,7 @@
 import glob
 import signal
 
-from judge.languages.build import Executable
+from judge.languages.building.builder import Executable
 from judge.model.problem import Files
 from judge.model.report import Ruling, Verdict
 from judge.model.run import Exceeded, Limits, RunOutcome, RunRequest
@@ -66,7 +66,7 @@ def _out_of_memory(limits: Limits) -> Ruling:
 def _cause(executable: Executable, outcome: RunOutcome) -> str:
     if executable.language.family != "pascal":
         return ""
-    from judge.languages.pascal_errors import meaning
+    from judge.languages.building.pascal_errors import meaning
 
     cause = meaning(outcome.status, outcome.stderr)
     return cause and f": {cause}"

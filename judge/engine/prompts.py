@@ -6,7 +6,7 @@ from judge.model.program import Program
 
 _LITERAL = re.compile(rb"""(input\s*\(\s*f?)?(["'])((?:\\.|(?!\2)[^\\\n]){1,200})\2""")
 _ASKS = re.compile(rb"(?i)\b(enter|input|type|give|please|insert|provide)\b|\?\s*$")
-_MOST = 20
+_MAX_PROMPTS = 20
 
 
 def find_prompts(program: Program) -> list[bytes]:
@@ -17,7 +17,7 @@ def find_prompts(program: Program) -> list[bytes]:
             text = re.sub(rb"\\(.)", lambda m: {b"n": b"\n", b"t": b"\t"}.get(m[1], m[1]), literal)
             if text.strip() and (passed_to_input or _ASKS.search(text)):
                 prompts.add(text)
-    return [_pattern(text) for text in sorted(prompts, key=lambda text: (-len(text), text))[:_MOST]]
+    return [_pattern(text) for text in sorted(prompts, key=lambda text: (-len(text), text))[:_MAX_PROMPTS]]
 
 
 def _pattern(prompt: bytes) -> bytes:

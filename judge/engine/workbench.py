@@ -2,17 +2,19 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
-from judge.languages.build import Builder
+from judge.files.cache import Cache
+from judge.languages.building.builder import Builder, CompileError, Executable
 from judge.languages.catalog import Catalog
-from judge.model.run import Dialogue, Isolation, Runner, RunOutcome, RunRequest
+from judge.model.errors import JudgeError, Warn
+from judge.model.run import Dialogue, Isolation, Profile, Runner, RunOutcome, RunRequest
+from judge.model.suite import Command
 from judge.sandbox.runner import Sandbox
-from judge.store.cache import Cache
 
 # Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
 ENGINE_VERSION = 1
@@ -32,7 +34,7 @@ class SharedRunner:
     """A runner that many threads use at once, and that one of them can have to itself."""
 
     def __init__(self, runner: Runner) -> None:
-        self.most_at_once: float = math.inf
+        self.max_at_once: float = math.inf
         self._runner = runner
         self._change = threading.Condition()
         self._running = 0
@@ -69,7 +71,7 @@ class SharedRunner:
     def _turn(self) -> Iterator[None]:
         me = threading.get_ident()
         with self._change:
-            self._change.wait_for(lambda: self._owner in (None, me) and self._running < self.most_at_once)
+            self._change.wait_for(lambda: self._owner in (None, me) and self._running < self.max_at_once)
             self._running += 1
         try:
             yield
@@ -80,7 +82,7 @@ class SharedRunner:
 
 
 class Workbench:
-    def __init__(self, machine: Machine, catalog: Catalog, warn: Callable[[str], None]) -> None:
+    def __init__(self, machine: Machine, catalog: Catalog, warn: Warn) -> None:
         self.machine = machine
         self.catalog = catalog
         self.warn = warn
@@ -97,3 +99,11 @@ class Workbench:
 
     def close(self) -> None:
         self._sandbox.close()
+
+
+def build_trusted(bench: Workbench, command: Command) -> Executable:
+    """Builds one of a problem's own programs. That it does not compile is never a student's fault."""
+    try:
+        return bench.builder.build(command.program, Profile.TRUSTED)
+    except CompileError as error:
+        raise JudgeError(f"the {command.label} does not compile:\n{error}") from None

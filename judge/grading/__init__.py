@@ -1,1 +1,1 @@
-"""Internal. From a class's download to marks: intake, the batch, adjustments and gradebooks."""
+"""Turns reports into marks: weights, lateness, overrides, statistics and similarity."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from judge.grading.batch import Batch
+from judge.engine.batch import Batch
 from judge.grading.directory import Directory
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
 from judge.grading.policy import Policy

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from judge.files.formats import refuse_newer
+from judge.files.writing import write_file
+from judge.files.yamlfile import Document
 from judge.model.errors import suggest
 from judge.model.problem import Section
-from judge.problemset.yamlfile import Document
-from judge.store.files import write_file
-from judge.store.formats import refuse_newer
 
 OVERRIDES_FILE = "overrides.yaml"
 FORMAT = 1

@@ -10,13 +10,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from msgspec import Meta, Struct
 
+from judge.files.formats import refuse_newer
+from judge.files.yamlfile import Document, Key
 from judge.model.errors import suggest
 from judge.model.intake import Submission
 from judge.model.problem import Section
 from judge.model.text import counted, points
 from judge.model.units import Seconds, parse_seconds
-from judge.problemset.yamlfile import Document, Key
-from judge.store.formats import refuse_newer
 
 POLICY_FILE = "policy.yaml"
 FORMAT = 1

@@ -1,1 +1,1 @@
-"""Internal. Turns files into programs, and programs into something that the sandbox can run."""
+"""The table of languages, and how source in each is read, highlighted and built."""

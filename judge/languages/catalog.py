@@ -9,9 +9,9 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from judge.files.yamlfile import Document
 from judge.languages.language import BUILD_PLACEHOLDERS, PLACEHOLDER, RUN_PLACEHOLDERS, Language, Row
 from judge.model.errors import Diagnostic, InputError, suggest
-from judge.problemset.yamlfile import Document
 
 FILE = "languages.yaml"
 BUILT_IN = Path(__file__).with_name(FILE)

@@ -1,1 +1,1 @@
-"""Internal. Frozen values that cross the layers. Nothing here does I/O."""
+"""Frozen values that cross the layers. Nothing here does I/O."""

@@ -1,6 +1,6 @@
-"""The two ways in which a command fails. Logic raises these, and only the command line reports them."""
+"""What logic tells a front end: the two ways in which a command fails, and warnings. Only a front end prints them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -18,6 +18,10 @@ class Diagnostic(Struct, frozen=True):
         place = f"{self.file}:{self.line}" if self.line else self.file
         text = ": ".join(part for part in (place, self.key, self.message) if part)
         return f"{text}; {self.fix}" if self.fix else text
+
+
+# The one channel for warnings. Work goes on after one, and it may come from any thread.
+Warn = Callable[[Diagnostic], None]
 
 
 class InputError(Exception):

@@ -38,7 +38,7 @@ class Isolation(StrEnum):
 class Profile(StrEnum):
     SUBMISSION = "submission"  # threads but no processes, and an allow-list of system calls
     BUILD = "build"  # compilers: may start processes
-    STAFF = "staff"  # generators, validators, references, checkers: may start processes
+    TRUSTED = "trusted"  # generators, validators, references, checkers: may start processes
 
 
 class Exceeded(StrEnum):

@@ -1,4 +1,4 @@
-"""Internal. Runs one command under limits, and reports facts about it. The way in is `runner.Sandbox`.
+"""Runs one command under limits, and reports facts about it. The way in is `runner.Sandbox`.
 
     judge ── keeper ── worker ─┬─ program
                                └─ holder ── program      (a warm start)

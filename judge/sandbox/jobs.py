@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from judge.model.run import STDERR_KEPT, Profile, RunRequest
 from judge.model.units import MIB
-from judge.sandbox.sight import Sights
+from judge.sandbox.visible_paths import VisiblePaths
 from judge.sandbox.worker.job import Job
 
 if TYPE_CHECKING:
     from judge.sandbox.worker.job import Warmth
 
-_SPARE_SPACE = {Profile.SUBMISSION: 64 * MIB, Profile.BUILD: 512 * MIB, Profile.STAFF: 512 * MIB}
+_SPARE_SPACE = {Profile.SUBMISSION: 64 * MIB, Profile.BUILD: 512 * MIB, Profile.TRUSTED: 512 * MIB}
 _OUR_CODE = os.path.dirname(__file__)
 _HARMLESS_FLAGS = r"-[BOPbsu]+|-[WX].+"  # none keeps sitecustomize from running, or takes the script's place
 # Importing these ahead changes nothing for the script. `random` seeds itself again after a fork.
@@ -24,7 +24,7 @@ _IMPORTED_AHEAD = frozenset(
 )
 
 
-def job_for(request: RunRequest, sights: Sights, *, warm: bool) -> Job:
+def job_for(request: RunRequest, sights: VisiblePaths, *, warm: bool) -> Job:
     limits, env = request.limits, dict(request.env)
     program = request.argv[0]
     if os.sep not in program:
@@ -49,7 +49,7 @@ def job_for(request: RunRequest, sights: Sights, *, warm: bool) -> Job:
     )
 
 
-def _warmth(request: RunRequest, env: dict[str, str], sights: Sights) -> "Warmth | None":
+def _warmth(request: RunRequest, env: dict[str, str], sights: VisiblePaths) -> "Warmth | None":
     argv = request.argv
     position = 1
     while position < len(argv) and (argv[position] in ("-W", "-X") or re.fullmatch(_HARMLESS_FLAGS, argv[position])):

@@ -11,7 +11,7 @@ from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.run import Dialogue, Isolation, RunOutcome, RunRequest
 from judge.sandbox.jobs import job_for
 from judge.sandbox.link import Link, WorkerLostError, WorkerRefusedError
-from judge.sandbox.sight import Sights
+from judge.sandbox.visible_paths import VisiblePaths
 
 Result = TypeVar("Result")
 
@@ -32,7 +32,7 @@ class Sandbox:
         self._scratch = scratch.resolve()
         self._forced = isolation
         self._warm = warm
-        self._sights = Sights([*hidden, self._scratch])
+        self._sights = VisiblePaths([*hidden, self._scratch])
         self._level: Isolation | None = None
         self._obstacles: dict[Isolation, str] = {}
         self._probing = threading.Lock()

@@ -11,9 +11,9 @@ import yaml
 
 from judge.authoring import draft, scaffold
 from judge.authoring.schema import SCHEMA_FILE, schema_text
+from judge.course.layout import ProblemSet
 from judge.model.errors import InputError
-from judge.problemset.layout import ProblemSet
-from tests.authoring.rig import snapshot, write_files
+from tests.support.engine import snapshot, write_files
 
 ROOT = Path(__file__).parents[2]
 

@@ -6,7 +6,7 @@ import pytest
 
 from judge.languages.catalog import Catalog
 from judge.sandbox.runner import Sandbox
-from tests.languages.rig import Rig
+from tests.support.languages import Rig
 
 
 @pytest.fixture(scope="session")

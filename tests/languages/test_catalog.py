@@ -8,10 +8,10 @@ from importlib import metadata
 import pytest
 from msgspec.structs import asdict
 
+from judge.files.yamlfile import Document
 from judge.languages.catalog import BUILT_IN, Catalog
 from judge.languages.language import Row
 from judge.model.errors import InputError, JudgeError
-from judge.problemset.yamlfile import Document
 
 SHELL = """
 shell:

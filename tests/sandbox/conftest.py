@@ -3,7 +3,7 @@ import pytest
 from judge.model.errors import InputError
 from judge.model.run import Isolation
 from judge.sandbox.runner import Sandbox
-from tests.sandbox.rig import LEVELS
+from tests.support.sandbox import LEVELS
 
 
 def _reachable(sandbox):

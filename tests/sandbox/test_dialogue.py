@@ -3,7 +3,7 @@
 import pytest
 
 from judge.model.run import Limits, Profile, RunRequest
-from tests.sandbox.rig import python
+from tests.support.sandbox import python
 
 
 def talk(sandbox, submission, interactor, time=10, **fields):
@@ -11,7 +11,7 @@ def talk(sandbox, submission, interactor, time=10, **fields):
         return RunRequest(argv=("sh", "-c", source), profile=profile, limits=Limits(seconds, output=2**20), **fields)
 
     return sandbox.interact(
-        shell(submission, Profile.SUBMISSION, time), shell(interactor, Profile.STAFF, time, **fields)
+        shell(submission, Profile.SUBMISSION, time), shell(interactor, Profile.TRUSTED, time, **fields)
     )
 
 
@@ -49,7 +49,7 @@ def test_a_crash_that_leaves_the_interactor_waiting_is_blamed(sandbox):
 
 
 def test_an_interactor_that_waits_in_select_also_gets_end_of_file(sandbox):
-    interactor = python("import select; select.select([0], [], []); raise SystemExit(43)", profile=Profile.STAFF)
+    interactor = python("import select; select.select([0], [], []); raise SystemExit(43)", profile=Profile.TRUSTED)
     assert summary(sandbox.interact(python("1 / 0"), interactor)) == (1, 43, True)
 
 

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from judge.model.errors import JudgeError
 from judge.model.run import Isolation, Profile
 from judge.sandbox.runner import Sandbox
-from judge.sandbox.sight import Sights
-from tests.sandbox.rig import ISOLATING, python
+from judge.sandbox.visible_paths import VisiblePaths
+from tests.support.sandbox import ISOLATING, python
 
 READ_EACH = """
     import sys
@@ -84,7 +84,7 @@ def test_a_deep_and_locked_folder_is_removed(own_sandbox, tmp_path):
 
 def test_staff_programs_can_copy_files_and_start_processes(sandbox):
     source = "import shutil, subprocess; shutil.copy2('a', 'b'); subprocess.run(['cat', 'b'], check=True)"
-    assert sandbox.run(python(source, files=(("a", b"5"),), profile=Profile.STAFF)).stdout == b"5"
+    assert sandbox.run(python(source, files=(("a", b"5"),), profile=Profile.TRUSTED)).stdout == b"5"
 
 
 @pytest.mark.parametrize("level", ISOLATING)
@@ -114,7 +114,7 @@ def test_the_deepest_named_path_decides(level, sandbox, profile, tmp_path):
 
 
 @pytest.mark.parametrize("level", ISOLATING)
-@pytest.mark.parametrize("profile", [Profile.BUILD, Profile.STAFF])
+@pytest.mark.parametrize("profile", [Profile.BUILD, Profile.TRUSTED])
 def test_builds_and_staff_programs_are_isolated_too(sandbox, profile, tmp_path):
     seen = write(tmp_path / "seen")
     for deed in ("open(sys.argv[1], 'a')", "open(sys.argv[1] + '2', 'w')", "socket.socket()", "os.kill(PID, 0)"):
@@ -161,7 +161,7 @@ def test_a_sight_keeps_the_meaning_of_what_was_named(named):
         for folder in FOLDERS:
             (root / folder).mkdir()
         wanted = {root / folder: seen for folder, seen in named.items()}
-        sights = Sights(path for path in wanted if not wanted[path])
+        sights = VisiblePaths(path for path in wanted if not wanted[path])
         paths, _ = sights.of(tuple(str(path) for path in wanted if wanted[path]))
         planned = {Path(path): seen for path, seen, _ in paths}
         assert [shown(root / folder, planned) for folder in FOLDERS] == [shown(root / f, wanted) for f in FOLDERS]

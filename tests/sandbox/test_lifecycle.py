@@ -12,7 +12,7 @@ import pytest
 
 from judge.model.errors import JudgeError
 from judge.sandbox.runner import Sandbox
-from tests.sandbox.rig import eventually, named, python
+from tests.support.sandbox import eventually, named, python
 
 # It ends when its test makes the file, and at the latest after a minute.
 WAITER = """
@@ -138,7 +138,7 @@ from pathlib import Path
 from judge.model.errors import JudgeError
 from judge.model.run import Isolation
 from judge.sandbox.runner import Sandbox
-from tests.sandbox.rig import python
+from tests.support.sandbox import python
 
 with Sandbox(scratch=Path(sys.argv[1]), isolation=Isolation(sys.argv[2])) as sandbox:
     for size in (1, 3 << 20, 1):

@@ -12,7 +12,7 @@ from judge.model.run import STDERR_KEPT, Limits, Profile, RunRequest
 from judge.model.units import MIB
 from judge.sandbox.runner import Sandbox
 from judge.sandbox.worker import usage
-from tests.sandbox.rig import eventually, named, python
+from tests.support.sandbox import eventually, named, python
 
 C_PROGRAM = r"""
 #include <pthread.h>
@@ -152,13 +152,13 @@ CHILDREN = """
 )
 def test_a_staff_programs_orphans_count(sandbox, work, limit):
     limits = Limits(time=0.4 if limit == "cpu" else 10, memory=80 * MIB)
-    assert sandbox.run(python(CHILDREN.format(work, 20), profile=Profile.STAFF, limits=limits)).exceeded == limit
+    assert sandbox.run(python(CHILDREN.format(work, 20), profile=Profile.TRUSTED, limits=limits)).exceeded == limit
 
 
 def test_no_process_outlives_its_run(sandbox, tmp_path):
     detach = "import ctypes; ctypes.CDLL(None).setsid(); os.write(1, b'x')"
     wait = "0)\n    while os.fstat(1).st_size < 3: time.sleep(0.01"
-    outcome = sandbox.run(python(CHILDREN.format(detach, wait), tmp_path, profile=Profile.STAFF))
+    outcome = sandbox.run(python(CHILDREN.format(detach, wait), tmp_path, profile=Profile.TRUSTED))
     assert (outcome.ok, outcome.stdout) == (True, b"xxx")
     assert named(tmp_path) == []
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.sandbox.misdeeds import ESCAPES, EXCESSES
-from tests.sandbox.rig import PYTHON
+from tests.support.sandbox import PYTHON
 
 ORDINARY = 54321
 HERE = Path(__file__).parent

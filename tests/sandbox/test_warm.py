@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from judge.model.run import Isolation, Limits, Profile, RunRequest
 from judge.sandbox.runner import Sandbox
 from tests.sandbox.idioms import IDIOMS
-from tests.sandbox.rig import ISOLATING
+from tests.support.sandbox import ISOLATING
 
 ENV = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
 

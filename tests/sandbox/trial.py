@@ -16,7 +16,7 @@ from misdeeds import ESCAPES, EXCESSES
 import judge
 from judge.cli.session import Session
 from judge.engine.evaluate import evaluate
-from judge.languages.source import load_program
+from judge.languages.reading.source import load_program
 from judge.model.run import Isolation
 
 SPEC = """\

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from judge.authoring.mutate.edits import Edit, mutations
 from judge.authoring.verify.solutions import Solution, load_solutions
-from judge.engine.staff import Staff
 from judge.model.errors import Diagnostic, InputError
 from judge.model.program import Program, SourceFile, digest
 from judge.model.suite import Suite
+from judge.testgen.programs import ProblemPrograms
 
 
 class Mutant(Struct, frozen=True):
@@ -38,12 +38,12 @@ def _lines(data: bytes) -> list[str]:
     return data.decode().removesuffix("\n").split("\n")
 
 
-def originals(staff: Staff, suite: Suite) -> list[Solution]:
+def originals(programs: ProblemPrograms, suite: Suite) -> list[Solution]:
     """The reference and the accepted solutions, as far as they are in Python."""
     found = {
         solution.program.digest: solution
-        for solution in reversed(load_solutions(staff, suite)[0])
-        if solution.promise.accepted and staff.bench.catalog.get(solution.program.language).family == "python"
+        for solution in reversed(load_solutions(programs, suite)[0])
+        if solution.promise.accepted and programs.bench.catalog.get(solution.program.language).family == "python"
     }
     if not found:
         message = f"{suite.problem.name} has no reference or accepted solution in Python to make mutants of"

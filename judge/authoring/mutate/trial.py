@@ -11,14 +11,14 @@ from judge.authoring.verify.solutions import Solution
 from judge.engine.contestant import Contestant
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.engine.pinning import own_core
-from judge.engine.search.hunt import Effort, Failure, Hunt
-from judge.engine.search.pool import Pool
-from judge.engine.staff import Staff
-from judge.languages.build import CompileError
-from judge.model.errors import InputError, JudgeError
+from judge.languages.building.builder import CompileError
+from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import SAMPLE
 from judge.model.report import Verdict
 from judge.model.suite import Suite, Test
+from judge.search.finder import Effort, Failure, Search
+from judge.search.pool import Pool
+from judge.testgen.programs import ProblemPrograms
 
 # A mutant may take this multiple of its original's time on a test, and a little more for the noise in short runs.
 PATIENCE = 3
@@ -55,10 +55,10 @@ class _Fate(Enum):
     SURVIVED = auto()
 
 
-def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progress: Progress) -> Strength:
+def measure_strength(programs: ProblemPrograms, suite: Suite, *, most: int, runs: int, progress: Progress) -> Strength:
     """Tries at most `most` mutants, and `runs` fresh inputs on each survivor."""
-    trial = _Trial(staff, suite, runs)
-    sound = [s for s, passes in as_finished(trial.time_original, originals(staff, suite), cores()) if passes]
+    trial = _Trial(programs, suite, runs)
+    sound = [s for s, passes in as_finished(trial.time_original, originals(programs, suite), cores()) if passes]
     solutions = sorted(sound, key=lambda solution: (not solution.is_reference, solution.name))
     if not solutions:
         raise InputError(f"no Python solution of {suite.problem.name} passes its tests; see judge verify")
@@ -68,7 +68,7 @@ def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progre
         results[index] = result
         progress(len(results), len(mutants))
     for fault in trial.pool.faults.values():
-        staff.bench.warn(fault)
+        programs.bench.warn(Diagnostic(fault))
     if any(survivor and survivor.failure for _, survivor in results.values()):
         trial.pool.warn_if_unvalidated()
     fates = Counter(fate for fate, _ in results.values())
@@ -82,9 +82,9 @@ def measure_strength(staff: Staff, suite: Suite, *, most: int, runs: int, progre
 
 
 class _Trial:
-    def __init__(self, staff: Staff, suite: Suite, runs: int) -> None:
-        self.pool = Pool(staff)
-        self._bench = staff.bench
+    def __init__(self, programs: ProblemPrograms, suite: Suite, runs: int) -> None:
+        self.pool = Pool(programs)
+        self._bench = programs.bench
         self._runs = runs
         # A mutant that fails a sample alone would still get full marks, unless some group requires the samples.
         required = any(SAMPLE in group.requires for group in suite.problem.groups)
@@ -98,7 +98,9 @@ class _Trial:
         for test in self._tests:
             attempt = contestant.attempt(*self._data(test), test.checker_args)
             if attempt.ruling.verdict is not Verdict.AC:
-                self._bench.warn(f"{solution.name} is not mutated: it gets {attempt.ruling.verdict} on {test.name}")
+                self._bench.warn(
+                    Diagnostic(f"{solution.name} is not mutated: it gets {attempt.ruling.verdict} on {test.name}")
+                )
                 return False
             times[test] = attempt.outcome.cpu_seconds
         return True
@@ -114,7 +116,7 @@ class _Trial:
             if (fate := self._fate(contestant, times)) is not _Fate.SURVIVED:
                 return fate, None
             effort = Effort(runs=self._runs, steps=_STEPS, seconds=PATIENCE * max(times.values()) + _SLACK)
-            search = Hunt(self.pool, contestant, effort).search()
+            search = Search(self.pool, contestant, effort).search()
             proof = search.failure and self._confirmed(mutant, contestant, search.failure)
         except JudgeError as error:
             raise JudgeError(f"{error}\nwhile this mutant was judged:\n{mutant.diff}".rstrip()) from None

@@ -1,1 +1,1 @@
-"""Internal. Checks a problem against itself: its tests, generators, validator, reference and example solutions."""
+"""Checks a problem against itself: its tests, generators, validator, reference and example solutions."""

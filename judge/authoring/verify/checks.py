@@ -3,47 +3,47 @@
 import time
 from collections.abc import Callable
 
+from judge.authoring.slips import slips
+from judge.authoring.strays import strays
 from judge.authoring.verify.findings import Finding, Level, Verification
 from judge.authoring.verify.generators import check_generators, commands
 from judge.authoring.verify.inputs import check_duplicates, check_invalid_inputs, check_validity
 from judge.authoring.verify.solutions import check_verdicts, load_solutions, run_solutions
 from judge.authoring.verify.timing import check_timing
 from judge.engine.parallel import Progress
-from judge.engine.staff import Rejection, Staff
-from judge.engine.testset import prepare
 from judge.model.errors import InputError, JudgeError
-from judge.problemset.slips import slips
-from judge.problemset.strays import strays
+from judge.testgen.programs import ProblemPrograms, Rejection
+from judge.testgen.suite import prepare
 
 _CLOCK_TICK = 1.05  # seconds; a generator that is seeded by time(NULL) repeats within one
 
 
-def verify(staff: Staff, secret: Callable[[], bytes], progress: Progress) -> Verification:
-    doubts = [Finding(Level.WARNING, str(slip)) for slip in slips(staff.problem.folder)]
+def verify(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Progress) -> Verification:
+    doubts = [Finding(Level.WARNING, str(slip)) for slip in slips(programs.problem.folder)]
     try:
-        prepared = prepare(staff, secret, progress)
+        prepared = prepare(programs, secret, progress)
     except (InputError, JudgeError) as error:
         invalid = isinstance(error.__cause__, Rejection)
         if isinstance(error, InputError) and not invalid:
             raise
         failure = Finding(Level.ERROR if invalid else Level.JUDGE_ERROR, str(error))
-        return Verification(staff.problem, (failure, *doubts))
+        return Verification(programs.problem, (failure, *doubts))
     suite, made_at = prepared.suite, time.monotonic()
-    solutions, unchecked = load_solutions(staff, suite)
-    reports = run_solutions(staff, solutions, progress)
+    solutions, unchecked = load_solutions(programs, suite)
+    reports = run_solutions(programs, solutions, progress)
     verdicts, rows = check_verdicts(solutions, reports)
     findings = [
         *doubts,
-        *(Finding(Level.WARNING, str(stray)) for stray in strays(staff.problem_set, suite)),
-        *_guarded(lambda: check_validity(staff, suite)),
-        *_guarded(lambda: check_invalid_inputs(staff)),
-        *check_duplicates(staff, suite),
+        *(Finding(Level.WARNING, str(stray)) for stray in strays(programs.problem_set, suite)),
+        *_guarded(lambda: check_validity(programs, suite)),
+        *_guarded(lambda: check_invalid_inputs(programs)),
+        *check_duplicates(programs, suite),
     ]
-    timing = _guarded(lambda: check_timing(staff, solutions, reports))
+    timing = _guarded(lambda: check_timing(programs, solutions, reports))
     if commands(suite):
         time.sleep(max(0, made_at + _CLOCK_TICK - time.monotonic()))
-    findings += _guarded(lambda: check_generators(staff, suite, secret))
-    return Verification(staff.problem, (*findings, *verdicts, *unchecked, *timing), tuple(rows))
+    findings += _guarded(lambda: check_generators(programs, suite, secret))
+    return Verification(programs.problem, (*findings, *verdicts, *unchecked, *timing), tuple(rows))
 
 
 def _guarded(check: Callable[[], list[Finding]]) -> list[Finding]:

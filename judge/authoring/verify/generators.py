@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from judge.authoring.verify.findings import Finding, Level, or_passed
 from judge.engine.parallel import as_finished, cores
-from judge.engine.seeds import seed_for
-from judge.engine.staff import Staff, StaffFailure
+from judge.files.cache import content_hash
 from judge.model.suite import Suite
 from judge.model.text import counted
-from judge.store.cache import content_hash
+from judge.testgen.programs import ProblemPrograms, ProgramFailure
+from judge.testgen.seeds import seed_for
 
 _REPEATED = 3  # tests of each command that are made again
 _OTHER_SEEDS = 20  # enough that a generator with two possible outputs shows both
@@ -20,14 +20,16 @@ def commands(suite: Suite) -> dict[str, int]:
     return {source.generate: source.count for source in sources if source.generate}
 
 
-def check_generators(staff: Staff, suite: Suite, secret: Callable[[], bytes]) -> list[Finding]:
+def check_generators(programs: ProblemPrograms, suite: Suite, secret: Callable[[], bytes]) -> list[Finding]:
     counts = commands(suite)
     if not counts:
         return []
     made = {text: {test.input for test in suite.tests if test.origin == text} for text in counts}
 
     def output(text: str, key: bytes, repeat: int) -> str:
-        return content_hash(staff.generate(staff.generator(text, seed_for(key, suite.problem.name, text, repeat))))
+        return content_hash(
+            programs.generate(programs.generator(text, seed_for(key, suite.problem.name, text, repeat)))
+        )
 
     def repeats(text: str) -> bool:
         key = secret() if "{seed}" in text else b""
@@ -36,12 +38,12 @@ def check_generators(staff: Staff, suite: Suite, secret: Callable[[], bytes]) ->
     def varies(text: str) -> bool:
         try:
             return len(made[text]) > 1 or any(output(text, b"", n) not in made[text] for n in range(_OTHER_SEEDS))
-        except StaffFailure as error:
-            raise StaffFailure(f"under another secret, {error}") from None
+        except ProgramFailure as error:
+            raise ProgramFailure(f"under another secret, {error}") from None
 
     steady = dict(as_finished(repeats, counts, cores()))
     varied = dict(as_finished(varies, [text for text in counts if steady[text] and "{seed}" in text], cores()))
-    responsive = {staff.command("generator", text).label for text in varied if varied[text]}
+    responsive = {programs.command("generator", text).label for text in varied if varied[text]}
     findings = []
     for text, count in counts.items():
         if not steady[text]:
@@ -51,7 +53,7 @@ def check_generators(staff: Staff, suite: Suite, secret: Callable[[], bytes]) ->
             findings.append(Finding(Level.ERROR, f"{text} is given no seed, so its tests are duplicates; add {{seed}}"))
         elif not varied.get(text, True):
             # Some arguments leave a sound generator no choice.
-            sound = count == 1 and staff.command("generator", text).label in responsive
+            sound = count == 1 and programs.command("generator", text).label in responsive
             words = f"{text} ignores its seed: {_OTHER_SEEDS} other seeds gave the same input"
             findings.append(Finding(Level.WARNING if sound else Level.ERROR, f"{words}; use the seed, or drop it"))
     return or_passed(findings, f"generators repeat and depend on their seeds ({counted(len(counts), 'command')})")

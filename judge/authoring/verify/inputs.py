@@ -4,45 +4,45 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from judge.authoring.pitfalls import duplicates, pitfalls
 from judge.authoring.verify.findings import Finding, Level, or_passed
+from judge.course.spec import matching_files
 from judge.engine.parallel import as_finished, cores
-from judge.engine.pitfalls import duplicates, pitfalls
-from judge.engine.staff import Staff
 from judge.model.problem import SAMPLE
 from judge.model.suite import Suite
 from judge.model.text import clean, counted
-from judge.problemset.spec import matching_files
+from judge.testgen.programs import ProblemPrograms
 
 
-def check_validity(staff: Staff, suite: Suite) -> list[Finding]:
+def check_validity(programs: ProblemPrograms, suite: Suite) -> list[Finding]:
     """The hidden tests passed the validator when they were made."""
     samples = [test for test in suite.tests if test.group == SAMPLE]
     tests = f"{counted(len(samples), 'sample')} and {counted(len(suite.tests) - len(samples), 'hidden test')}"
-    if not staff.problem.validator and not any(group.validator for group in staff.problem.groups):
+    if not programs.problem.validator and not any(group.validator for group in programs.problem.groups):
         return [Finding(Level.NOTE, f"there is no validator, so the inputs of {tests} are not checked")]
     findings = [
         Finding(Level.ERROR, f"{test.origin} is not valid: {complaint}")
         for test in samples
-        if (complaint := staff.objection(staff.bench.cache.blob(test.input)))
+        if (complaint := programs.objection(programs.bench.cache.blob(test.input)))
     ]
     return or_passed(findings, f"{tests} are valid")
 
 
-def check_invalid_inputs(staff: Staff) -> list[Finding]:
+def check_invalid_inputs(programs: ProblemPrograms) -> list[Finding]:
     stored = {
-        str(path.relative_to(staff.problem.folder)): path.read_bytes()
-        for path in matching_files(staff.problem.folder, "invalid/**/*.in")
+        str(path.relative_to(programs.problem.folder)): path.read_bytes()
+        for path in matching_files(programs.problem.folder, "invalid/**/*.in")
     }
     if not stored:
         return []
-    if not staff.validated:
+    if not programs.validated:
         return [Finding(Level.ERROR, "invalid/ holds inputs, but there is no validator to reject them; add one")]
 
     def check(name: str) -> Finding | None:
         data = stored[name]
-        if not staff.objection(data):
+        if not programs.objection(data):
             return Finding(Level.ERROR, f"the validator accepts {name}, which is stored as an invalid input")
-        if clean(data) != data and not staff.objection(clean(data)):
+        if clean(data) != data and not programs.objection(clean(data)):
             return Finding(Level.WARNING, f"the validator rejects {name} for its line ends or its encoding alone")
         return None
 
@@ -51,12 +51,12 @@ def check_invalid_inputs(staff: Staff) -> list[Finding]:
     return or_passed(findings, f"the validator rejects {counted(len(stored), 'stored invalid input')}")
 
 
-def check_duplicates(staff: Staff, suite: Suite) -> list[Finding]:
+def check_duplicates(programs: ProblemPrograms, suite: Suite) -> list[Finding]:
     """Groups may share a test, and random tests may meet by chance. An entry repeated within a group is a slip."""
     shared = [tests for tests in duplicates(suite) if len({test.group for test in tests}) == len(tests)]
     copies = {test for tests in shared for test in tests[1:]}
     rest = replace(suite, tests=tuple(test for test in suite.tests if test not in copies))
-    warnings = [text.removeprefix(f"{suite.problem.name}: ") for text in pitfalls(rest, staff.bench.cache)]
+    warnings = [text.removeprefix(f"{suite.problem.name}: ") for text in pitfalls(rest, programs.bench.cache)]
     if shared:  # subtasks may share dozens of tests
         more = f" (and {counted(len(shared) - 1, 'more input')} that groups share)" if len(shared) > 1 else ""
         warnings.append(f"{', '.join(test.name for test in shared[0])} are duplicates in different groups{more}")

@@ -7,14 +7,14 @@ from judge.authoring.verify.filing import PROMISES, Filed, Promise, filed_soluti
 from judge.authoring.verify.findings import Finding, Level, Row, or_passed
 from judge.engine.evaluate import evaluate, scored, test_key
 from judge.engine.parallel import Progress, as_finished, cores
-from judge.engine.staff import Staff
-from judge.languages.source import load_program
+from judge.languages.reading.source import load_program
 from judge.model.errors import InputError, JudgeError, suggest
 from judge.model.problem import SAMPLE
 from judge.model.program import Program
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
 from judge.model.text import counted, points
+from judge.testgen.programs import ProblemPrograms
 
 _DISAGREEMENTS_SHOWN = 5
 
@@ -27,44 +27,44 @@ class Solution(Struct, frozen=True):
     is_reference: bool = False
 
 
-def load_solutions(staff: Staff, suite: Suite) -> tuple[list[Solution], list[Finding]]:
+def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Solution], list[Finding]]:
     """The programs that can be run, the reference first, and a finding for each of the others."""
     solutions, findings = [], []
-    if staff.problem_set.reference(suite.problem.name):
-        solutions.append(reference_solution(staff, suite))
+    if programs.problem_set.reference(suite.problem.name):
+        solutions.append(reference_solution(programs, suite))
     else:
         findings.append(Finding(Level.NOTE, "there is no reference, so the stored answers are taken on trust"))
     for filed in filed_solutions(suite.problem):
         try:
-            solutions.append(_load(staff, suite, filed))
+            solutions.append(_load(programs, suite, filed))
         except (InputError, JudgeError) as error:
             findings.append(Finding(Level.WARNING, f"solutions/{filed.name} is not checked: {error}"))
     return solutions, findings
 
 
-def reference_solution(staff: Staff, suite: Suite) -> Solution:
+def reference_solution(programs: ProblemPrograms, suite: Suite) -> Solution:
     """The reference is held to the limits, but not to the languages and flags that are set for students."""
     languages = {name: replace(settings, flags=()) for name, settings in suite.problem.languages.items()}
     free = replace(suite, problem=replace(suite.problem, allowed_languages=(), languages=languages))
-    program = staff.reference.program
+    program = programs.reference.program
     return Solution(f"reference/{program.main.name}", program, PROMISES["ac"], free, is_reference=True)
 
 
-def _load(staff: Staff, suite: Suite, filed: Filed) -> Solution:
+def _load(programs: ProblemPrograms, suite: Suite, filed: Filed) -> Solution:
     if filed.promise is None:
         fix = suggest(filed.name, PROMISES) if filed.path.is_dir() else "move it into AC/, WA/, TLE/ or the like"
         raise InputError(f"solutions are filed in folders named after a verdict; {fix}")
-    program = load_program(filed.path, staff.bench.catalog, problem=suite.problem)
-    staff.bench.builder.toolchain(program.language)
+    program = load_program(filed.path, programs.bench.catalog, problem=suite.problem)
+    programs.bench.builder.toolchain(program.language)
     return Solution(filed.name, program, filed.promise, suite)
 
 
-def run_solutions(staff: Staff, solutions: list[Solution], progress: Progress) -> list[Report]:
+def run_solutions(programs: ProblemPrograms, solutions: list[Solution], progress: Progress) -> list[Report]:
     def run(index: int) -> Report:
         solution = solutions[index]
-        report = evaluate(staff.bench, solution.suite, solution.program)
+        report = evaluate(programs.bench, solution.suite, solution.program)
         if solution.promise.open_after(report) or (solution.is_reference and report.verdict is Verdict.WA):
-            return run_skipped(staff, solution, report)
+            return run_skipped(programs, solution, report)
         return report
 
     reports = {}
@@ -74,14 +74,14 @@ def run_solutions(staff: Staff, solutions: list[Solution], progress: Progress) -
     return [reports[index] for index in range(len(solutions))]
 
 
-def run_skipped(staff: Staff, solution: Solution, report: Report) -> Report:
+def run_skipped(programs: ProblemPrograms, solution: Solution, report: Report) -> Report:
     """The report with a result for the hidden tests after a group's first failure, too."""
     suite = solution.suite
     groups = tuple(replace(group, scoring="each", requires=()) for group in suite.problem.groups)
     results = zip(suite.tests, report.tests, strict=True)
     known = {test_key(test): result for test, result in results if result.verdict is not Verdict.SKIPPED}
     whole = evaluate(
-        staff.bench, replace(suite, problem=replace(suite.problem, groups=groups)), solution.program, known
+        programs.bench, replace(suite, problem=replace(suite.problem, groups=groups)), solution.program, known
     )
     return whole if whole.verdict is Verdict.JE else scored(suite, solution.program, whole.tests)
 

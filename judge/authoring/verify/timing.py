@@ -10,11 +10,11 @@ from msgspec import Struct
 from judge.authoring.verify.findings import Finding, Level, or_passed
 from judge.authoring.verify.solutions import Solution, run_skipped
 from judge.engine.contestant import OVERTIME, Contestant
-from judge.engine.staff import Staff
 from judge.model.report import Report, Verdict
 from judge.model.run import Exceeded
 from judge.model.suite import Test
 from judge.model.units import show_seconds
+from judge.testgen.programs import ProblemPrograms
 
 SPARE = 3  # the limit is at least this multiple of an accepted solution's time
 _RERUNS = 2
@@ -34,11 +34,11 @@ def suggested_limit(slowest: float) -> float:
     return max(1.0, math.ceil(SPARE * slowest * 2) / 2)
 
 
-def check_timing(staff: Staff, solutions: list[Solution], reports: list[Report]) -> list[Finding]:
-    limit = staff.problem.limits.time
+def check_timing(programs: ProblemPrograms, solutions: list[Solution], reports: list[Report]) -> list[Finding]:
+    limit = programs.problem.limits.time
     pairs = list(zip(solutions, reports, strict=True))
-    accepted = [_slowest(staff, s, r) for s, r in pairs if s.promise.accepted and r.verdict is Verdict.AC]
-    slow = [_near_miss(staff, s, r) for s, r in pairs if s.promise.slow and s.promise.kept_by(r)]
+    accepted = [_slowest(programs, s, r) for s, r in pairs if s.promise.accepted and r.verdict is Verdict.AC]
+    slow = [_near_miss(programs, s, r) for s, r in pairs if s.promise.slow and s.promise.kept_by(r)]
     near = [time for time in slow if time]
     findings = [
         Finding(Level.WARNING, f"{time}, too close to the time limit of {show_seconds(limit)}: {rule}")
@@ -69,20 +69,20 @@ def _factor(solution: Solution) -> float:
     return solution.suite.problem.settings(solution.program.language).time_factor
 
 
-def _slowest(staff: Staff, solution: Solution, report: Report) -> _Time:
-    comfortable = staff.problem.limits_for(solution.program.language).time / SPARE
+def _slowest(programs: ProblemPrograms, solution: Solution, report: Report) -> _Time:
+    comfortable = programs.problem.limits_for(solution.program.language).time / SPARE
     results = sorted(zip(solution.suite.tests, report.tests, strict=True), key=lambda pair: -pair[1].cpu_seconds)
     worst = (0.0, "")
     for test, result in results:
         if result.cpu_seconds > worst[0]:
-            worst = max(worst, (_best_time(staff, solution, test, result.cpu_seconds, comfortable), test.name))
+            worst = max(worst, (_best_time(programs, solution, test, result.cpu_seconds, comfortable), test.name))
         if worst[0] > comfortable:  # the warning is certain, and more reruns would only refine its figure
             break
     return _Time(worst[0] / _factor(solution), solution.name, worst[1])
 
 
-def _best_time(staff: Staff, solution: Solution, test: Test, seconds: float, comfortable: float) -> float:
-    bench = staff.bench
+def _best_time(programs: ProblemPrograms, solution: Solution, test: Test, seconds: float, comfortable: float) -> float:
+    bench = programs.bench
     for _ in range(_RERUNS):
         if seconds > comfortable:
             contestant = Contestant(bench, solution.suite, solution.program)
@@ -97,15 +97,15 @@ def _best_time(staff: Staff, solution: Solution, test: Test, seconds: float, com
     return seconds
 
 
-def _near_miss(staff: Staff, solution: Solution, report: Report) -> _Time | None:
+def _near_miss(programs: ProblemPrograms, solution: Solution, report: Report) -> _Time | None:
     """A slow solution's longest time, if it ended in overtime on every test. The engine has run those twice."""
-    clear = staff.problem.limits_for(solution.program.language).time * OVERTIME
+    clear = programs.problem.limits_for(solution.program.language).time * OVERTIME
 
     def misses_clearly(report: Report) -> bool:
         # The sandbox's clock and the reported time may differ by a tick.
         return any(test.exceeded is Exceeded.WALL or test.cpu_seconds >= 0.98 * clear for test in report.tests)
 
-    if misses_clearly(report) or misses_clearly(report := run_skipped(staff, solution, report)):
+    if misses_clearly(report) or misses_clearly(report := run_skipped(programs, solution, report)):
         return None
     longest = max(report.tests, key=lambda test: test.cpu_seconds)
     return _Time(longest.cpu_seconds / _factor(solution), solution.name, longest.name)

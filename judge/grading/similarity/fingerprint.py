@@ -14,11 +14,11 @@ from functools import cache, lru_cache
 from msgspec import Struct
 from pygments.token import Comment, Keyword, Name, String, _TokenType, is_token_subtype
 
-from judge.grading.similarity.lexing import tokens
+from judge.languages.lexing import MAX_BYTES, tokens
 from judge.model.program import SourceFile
 
 GRAM = 4  # words in a gram
-MOST_BYTES = 2**18  # of one submission, so that a folder full of libraries cannot hold up the class
+
 # Braces and modifiers can be added or dropped freely, and the rest says nothing that its neighbours do not.
 _NOISE = frozenset((*"{});:,.]\\", "public", "private", "protected", "static", "final", "const", "inline", "std"))
 
@@ -65,7 +65,7 @@ def fingerprint(files: Sequence[SourceFile], lexer: str) -> Fingerprint:
 
 def _significant(files: Sequence[SourceFile], lexer: str) -> Iterator[tuple[_Role, str, int]]:
     """Role, text and line of each token that is no comment or space, with each string literal in one piece."""
-    line, budget = 0, MOST_BYTES
+    line, budget = 0, MAX_BYTES
     for file in files:
         data = file.data[:budget]
         budget -= len(data)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from judge.grading.similarity.fingerprint import GRAM, Fingerprint
 
 _SHORTEST = 10  # words; shorter runs turn up in any two programs
-_MOST_PLACES = 16  # where one gram may start a run, so that a table of equal numbers takes no quadratic time
+_MAX_PLACES = 16  # where one gram may start a run, so that a table of equal numbers takes no quadratic time
 
 
 class Region(Struct, frozen=True):
@@ -39,13 +39,13 @@ def _runs(left: Fingerprint, right: Fingerprint, given: Set[int]) -> Iterator[tu
     ours, theirs = left.grams(), right.grams()
     places: defaultdict[int, list[int]] = defaultdict(list)
     for b, gram in enumerate(theirs):
-        if gram not in given and len(places[gram]) < _MOST_PLACES:
+        if gram not in given and len(places[gram]) < _MAX_PLACES:
             places[gram].append(b)
     tries: Counter[int] = Counter()
     reached: dict[int, int] = {}  # by the offset between the two starts: where the last run on the left ended
     for a, gram in enumerate(ours):
         tries[gram] += 1
-        for b in places[gram] if tries[gram] <= _MOST_PLACES else ():
+        for b in places[gram] if tries[gram] <= _MAX_PLACES else ():
             if a < reached.get(a - b, 0):
                 continue
             count = 1

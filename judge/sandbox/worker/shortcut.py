@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
-_MOST_NEW_BLOCKS = 20000  # beyond this, looking at each new object costs more than it saves
+_MAX_NEW_BLOCKS = 20000  # beyond this, looking at each new object costs more than it saves
 _RETURN = (lambda: None).__code__.co_code[-2]  # the instruction with which a script ends, too
 
 
@@ -28,7 +28,7 @@ class Shortcut:
     def __init__(self) -> None:
         self._modules = len(sys.modules) - 1  # without our sitecustomize
         self._streams = (sys.stdout, sys.stderr)
-        self._blocks = sys.getallocatedblocks() + _MOST_NEW_BLOCKS
+        self._blocks = sys.getallocatedblocks() + _MAX_NEW_BLOCKS
 
     def arm(self) -> None:
         sys.setprofile(self._await_script)

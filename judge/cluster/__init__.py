@@ -1,0 +1,1 @@
+"""Grading on a Dask cluster: `graders` deals out the jobs, over a `link`, to each `worker`."""

@@ -1,0 +1,201 @@
+"""Deals jobs to the workers of a cluster.
+
+We choose each job's worker ourselves, since only we know which toolchains, isolation and test data it has.
+Workers may join and leave at any time.
+"""
+
+import time
+import uuid
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from queue import Empty, SimpleQueue
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.cluster import worker as remote
+from judge.cluster.link import Link, Task
+from judge.engine.jobs import Done, Job
+from judge.engine.workbench import Workbench
+from judge.languages.catalog import Catalog
+from judge.model.errors import Diagnostic, JudgeError
+from judge.model.report import Verdict
+from judge.model.run import Isolation
+from judge.model.suite import Suite
+from judge.model.units import MIB
+
+_POLL_SECONDS = 0.5
+_WAIT_FOR_ANY_WORKER = 60
+_WAIT_FOR_ABLE_WORKER = 10  # long enough for a nanny to restart one
+_MAX_TRIES = 4
+_PARCEL = 16 * MIB
+
+
+class _Worker(Struct):
+    address: str
+    threads: int
+    setups: dict[str, str]  # by language; empty if it may have no work at all
+    lacks: dict[str, str]
+    suites: dict[str, str] = {}  # by problem: the hash of a suite whose data it has
+    running: dict[Task, Job] = {}
+
+
+class ClusterGraders:
+    def __init__(
+        self,
+        link: Link,
+        bench: Workbench,
+        *,
+        open_bench: Callable[[Catalog, bool], Workbench],
+        languages: Collection[str],
+        least: Isolation,
+    ) -> None:
+        self._link = link
+        self._bench = bench
+        self._terms = remote.Terms(
+            open_bench=open_bench, catalog=bench.catalog, warm=bench.machine.warm, name=uuid.uuid4().hex
+        )
+        self._languages = sorted(languages)
+        self._least = least
+        self._workers: dict[str, _Worker] = {}
+        self._waiting: dict[str, deque[Job]] = defaultdict(deque)  # by language
+        self._finished: SimpleQueue[Task] = SimpleQueue()
+        self._tries: Counter[int] = Counter()
+        self._given_up: list[tuple[Job, Done]] = []
+
+    def setups(self, language: str) -> set[str]:
+        self._await_workers()
+        return {worker.setups[language] for worker in self._workers.values() if language in worker.setups}
+
+    def grade(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Done]]:
+        for job in jobs:
+            self._waiting[job.program.language].append(job)
+        polled = busy = time.monotonic()
+        while any(self._waiting.values()) or self._running():
+            if time.monotonic() - polled > _POLL_SECONDS:
+                self._await_workers()
+                polled = time.monotonic()
+            for worker in list(self._workers.values()):
+                self._feed(worker)
+            if self._running():
+                busy = time.monotonic()
+            elif time.monotonic() - busy > _WAIT_FOR_ABLE_WORKER:
+                self._give_up_waiting()
+            yield from self._collect()
+            while self._given_up:
+                yield self._given_up.pop()
+
+    def _running(self) -> bool:
+        return any(worker.running for worker in self._workers.values())
+
+    def _await_workers(self) -> None:
+        self._take_roll()
+        deadline = time.monotonic() + _WAIT_FOR_ANY_WORKER
+        while not self._workers:
+            if time.monotonic() > deadline:
+                raise JudgeError(
+                    f"the scheduler at {self._link.address} has had no worker for {_WAIT_FOR_ANY_WORKER} s; "
+                    f"start one with: dask worker {self._link.address}"
+                )
+            self._bench.warn(Diagnostic(f"the scheduler at {self._link.address} has no workers; waiting for one"))
+            time.sleep(_POLL_SECONDS)
+            self._take_roll()
+
+    def _take_roll(self) -> None:
+        present = self._link.workers()
+        for address in self._workers.keys() - present.keys():
+            self._bench.warn(Diagnostic(f"lost the worker at {address}; its work is run again"))
+            for job in self._workers.pop(address).running.values():
+                self._retry(job, f"its worker at {address} was lost")
+        if new := [address for address in present if address not in self._workers]:
+            for address, found in self._link.call(new, remote.abilities, self._terms, self._languages).items():
+                if fault := self._unfit(found):
+                    self._bench.warn(Diagnostic(f"the worker at {address} gets no work: {fault}"))
+                    self._workers[address] = _Worker(address, 0, {}, dict.fromkeys(self._languages, fault))
+                else:
+                    self._workers[address] = _Worker(address, present[address], found.setups, found.lacks)
+
+    def _unfit(self, found: remote.Abilities | Exception) -> str:
+        if not isinstance(found, remote.Abilities):
+            return f"it cannot run course-judge ({type(found).__name__}: {found})"
+        if found.release != remote.release():
+            return f"it has course-judge {found.release}, and this is {remote.release()}"
+        if not found.isolation.at_least(self._least):
+            return f"its isolation is {found.isolation}, and this run demands {self._least}"
+        return ""
+
+    def _feed(self, worker: _Worker) -> None:
+        for language in worker.setups:
+            queue = self._waiting[language]
+            # One job in reserve saves it waiting for us between two, but near the end an idle worker should have it.
+            while queue and len(worker.running) < worker.threads + (len(queue) > 2 * len(self._workers)):
+                job = queue.popleft()
+                try:
+                    suite = self._send(worker, job.suite)
+                except ConnectionError as error:
+                    self._retry(job, str(error))
+                    self._take_roll()
+                    return
+                arguments = (self._terms, suite, job.program, job.known)
+                worker.running[self._link.submit(worker.address, self._finished.put, remote.grade, *arguments)] = job
+
+    def _send(self, worker: _Worker, suite: Suite) -> str:
+        """Sends what the worker's cache lacks of a suite, and returns the suite's hash."""
+        if suite.problem.name not in worker.suites:
+            cache = self._bench.cache
+            packed = cache.put_blob(remote.pack_suite(suite))
+            hashes = sorted({packed, *(name for test in suite.tests for name in (test.input, test.answer))})
+            parcel: list[bytes] = []
+            for name in self._call(worker, remote.missing, hashes):
+                if sum(map(len, parcel)) > _PARCEL:
+                    self._call(worker, remote.receive, parcel)
+                    parcel = []
+                parcel.append(cache.blob(name))
+            if parcel:
+                self._call(worker, remote.receive, parcel)
+            worker.suites[suite.problem.name] = packed
+        return worker.suites[suite.problem.name]
+
+    def _call(self, worker: _Worker, work: Callable[..., object], argument: object) -> list[str]:
+        result = self._link.call([worker.address], work, self._terms, argument).get(worker.address)
+        if isinstance(result, Exception):
+            self._retire(worker, f"it could not take the tests ({result})")
+            raise ConnectionError(f"the worker at {worker.address} could not take the tests ({result})")
+        return result or []
+
+    def _retire(self, worker: _Worker, fault: str) -> None:
+        self._bench.warn(Diagnostic(f"the worker at {worker.address} gets no more work: {fault}"))
+        worker.setups, worker.lacks = {}, dict.fromkeys(self._languages, fault)
+
+    def _collect(self) -> Iterator[tuple[Job, Done]]:
+        try:
+            task = self._finished.get(timeout=_POLL_SECONDS)
+        except Empty:
+            return
+        worker = next((worker for worker in self._workers.values() if task in worker.running), None)
+        if worker is None:  # it was lost, and its job is already waiting again
+            return
+        job, done = worker.running.pop(task), self._link.result(task)
+        if not isinstance(done, Done):
+            worker.suites.clear()  # its cache may have been emptied
+            self._retry(job, f"the worker at {worker.address} failed ({type(done).__name__}: {done})")
+            self._take_roll()
+        elif done.report.verdict is Verdict.JE and not self._tries[id(job)]:  # the worker may be shutting down
+            worker.suites.clear()
+            self._retry(job, done.report.message)
+        else:
+            yield job, replace(done, report=replace(done.report, host=f"{done.report.host} ({worker.address})"))
+
+    def _retry(self, job: Job, cause: str) -> None:
+        self._tries[id(job)] += 1
+        if self._tries[id(job)] < _MAX_TRIES:
+            self._waiting[job.program.language].append(job)
+        else:
+            self._given_up.append((job, Done.failed(job, f"tried {_MAX_TRIES} times; the last time, {cause}")))
+
+    def _give_up_waiting(self) -> None:
+        for language, queue in self._waiting.items():
+            causes = sorted({worker.lacks.get(language, "") for worker in self._workers.values()})
+            cause = f"no worker can run {language}: {'; '.join(filter(None, causes))}"
+            self._given_up += [(job, Done.failed(job, cause)) for job in queue]
+            queue.clear()

@@ -1,0 +1,120 @@
+"""What runs on a Dask worker. It is given programs and test data, and never a path of the client or the secret."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from judge.engine.evaluate import Known
+from judge.engine.jobs import Done, Job, do_job, setup_of
+from judge.engine.workbench import ENGINE_VERSION, Workbench
+from judge.languages.catalog import Catalog
+from judge.model.errors import JudgeError
+from judge.model.program import Program
+from judge.model.run import Isolation
+from judge.model.suite import Suite
+
+_IDLE_SECONDS = 3
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """How the client wants programs run."""
+
+    open_bench: Callable[[Catalog, bool], Workbench]  # called on the worker, whose environment it reads
+    catalog: Catalog
+    warm: bool
+    name: str  # of this run
+
+
+class Abilities(Struct, frozen=True):
+    release: str
+    isolation: Isolation
+    setups: dict[str, str]  # by language
+    lacks: dict[str, str]  # by language: why it cannot be run
+
+
+def release() -> str:
+    return f"{version('course-judge')} (engine {ENGINE_VERSION})"
+
+
+def pack_suite(suite: Suite) -> bytes:
+    """Without the folder, which means nothing on another machine."""
+    return msgspec.msgpack.encode(suite, enc_hook=lambda _: "")
+
+
+def _unpack_suite(data: bytes) -> Suite:
+    return msgspec.msgpack.decode(data, type=Suite, dec_hook=lambda _, text: Path(text))
+
+
+class _Benches:
+    """The workbench of each run. It closes when it falls idle, since a client may vanish without a word."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._open: dict[str, Workbench] = {}
+        self._users = 0
+        self._timer: threading.Timer | None = None
+
+    @contextmanager
+    def using(self, terms: Terms) -> Iterator[Workbench]:
+        with self._lock:
+            if terms.name not in self._open:
+                self._open[terms.name] = terms.open_bench(terms.catalog, terms.warm)
+            self._users += 1
+            if self._timer:
+                self._timer.cancel()
+        try:
+            yield self._open[terms.name]
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._timer = threading.Timer(_IDLE_SECONDS, self._close)
+                    self._timer.daemon = True
+                    self._timer.start()
+
+    def _close(self) -> None:
+        with self._lock:
+            while self._open and not self._users:
+                self._open.popitem()[1].close()
+
+
+# Dask calls plain functions, so what lasts between calls has to live in the module.
+_BENCHES = _Benches()
+
+
+def abilities(terms: Terms, languages: list[str]) -> Abilities:
+    with _BENCHES.using(terms) as bench:
+        found = Abilities(release(), bench.runner.isolation, {}, {})
+        for language in languages:
+            try:
+                found.setups[language] = setup_of(bench, language)
+            except JudgeError as error:
+                found.lacks[language] = str(error)
+        return found
+
+
+def missing(terms: Terms, hashes: list[str]) -> list[str]:
+    with _BENCHES.using(terms) as bench:
+        return [name for name in hashes if not bench.cache.has_blob(name)]
+
+
+def receive(terms: Terms, blobs: list[bytes]) -> None:
+    with _BENCHES.using(terms) as bench:
+        for blob in blobs:
+            bench.cache.put_blob(blob)
+
+
+def grade(terms: Terms, suite: str, program: Program, known: dict[str, Known]) -> Done:
+    with _BENCHES.using(terms) as bench:
+        return do_job(bench, Job(_unpack_suite(bench.cache.blob(suite)), program, known))
+
+
+async def on_thread(work: Callable[..., object], *args: object) -> object:
+    """`Client.run` would otherwise hold up the worker's event loop."""
+    return await asyncio.to_thread(work, *args)

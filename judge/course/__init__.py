@@ -1,0 +1,1 @@
+"""Reads a course from disk: its layout, course.yaml and the problems' specs. It also says what is public."""

@@ -1,0 +1,135 @@
+"""Where things are in a problem set. No other module spells out these folder names."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.course.spec import SPEC_FILE, load_problem, matching_files
+from judge.files.spelling import misspellings
+from judge.model.errors import Diagnostic, InputError, suggest
+from judge.model.problem import SAMPLE, Problem, Sample
+from judge.model.text import clean
+
+FOLDERS = ("problems", "reference", "testdata")
+
+
+class ProblemSet(Struct, frozen=True):
+    root: Path
+    private: Path  # holds the secret and the hidden tests: testdata/, unless the set is read-only
+    languages: tuple[str, ...] = ()  # those that a spec may name; any, if there are none
+
+    @classmethod
+    def at(cls, root: Path) -> "ProblemSet":
+        if not (root / "problems").is_dir():
+            cause = "it has no problems/ folder" if root.is_dir() else "there is no such folder"
+            raise InputError(Diagnostic(f"is not a problem set: {cause}", str(root), fix="judge init starts one"))
+        root = root.resolve()
+        return cls(root, root / "testdata")
+
+    @classmethod
+    def nearest(cls, start: Path) -> "ProblemSet | None":
+        """The set at or above a folder. Git keeps no empty folders, so a spec alone is sign enough."""
+        for folder in (start, *start.parents):
+            if all((folder / name).is_dir() for name in FOLDERS) or any(map(_has_spec, folder.glob("problems/*"))):
+                return cls.at(folder)
+        return None
+
+    @property
+    def read_only(self) -> bool:
+        return self.private != self.root / "testdata"
+
+    def names(self) -> list[str]:
+        return sorted(folder.name for folder in self.root.glob("problems/[!.]*") if _has_spec(folder))
+
+    def without_spec(self) -> list[Path]:
+        """The folders that hold files and are no problems. A leading _ says that this is meant."""
+        folders = sorted(self.root.glob("problems/[!._]*/"))
+        return [folder for folder in folders if not _has_spec(folder) and matching_files(folder, "**/*")]
+
+    def problem_folder(self, name: str) -> Path:
+        return self.root / "problems" / name
+
+    def _name(self, typed: str) -> str:
+        """A problem is given by its name, or by the path of its folder or spec, as a shell completes it."""
+        if typed in (names := self.names()):
+            return typed
+        path = Path(typed).parent if Path(typed).name == SPEC_FILE else Path(typed)
+        places = {os.path.realpath(start / path) for start in (Path(), self.root, self.root / "problems")}
+        for name in names:
+            if typed and os.path.realpath(self.problem_folder(name)) in places:
+                return name
+        for folder in self.root.glob("problems/*/"):
+            if os.path.realpath(folder) in places and not _has_spec(folder):
+                raise InputError(Diagnostic(f"has no {SPEC_FILE}", str(folder)))
+        raise InputError(Diagnostic(f"there is no problem {typed} in {self.root}", fix=suggest(path.name, names)))
+
+    def chosen(self, names: Iterable[str] = ()) -> list[str]:
+        """The names of the given problems, or of all of them if none is given."""
+        chosen = list(dict.fromkeys(map(self._name, names))) or self.names()
+        if not chosen:
+            raise InputError(Diagnostic("has no problems yet", str(self.root), fix="add one with judge new"))
+        return chosen
+
+    def problem(self, name: str) -> Problem:
+        return load_problem(self.problem_folder(self._name(name)), self.languages)
+
+    def problems(self, names: Iterable[str] = ()) -> list[Problem]:
+        return [self.problem(name) for name in self.chosen(names)]
+
+    @property
+    def reference_folder(self) -> Path:
+        return self.root / "reference"
+
+    def reference(self, name: str) -> Path | None:
+        """The file reference/NAME.EXT, or the folder reference/NAME."""
+        found = sorted(
+            path
+            for path in self.reference_folder.glob("*")
+            if (path.name == name if path.is_dir() else path.stem == name and _may_be_source(path))
+        )
+        if len(found) > 1:
+            listed = " and ".join(path.name for path in found)
+            raise InputError(Diagnostic(f"{name} has several references: {listed}", fix="keep one of them"))
+        return found[0] if found else None
+
+    def sample_folder(self, name: str) -> Path:
+        return self.root / "testdata" / name / SAMPLE
+
+    def hidden_folder(self, name: str) -> Path:
+        return self.private / name / "hidden"
+
+    @property
+    def secret_file(self) -> Path:
+        return self.private / "secret.key"
+
+    def samples(self, name: str) -> list[Sample]:
+        found = []
+        for path in matching_files(self.sample_folder(name), "*.in"):
+            notes = path.with_suffix(".md")
+            found.append(Sample(path.stem, *read_test(path), notes if notes.is_file() else None))
+        return found
+
+
+def _has_spec(folder: Path) -> bool:
+    """A misspelt one counts, so that the problem is refused aloud."""
+    return os.path.lexists(folder / SPEC_FILE) or bool(misspellings(folder / SPEC_FILE))
+
+
+def _may_be_source(path: Path) -> bool:
+    """False for what editors and compilers leave beside a source file."""
+    leftovers = ("", ".bak", ".class", ".exe", ".h", ".hpp", ".md", ".o", ".orig", ".out", ".pyc", ".txt")
+    return path.suffix not in leftovers and not path.name.endswith("~")
+
+
+def read_test(path: Path) -> tuple[bytes, bytes | None]:
+    """An input file, and the answer beside it if there is one, however they were saved."""
+    answers = [answer for end in (".ans", ".out") if (answer := path.with_suffix(end)).is_file()]
+    return clean(path.read_bytes()), clean(answers[0].read_bytes()) if answers else None
+
+
+def bundled_root() -> Path:
+    """The problems that ship with the package; in an editable install, those of the checkout."""
+    package = Path(__file__).resolve().parent.parent
+    return package / "_bundled" if (package / "_bundled").is_dir() else package.parent

@@ -1,0 +1,95 @@
+"""Grades many programs, and runs none that it has run before.
+
+Each result is stored as it arrives, so a run that was cut short and a regrade are the same thing: a batch in
+which much is known. Results are stored test by test and without points, so that a mended test reruns that test
+alone and a change of weights reruns nothing. A judge error is never stored.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from judge.engine.evaluate import recall, scored, test_key, unjudged
+from judge.engine.jobs import Done, Graders, Job
+from judge.engine.parallel import Progress
+from judge.engine.scoring import walk
+from judge.engine.workbench import ENGINE_VERSION
+from judge.files.cache import Cache
+from judge.model.program import Program, digest
+from judge.model.report import Report, TestResult, Verdict
+from judge.model.suite import Suite
+
+# Every other field of a problem counts towards a result's key, so that a new one cannot be forgotten.
+_NO_BEARING = {"name", "folder", "title", "groups", "validator", "visualiser", "starter", "attachments", "languages"}
+
+
+class Batch(Struct, frozen=True):
+    reports: dict[tuple[str, str], Report]  # by the problem's name and the program's digest; with the build's notes
+    ran: int  # how many of them were not known
+
+    def report(self, problem: str, program: Program) -> Report:
+        """Identical programs share a report, but each keeps the notes on its own repairs."""
+        shared = self.reports[problem, program.digest]
+        return replace(shared, notes=program.notes + shared.notes)
+
+
+class _Stored(Struct, frozen=True):
+    isolation: str
+    host: str
+    compile_error: str | None
+    tests: dict[str, TestResult]
+    notes: tuple[str, ...] = ()
+
+
+def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: Cache, progress: Progress) -> Batch:
+    distinct = {(suite.problem.name, program.digest): (suite, program) for suite, program in work}
+    setups = cache(graders.setups)
+    reports = {}
+    jobs = []
+    for key, (suite, program) in distinct.items():
+        found = {setup: store.record(_key(suite, program, setup), _Stored) for setup in setups(program.language)}
+        earlier = {setup: stored for setup, stored in sorted(found.items()) if stored}
+        if report := next(filter(None, (_replay(suite, program, stored) for stored in earlier.values())), None):
+            reports[key] = report
+        else:
+            jobs.append(Job(suite, program, {setup: stored.tests for setup, stored in earlier.items()}))
+    if jobs:
+        progress(len(reports), len(distinct))
+        for job, done in graders.grade(jobs):
+            report = replace(done.report, notes=tuple(n for n in done.report.notes if n not in job.program.notes))
+            _store(store, job, replace(done, report=report))
+            reports[job.suite.problem.name, job.program.digest] = report
+            progress(len(reports), len(distinct))
+    return Batch(reports, len(jobs))
+
+
+def _key(suite: Suite, program: Program, setup: str) -> str:
+    rules = {name: value for name, value in asdict(suite.problem).items() if name not in _NO_BEARING}
+    settings = (suite.problem.settings(program.language), suite.included.get(program.language))
+    return digest("result", ENGINE_VERSION, rules, settings, suite.checker, suite.interactor, program.digest, setup)
+
+
+def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:
+    """The report, if the stored results are enough for one."""
+    if stored.compile_error is not None:
+        report = unjudged(suite, program, Verdict.CE, stored.compile_error)
+    else:
+        try:
+            report = scored(suite, program, walk(suite, lambda test: recall(stored.tests, test)))
+        except KeyError:
+            return None
+    return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes)
+
+
+def _store(store: Cache, job: Job, done: Done) -> None:
+    report = done.report
+    tests = dict(job.known.get(done.setup, {}))
+    for test, result in zip(job.suite.tests, report.tests, strict=True):
+        if result.verdict not in (Verdict.SKIPPED, Verdict.JE):
+            tests[test_key(test)] = result
+    compile_error = report.message if report.verdict is Verdict.CE else None
+    if done.setup and (tests or compile_error is not None):
+        stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes)
+        store.put_record(_key(job.suite, job.program, done.setup), stored)

@@ -1,0 +1,220 @@
+"""Reads a YAML file into a msgspec type, and gives each mistake its line, key and fix.
+
+The type decides what a scalar means, not YAML's own rules, so `NO`, `010` and `1:30` stay as they were typed.
+A lone scalar stands for a list of one, and a field without a value counts as left out.
+"""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+import yaml
+
+from judge.model.errors import Diagnostic, InputError, suggest
+from judge.model.text import decode
+from judge.model.units import MIB, show_size
+
+T = TypeVar("T")
+Key = tuple[str | int, ...]
+
+MAX_BYTES = 4 * MIB
+MAX_VALUES = 500_000  # aliases can make a small file stand for an enormous one
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Document(Generic[T]):
+    """A file's typed `value`, and the lines that its keys stand on."""
+
+    def __init__(self, path: Path, kind: type[T], *, check_format: Callable[[int], None] | None = None) -> None:
+        """`check_format` is given the file's `format` first, since a newer file may hold keys that we lack."""
+        self._path = path
+        self._lines: dict[Key, int] = {}
+        root = self._compose()
+        if check_format and (node := self._entries(root, ()).get("format")):
+            check_format(self._convert(node, int, ("format",)))
+        self.value: T = self._convert(root, kind, ())
+
+    def error(self, key: Key, message: str, fix: str = "") -> InputError:
+        """An error about `key`, such as ("groups", 0, "name"), placed on the nearest line that is known."""
+        line = next((self._lines[key[:n]] for n in range(len(key), -1, -1) if key[:n] in self._lines), 1)
+        name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
+        return InputError(Diagnostic(message, str(self._path), line, name, fix))
+
+    def has(self, *key: str | int) -> bool:
+        return key in self._lines
+
+    def _compose(self) -> yaml.Node:
+        try:
+            with self._path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(Diagnostic(f"cannot be read ({error.strerror})", str(self._path))) from None
+        if len(data) > MAX_BYTES:
+            raise InputError(Diagnostic(f"is larger than {show_size(MAX_BYTES)}", str(self._path)))
+        text = decode(data).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
+        try:
+            node: yaml.Node | None = yaml.compose(text, _LOADER)
+        except yaml.YAMLError as error:
+            raise InputError(_syntax_error(self._path, text, error)) from None
+        return node or yaml.MappingNode("", [])
+
+    def _convert(self, node: yaml.Node, kind: Any, key: Key) -> Any:
+        self._lines.setdefault(key, node.start_mark.line + 1 if node.start_mark else 1)
+        if len(self._lines) > MAX_VALUES:
+            raise self.error((), f"holds more than {MAX_VALUES:,} values")
+        kind, metas = _unwrap(kind)
+        if not isinstance(node, yaml.MappingNode) and (fix := _extra(metas, "fix")):
+            raise self.error(key, "expected keys with values", fix)
+        if get_origin(kind) is tuple:
+            items = [node] if isinstance(node, yaml.ScalarNode) else node.value
+            if isinstance(node, yaml.MappingNode):
+                raise self.error(key, "expected a list", "start each item with '- '")
+            value: Any = tuple(self._convert(n, get_args(kind)[0], (*key, i)) for i, n in enumerate(items))
+        elif get_origin(kind) is dict:
+            entries = self._entries(node, key).items()
+            if _unwrap(get_args(kind)[1])[0] in (str, float) and (bare := [k for k, n in entries if _is_empty(n)]):
+                raise self.error((*key, bare[0]), "has no value", "give it one, or remove it")
+            value = {k: self._convert(n, get_args(kind)[1], (*key, k)) for k, n in entries if not _is_empty(n)}
+        elif isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+            value = self._struct(node, kind, key)
+        else:
+            value = self._scalar(node, kind, metas, key)
+        for meta in metas:
+            if complaint := _out_of_bounds(value, meta):
+                raise self.error(key, complaint)
+        return value
+
+    def _entries(self, node: yaml.Node, key: Key) -> dict[str, yaml.Node]:
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(key, "expected keys with values", "write 'key: value', with a space after the colon")
+        own: dict[str, yaml.Node] = {}
+        merged: dict[str, yaml.Node] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise self.error(key, "a key must be plain text", "put text that starts with { or [ in quotes")
+            if name.tag == "tag:yaml.org,2002:merge":
+                merged = self._merged(value, key) | merged
+                continue
+            earlier = self._lines.get((*key, name.value))
+            self._lines[*key, name.value] = name.start_mark.line + 1 if name.start_mark else 1
+            if name.value in own:
+                raise self.error((*key, name.value), f"repeats the key of line {earlier}", "remove one of them")
+            own[name.value] = value
+        return merged | own
+
+    def _merged(self, node: yaml.Node, key: Key) -> dict[str, yaml.Node]:
+        """What `<<: *anchor` brings. It goes one level deep, so that a ring of anchors cannot loop."""
+        parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
+        if not all(isinstance(part, yaml.MappingNode) for part in parts):
+            raise self.error(key, "<< needs an anchor of keys with values")
+        return {str(name.value): value for part in reversed(parts) for name, value in part.value}
+
+    def _struct(self, node: yaml.Node, kind: type[msgspec.Struct], key: Key) -> msgspec.Struct:
+        fields = _fields(kind)
+        values = {}
+        for name, child in self._entries(node, key).items():
+            if name not in fields:
+                fix = "put a space after the colon" if ":" in name else suggest(name, fields)
+                if meant := getattr(kind, "meant", {}).get(name):
+                    fix = f"did you mean {meant}?"
+                raise self.error((*key, name), "unknown key", fix)
+            if not _is_empty(child):
+                values[fields[name].name] = self._convert(child, fields[name].type, (*key, name))
+        for name, field in fields.items():
+            if field.required and field.name not in values:
+                raise self.error((*key, name), "is missing", f"add '{name}:' with a value")
+        return kind(**values)
+
+    def _scalar(self, node: yaml.Node, kind: Any, metas: tuple[msgspec.Meta, ...], key: Key) -> object:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(key, "expected a single value", "put text that starts with { or [ in quotes")
+        parse = _extra(metas, "parse")
+        try:
+            return parse(node.value) if parse else _parse(node.value, kind)
+        except ValueError as error:
+            raise self.error(key, f"cannot use {node.value[:60]!r}", str(error)) from None
+
+
+def suggest_item(item: str, known: Collection[str]) -> str:
+    """The fix for an unknown name in a list. It may be several names that lack their brackets."""
+    words = item.replace(",", " ").split()
+    if len(words) > 1 and ("," in item or all(word in known for word in words)):
+        return f"write a list with brackets and commas: [{', '.join(words)}]"
+    return suggest(item, known)
+
+
+def _extra(metas: tuple[msgspec.Meta, ...], name: str) -> Any:
+    return next((meta.extra[name] for meta in reversed(metas) if meta.extra and name in meta.extra), None)
+
+
+@cache
+def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.encode_name: field for field in msgspec.structs.fields(kind)}
+
+
+def _unwrap(kind: Any) -> tuple[Any, tuple[msgspec.Meta, ...]]:
+    """A type without `Annotated` and `| None`, and the annotations that it had."""
+    metas: tuple[msgspec.Meta, ...] = ()
+    while True:
+        if get_origin(kind) is Annotated:
+            kind, metas = kind.__origin__, metas + kind.__metadata__
+        elif get_origin(kind) in (Union, UnionType):
+            (kind,) = (option for option in get_args(kind) if option is not NoneType)
+        else:
+            return kind, metas
+
+
+def _is_empty(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.value == "" and not node.style
+
+
+def _parse(text: str, kind: Any) -> object:
+    if kind is str:
+        return text
+    text = text.strip()
+    if kind is int:
+        if not re.fullmatch(r"[-+]?[0-9]{1,18}", text):
+            raise ValueError("write a whole number")
+        return int(text)
+    if kind is float:
+        if power := re.fullmatch(r"(?:([0-9.]+) *[*x] *)?10 *(?:\^|\*\*) *[({]?(-?[0-9]+)[)}]?", text):
+            raise ValueError(f"write {power[1] or 1}e{power[2]}")
+        if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text) or math.isinf(float(text)):
+            raise ValueError("write a number, such as 10 or 0.5")
+        return float(text)
+    choices = {word: word for word in get_args(kind)} if get_origin(kind) is Literal else _BOOLEANS
+    if text.lower() not in choices:
+        raise ValueError(suggest(text, choices))
+    return choices[text.lower()]
+
+
+def _out_of_bounds(value: Any, meta: msgspec.Meta) -> str:
+    if meta.gt is not None and value <= meta.gt:
+        return f"must be more than {meta.gt}"
+    if meta.ge is not None and value < meta.ge:
+        return f"must be at least {meta.ge}"
+    if meta.le is not None and value > meta.le:
+        return f"must be at most {meta.le}"
+    if meta.min_length and len(value) < meta.min_length:
+        return "must not be empty"
+    return ""
+
+
+def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> Diagnostic:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        return Diagnostic(f"is not valid YAML ({str(error).splitlines()[0]})", str(path), fix="save it as plain text")
+    lines = text.split("\n")
+    number = min(error.problem_mark.line, len(lines) - 1)
+    if "\t" in lines[number]:
+        fix = "indent with spaces, not tabs"
+    elif odd := re.search(r"[\xa0\u2000-\u200b\u3000]", "".join(lines[max(0, number - 1) : number + 1])):
+        fix = f"replace the invisible character U+{ord(odd[0]):04X}, here or just above, with a plain space"
+    else:
+        fix = "check the indentation, brackets and quotes here and just above; put text that holds ': ' in quotes"
+    return Diagnostic(f"is not valid YAML ({error.problem})", str(path), number + 1, fix=fix)

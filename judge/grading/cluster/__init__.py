@@ -1,1 +1,0 @@
-"""Internal. Grading on a Dask cluster: `graders` deals out the jobs, over a `link`, to each `worker`."""

@@ -1,0 +1,1 @@
+"""Imports and exports problem packages in the Kattis/ICPC format."""

@@ -1,0 +1,99 @@
+"""Writes data/: the tests, and the settings under which Kattis's default grader gives our scores.
+
+The format cannot say that one group requires another, so the group starts with unscored copies of the other's tests.
+"""
+
+from judge.files.cache import Cache
+from judge.kattis.exporting.output import Output
+from judge.kattis.extras import GroupExtras
+from judge.kattis.format import file_name
+from judge.model.problem import SAMPLE, Group, Problem
+from judge.model.suite import Suite
+
+NEEDS = "needs-"  # starts the name of a folder of copies
+
+
+def folder_names(problem: Problem) -> dict[str, str]:
+    """By group. Numbers keep the groups in order."""
+    width = len(str(len(problem.groups)))
+    numbered = {group.name: file_name(f"{n:0{width}}-{group.name}") for n, group in enumerate(problem.groups, 1)}
+    return {SAMPLE: SAMPLE} | numbered
+
+
+class Data:
+    def __init__(self, out: Output, suite: Suite, cache: Cache, *, adapted: bool, scored: bool) -> None:
+        """`adapted`: the output validator needs each group's name. `scored`: it also gives the scores."""
+        self._out = out
+        self._suite = suite
+        self._cache = cache
+        self._adapted = adapted
+        self._scored = scored
+        self._folders = folder_names(suite.problem)
+        self._groups = {group.name: group for group in suite.problem.groups}
+
+    def write_pass_fail(self) -> dict[str, GroupExtras]:
+        (group,) = self._groups.values()
+        for name, path in ((SAMPLE, "data/sample"), (group.name, "data/secret")):
+            if self._write_tests(name, path):
+                self._out.write_yaml(f"{path}/testdata.yaml", self._flags(name, 0))
+        return {"data/secret": GroupExtras(name=group.name, hint=group.hint)}
+
+    def write_scoring(self) -> dict[str, GroupExtras]:
+        total = self._suite.problem.max_score
+        self._out.write_yaml("data/testdata.yaml", _rules("continue", "ignore_sample", total))
+        self._out.write_yaml(
+            "data/secret/testdata.yaml", _rules("continue", "first_error accept_if_any_accepted", total)
+        )
+        self._write_unscored(SAMPLE, "data/sample")
+        extras = {}
+        for group in self._groups.values():
+            path = f"data/secret/{self._folders[group.name]}"
+            extras[path] = GroupExtras(name=group.name, hint=group.hint)
+            if [
+                name
+                for name in self._required(group)
+                if self._write_unscored(name, f"{path}/{NEEDS}{self._folders[name]}")
+            ]:
+                self._out.write_yaml(f"{path}/testdata.yaml", _rules("break", "first_error", group.points))
+                extras[f"{path}/tests"] = extras[path]
+                path += "/tests"
+            self._write_group(group, path)
+        return extras
+
+    def _required(self, group: Group) -> list[str]:
+        names = set(group.requires)
+        for earlier in reversed(self._groups.values()):
+            names.update(earlier.requires if earlier.name in names else ())
+        return [name for name in self._folders if name in names]
+
+    def _write_unscored(self, name: str, path: str) -> int:
+        if count := self._write_tests(name, path):
+            settings = _rules("break", "first_error min", 0) | {"accept_score": 0} | self._flags(name, 0)
+            self._out.write_yaml(f"{path}/testdata.yaml", settings)
+        return count
+
+    def _write_group(self, group: Group, path: str) -> None:
+        count = self._write_tests(group.name, path)
+        if group.scoring == "all":
+            worth, rules = group.points, _rules("break", "first_error min", group.points)
+        else:
+            worth, rules = group.points / count, _rules("continue", "first_error accept_if_any_accepted", group.points)
+        self._out.write_yaml(f"{path}/testdata.yaml", rules | {"accept_score": worth} | self._flags(group.name, worth))
+
+    def _write_tests(self, group: str, path: str) -> int:
+        tests = [test for test in self._suite.tests if test.group == group]
+        for number, test in enumerate(tests, 1):
+            stem = f"{path}/{number:0{len(str(len(tests)))}}"
+            self._out.write(f"{stem}.in", self._cache.blob(test.input))
+            self._out.write(f"{stem}.ans", self._cache.blob(test.answer))
+        return len(tests)
+
+    def _flags(self, group: str, worth: float) -> dict[str, object]:
+        named = f"group={self._folders[group]}"
+        validated = any(each.validator for each in self._groups.values())
+        for_output = [named] * self._adapted + [f"worth={worth!r}"] * self._scored
+        return {"input_validator_flags": named * validated, "output_validator_flags": " ".join(for_output)}
+
+
+def _rules(on_reject: str, grader_flags: str, most: float) -> dict[str, object]:
+    return {"on_reject": on_reject, "grader_flags": grader_flags, "range": f"0 {most:.15g}"}

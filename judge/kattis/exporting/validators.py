@@ -1,0 +1,149 @@
+"""Writes the package's input validators and its output validator."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import PurePosixPath
+from pprint import pformat
+
+from msgspec import Struct
+
+from judge.kattis.exporting.data import folder_names
+from judge.kattis.exporting.output import Output
+from judge.kattis.extras import Comparison
+from judge.kattis.format import file_name, unique
+from judge.kattis.scripts import script
+from judge.languages.catalog import Catalog
+from judge.languages.reading.dependencies import includes
+from judge.model.errors import Diagnostic, InputError
+from judge.model.problem import Problem
+from judge.model.program import Program, digest
+from judge.model.suite import Command, Suite
+from judge.testgen.programs import ProblemPrograms
+
+SHEBANG = "#!/usr/bin/env python3\n"  # without it, the legacy format may take a file for Python 2
+_RUN = '#!/bin/sh\nexec python3 "$(dirname "$0")/{}" "$@"\n'  # DOMjudge does not look for main.py
+_COMPILERS = {"c": "cc -O2 -o program {} -lm", "cpp": "c++ -std=gnu++20 -O2 -o program {}"}
+_SIGNS_OF_SCORES = {"kattis": rb"(?i)score", "testlib": rb"quitp|[\"']points"}
+_TOLERANCES = {
+    "either": "float_tolerance",
+    "absolute": "float_absolute_tolerance",
+    "relative": "float_relative_tolerance",
+}
+
+ByGroup = dict[str, list[str]]
+
+
+class Judging(Struct, frozen=True, kw_only=True):
+    """How the package judges output."""
+
+    validation: str = "default"
+    flags: tuple[str, ...] = ()
+    adapted: bool = False  # the validator takes each group's name
+    scored: bool = False  # it gives partial scores
+    comparison: Comparison | None = None
+
+
+def write_input_validators(out: Output, programs: ProblemPrograms) -> None:
+    folders = folder_names(programs.problem)
+    shared = programs.validators()
+    wanted: list[tuple[Command, list[str] | None, ByGroup]] = [(each, list(each.args), {}) for each in shared]
+    for group in programs.problem.groups:
+        for command in programs.validators(group.name)[len(shared) :]:
+            folder = folders[group.name]
+            # One copy of a program can serve many groups, each with its own arguments.
+            twin = next(
+                (w for w in wanted[len(shared) :] if w[0].program == command.program and folder not in w[2]), None
+            )
+            if twin is None:
+                wanted.append(twin := (command, None, {}))
+            twin[2][folder] = list(command.args)
+    taken: set[str] = set()
+    for command, args, by_group in wanted:
+        if not _can_adapt(command.program, programs.bench.catalog):
+            out.note(f"left out the {command.label}: only validators in Python, C and C++ can be exported")
+            continue
+        name = unique(file_name(PurePosixPath(command.program.main.name).stem), taken)
+        settings = {"role": "validator", "args": args, "args_by_group": by_group}
+        _write_adapted(out, f"input_validators/{name}", command.program, programs.bench.catalog, settings)
+    if not taken:
+        out.note("the format needs an input validator, so the package has one that accepts everything")
+        out.write("input_validators/anything.py", f"{SHEBANG}raise SystemExit(42)\n")
+
+
+def write_output_validator(out: Output, suite: Suite, catalog: Catalog) -> Judging:
+    problem = suite.problem
+    if suite.checker and suite.interactor:
+        fix = "let the interactor judge by itself"
+        raise InputError(Diagnostic(f"{problem.name} has an interactor and a checker, and Kattis runs one", fix=fix))
+    command = suite.checker or suite.interactor
+    if command is None:
+        return _comparison(out, problem)
+    folder, language = "output_validators/validator", catalog.get(command.program.language)
+    own = b"\n".join(file.data for file in command.program.files if not language.is_header(file.name))
+    scored = bool(re.search(_SIGNS_OF_SCORES[problem.protocol], own))
+    folders = folder_names(problem)
+    by_group = {folders[g.name]: list(g.checker_args) for g in problem.groups if g.checker_args is not None}
+    validation = "custom" + " interactive" * bool(suite.interactor) + " score" * scored
+    plain_args = all(len(arg.split()) == 1 for arg in command.args)
+    if problem.protocol == "kattis" and language.family != "python" and plain_args and not (scored or by_group):
+        for file in command.program.files:
+            out.write(f"{folder}/{file.name}", file.data)
+        return Judging(validation=validation, flags=command.args)
+    if not _can_adapt(command.program, catalog):
+        message = f"the {command.label} needs an adapter for Kattis, and there is none for {language.title}"
+        raise InputError(Diagnostic(message, fix="write it in Python, C or C++"))
+    role = "checker" if suite.checker else "interactor"
+    settings = {"role": role, "protocol": problem.protocol, "args": list(command.args), "args_by_group": by_group}
+    _write_adapted(out, folder, command.program, catalog, settings)
+    return Judging(validation=validation, adapted=bool(by_group), scored=scored)
+
+
+def _comparison(out: Output, problem: Problem) -> Judging:
+    flags: tuple[str, ...] = () if problem.ignore_case else ("case_sensitive",)
+    written: dict[str, bytes] = {}
+    match problem.compare:
+        case "float":
+            return Judging(flags=(*flags, _TOLERANCES[problem.tolerance_kind], repr(problem.tolerance)))
+        case "tokens" | "checker":
+            return Judging(flags=flags)
+        case "exact":
+            flags += ("space_change_sensitive",)
+        case "lines" | "unordered":
+            flags += (problem.compare,)
+            written = {"compare.py": script("compare.py"), "run": _RUN.format("compare.py").encode()}
+    for name, data in written.items():
+        out.write(f"output_validators/compare/{name}", data, executable=True)
+    stand_in = digest(list(written.values()), flags)
+    comparison = Comparison(compare=problem.compare, ignore_case=problem.ignore_case, stand_in=stand_in)
+    return Judging(validation="custom" if written else "default", flags=flags, comparison=comparison)
+
+
+def _can_adapt(program: Program, catalog: Catalog) -> bool:
+    return program.language in _COMPILERS or catalog.get(program.language).family == "python"
+
+
+def _write_adapted(
+    out: Output, folder: str, program: Program, catalog: Catalog, settings: Mapping[str, object]
+) -> None:
+    for file in program.files:
+        out.write(f"{folder}/source/{file.name}", file.data)
+    start = f"source/{program.main.name}"
+    if compiler := _COMPILERS.get(program.language):
+        included = {PurePosixPath(p).name for f in program.files for p in includes(f.data.decode(errors="replace"))}
+        names = (file.name for file in program.files if catalog.get(program.language).is_source(file.name))
+        sources = shlex.join(f"source/{name}" for name in names if PurePosixPath(name).name not in included)
+        out.write(f"{folder}/build", f"#!/bin/sh\n{compiler.format(sources)}\n", executable=True)
+        start = "program"
+    elif any(b"judge" in file.data and b"kit" in file.data for file in program.files):
+        out.write(f"{folder}/judge/__init__.py", '"""The part of course-judge that the program in source/ uses."""\n')
+        out.write(f"{folder}/judge/kit.py", files("judge").joinpath("kit.py").read_bytes())
+    # Naming every file lets `judge import` find them all again.
+    listed = [f"source/{file.name}" for file in program.files]
+    call = pformat({"start": start, "files": listed, **settings}, width=100, sort_dicts=False)
+    out.write(
+        f"{folder}/main.py", f"{SHEBANG}import adapter\n\nSETTINGS = {call}\nraise SystemExit(adapter.main(SETTINGS))\n"
+    )
+    out.write(f"{folder}/adapter.py", script("adapter.py"))
+    out.write(f"{folder}/run", _RUN.format("main.py"), executable=True)

@@ -1,0 +1,153 @@
+"""What a package says about itself: problem.yaml in either version, and the time limit files of DOMjudge."""
+
+import re
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from judge.kattis.extras import EXTRAS_FILE
+from judge.kattis.importing.package import Package
+from judge.kattis.importing.settings import Settings, to_number
+from judge.model.units import MIB
+
+LEGACY_VERSIONS = ("legacy", "legacy-icpc")
+_VERSIONS = (*LEGACY_VERSIONS, "2025-09", "2025-09-draft", "2023-07-draft", "2023-07")
+_TYPES = ("pass-fail", "scoring", "interactive", "score", "default", "custom")
+_KEYS = (
+    *("problem_format_version", "type", "name", "limits", "languages", "constants", "allow_file_writing"),
+    *("validation", "validator_flags", "grading", "author", "credits", "source", "license", "rights_owner"),
+)
+_LIMITS = ("memory", "output", "time_limit", "time_resolution")
+_INI = "domjudge-problem.ini"
+
+
+class Metadata(Struct, frozen=True, kw_only=True):
+    legacy: bool
+    titles: dict[str, str]  # by language; "" where none is named
+    credit: str
+    scoring: bool
+    interactive: bool
+    custom: bool  # a program of the package judges the output
+    custom_score: bool  # and, in the legacy format, gives every score
+    flags: tuple[str, ...]  # for the output validator, ahead of each group's own
+    grading: Settings  # the oldest packages set scores here
+    languages: tuple[str, ...]  # the format's codes; none for all
+    constants: dict[str, str]
+    time: float | None
+    time_multiplier: float
+    time_resolution: float
+    memory: int
+    output: int
+
+    def expand(self, text: str) -> str:
+        """Puts in the value of each {{constant}}."""
+        if not self.constants:
+            return text
+        return re.sub(r"\{\{([\w.]+)\}\}", lambda found: self.constants.get(found[1], found[0]), text)
+
+    def expand_file(self, data: bytes) -> bytes:
+        if not self.constants:
+            return data
+        return self.expand(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def read_metadata(package: Package) -> Metadata:
+    settings = Settings.read(package, "problem.yaml")
+    legacy = settings.choice("problem_format_version", *_VERSIONS) in LEGACY_VERSIONS
+    kinds = _kinds(settings)
+    limits, grading, ini = settings.section("limits"), settings.section("grading"), _read_ini(package)
+    if grading.text("objective") == "min":
+        raise grading.refusal("objective", "a lower score cannot count as better", "turn the validator's scale round")
+    if package.under("static_validator"):
+        raise package.refusal("static_validator", "static validators are not supported", "remove it, to judge without")
+    # An export makes its own uuid, so none is lost.
+    settings.leave_out_others((*_KEYS, "embargo_until", *["uuid"] * (EXTRAS_FILE in package)))
+    if (until := "".join(settings.mentions("embargo_until"))[:10]) >= datetime.now(UTC).date().isoformat():
+        fix = "list it under drafts in course.yaml, or judge publish will publish it"
+        package.note(f"warning: the problem is under embargo until {until}; {fix}")
+    limits.leave_out_others((*_LIMITS, "time_multiplier" if legacy else "time_multipliers"))
+    ini.leave_out_others(("timelimit", "name"))
+    for key in ("special_run", "special_compare"):
+        if key in ini and not package.under("output_validators") + package.under("output_validator"):
+            raise ini.refusal(key, "names a program on the DOMjudge server", "add it under output_validators/")
+    if legacy:
+        multiplier = limits.number("time_multiplier", 5, 1)
+    else:
+        multiplier = limits.section("time_multipliers").number("ac_to_time_limit", 2, 1)
+    return Metadata(
+        legacy=legacy,
+        titles=_titles(settings) or {"": ini.text("name")},
+        credit=_credit(settings),
+        scoring="scoring" in kinds,
+        interactive="interactive" in kinds,
+        custom=bool({"custom", "interactive"} & kinds or package.under("output_validator"))
+        or (not legacy and bool(package.under("output_validators"))),
+        custom_score="score" in kinds,
+        flags=settings.words("validator_flags"),
+        grading=grading,
+        languages=tuple(code for code in settings.words("languages") if code != "all"),
+        constants=_constants(settings.section("constants")),
+        time=_time_limit(package, limits, ini),
+        time_multiplier=multiplier,
+        time_resolution=limits.number("time_resolution", 1, 0.001),
+        memory=round(limits.number("memory", 2048, 1) * MIB),
+        output=round(limits.number("output", 8, 0.001) * MIB),
+    )
+
+
+def _kinds(settings: Settings) -> set[str]:
+    for key in ("type", "validation"):
+        for word in settings.words(key):
+            if word not in _TYPES:
+                fix = "only pass-fail, scoring and interactive problems can be imported"
+                raise settings.refusal(key, f"{word[:60]} problems are not supported", fix)
+    return {*settings.words("type"), *settings.words("validation")}
+
+
+def _titles(settings: Settings) -> dict[str, str]:
+    if settings.is_section("name"):
+        names = settings.section("name")
+        return {language: names.text(language) for language in names.names()}
+    return {"": settings.text("name")} if "name" in settings else {}
+
+
+def _credit(settings: Settings) -> str:
+    """Most licences ask for this line."""
+    authors = settings.section("credits").mentions("authors") if settings.is_section("credits") else []
+    licence = settings.text("license", "unknown")
+    parts = {
+        "Author": authors or settings.mentions("credits") or settings.mentions("author"),
+        "Source": settings.mentions("source"),
+        "Rights": settings.mentions("rights_owner"),
+        "Licence": [] if licence == "unknown" else [licence.upper() if licence.startswith("cc") else licence],
+    }
+    return " ".join(f"{label}: {', '.join(names).rstrip('.')}." for label, names in parts.items() if names)
+
+
+def _constants(section: Settings) -> dict[str, str]:
+    constants: dict[str, str] = {}
+    for name in section.names():
+        if section.is_section(name):
+            variants = section.section(name)
+            constants |= {f"{name}.{variant}": variants.text(variant) for variant in variants.names()}
+        else:
+            constants[f"{name}.value"] = section.text(name)
+        constants[name] = constants.get(f"{name}.value", "")
+        if max(map(len, constants.values())) > 1000:
+            raise section.refusal(name, "is longer than 1,000 characters")
+    return constants
+
+
+def _read_ini(package: Package) -> Settings:
+    pairs = re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]*=(.*)$", package.text(_INI) if _INI in package else "")
+    return Settings(package, _INI, {key: value.strip().strip("'\"") for key, value in pairs})
+
+
+def _time_limit(package: Package, limits: Settings, ini: Settings) -> float | None:
+    stated = [("problem.yaml", limits.text("time_limit")), (_INI, ini.text("timelimit"))]
+    if ".timelimit" in package:
+        stated.insert(1, (".timelimit", package.text(".timelimit").strip()))
+    for path, text in stated:
+        if text and not 0.001 <= to_number(text) <= 3600:
+            raise package.refusal(path, f"cannot use {text[:60]!r} as the time limit", "write seconds, up to 3600")
+    return next((to_number(text) for _, text in stated if text), None)

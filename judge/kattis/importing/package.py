@@ -1,0 +1,189 @@
+"""The files of a package, by path, whether it is a folder or a zip.
+
+Links are resolved against the list of files and never on disk, so nothing outside the package can be read.
+"""
+
+import os
+import posixpath
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.files.tree import DEEPEST_PATH, ESCAPES, LINK, Entry, Refused, open_tree
+from judge.model.errors import Diagnostic, InputError
+from judge.model.text import decode
+from judge.model.units import GIB, MIB, show_size
+
+MAX_FILES = 100_000
+MAX_FILE_BYTES = 512 * MIB
+MAX_BYTES = 4 * GIB
+_MAX_HOPS = 40
+_CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+_DOT_FILES = (".timelimit",)  # the only ones that mean anything
+
+Parts = tuple[str, ...]
+
+
+class Package:
+    """Also collects what the teacher has to be told about it."""
+
+    def __init__(self, source: Path, name: str, files: dict[str, Entry]) -> None:
+        self.source = source
+        self.name = name
+        self.notes: list[str] = []
+        self._files = files
+        self._paths = sorted(files)
+        self._used: set[str] = set()
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._files
+
+    def under(self, folder: str) -> list[str]:
+        """The files in and below a folder, in lexicographic order. "" is the root."""
+        if not folder:
+            return list(self._paths)
+        return self._paths[bisect_left(self._paths, f"{folder}/") : bisect_left(self._paths, f"{folder}0")]  # "/" + 1
+
+    def children(self, folder: str) -> list[str]:
+        """The paths of the files and folders directly in a folder."""
+        start = len(folder) + bool(folder)
+        return list(dict.fromkeys(path[:start] + path[start:].partition("/")[0] for path in self.under(folder)))
+
+    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes:
+        self._used.add(path)
+        return self.peek(path, most)
+
+    def peek(self, path: str, most: int = MAX_FILE_BYTES) -> bytes:
+        """Reads a file without counting it as carried over."""
+        try:
+            return self._files[path].read(most)
+        except Refused as error:
+            raise self.refusal(path, str(error), "mend the package, or get it again") from None
+
+    def text(self, path: str) -> str:
+        return decode(self.read(path, 4 * MIB))
+
+    def refusal(self, path: str, message: str, fix: str = "") -> InputError:
+        return InputError(Diagnostic(message, str(self.source / path), fix=fix))
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def leave_out(self, path: str, reason: str) -> None:
+        """A file, a folder or a key that is not carried over."""
+        self.pass_over(path)
+        self.note(f"left out {path}: {reason}")
+
+    def pass_over(self, path: str) -> None:
+        """A file or folder that needs no mention."""
+        self._used.update((path, *self.under(path)))
+
+    def unused(self) -> list[str]:
+        """What nothing has read or named yet. A folder stands for all its files."""
+        touched = {parent for path in self._used for parent in _parents(path)}
+        rest = (path for path in self._paths if path not in self._used)
+        return list(dict.fromkeys(next((f"{p}/" for p in _parents(path) if p not in touched), path) for path in rest))
+
+
+def _parents(path: str) -> list[str]:
+    """The outermost first."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+@contextmanager
+def open_package(source: Path) -> Iterator[Package]:
+    with open_tree(source, max_entries=MAX_FILES, keep_closed=_is_clutter) as listed:
+        for entry in listed:
+            if entry.fault == ESCAPES:
+                raise InputError(Diagnostic(f"{entry.path} {ESCAPES}", str(source), fix="pack it again"))
+        entries = [entry for entry in listed if not entry.folder and not any(map(_is_clutter, entry.parts))]
+        top = _wrapper(entries)
+        files = _Links(source, top, entries).resolved()
+        if sum(entry.size for entry in files.values()) > MAX_BYTES:
+            raise InputError(Diagnostic(f"holds more than {show_size(MAX_BYTES)}", str(source), fix="use fewer tests"))
+        own = Path(os.path.abspath(source))  # noqa: PTH100 (a link's own name is the one that was meant)
+        name = top[-1] if "problem.yaml" in files and top else own.name if source.is_dir() else own.stem
+        yield Package(source.joinpath(*top), name, files)
+
+
+def _is_clutter(name: str) -> bool:
+    return name in _CLUTTER or (name.startswith(".") and name not in _DOT_FILES)
+
+
+def shared_folders(paths: Sequence[Sequence[str]]) -> Parts:
+    """The folders that all these files lie in."""
+    levels = zip(*(parts[:-1] for parts in paths), strict=False)
+    return tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
+
+
+def _wrapper(entries: list[Entry]) -> Parts:
+    """The folders around everything, as zipping a folder makes them. A package's own data/ is not among them."""
+    common = shared_folders([entry.parts for entry in entries])
+    return common[: common.index("data")] if "data" in common else common
+
+
+class _Links:
+    def __init__(self, source: Path, top: Parts, entries: list[Entry]) -> None:
+        self._source = source.joinpath(*top)
+        self._entries = {entry.parts[len(top) :]: entry for entry in entries}
+        self._children: dict[Parts, dict[str, None]] = {(): {}}
+        for parts in self._entries:
+            for depth, name in enumerate(parts):
+                self._children.setdefault(parts[:depth], {})[name] = None
+        if len(self._entries) < len(entries) or self._entries.keys() & self._children.keys():
+            raise InputError(Diagnostic("holds two files of the same name", str(source), fix="pack it again"))
+
+    def resolved(self) -> dict[str, Entry]:
+        """A link to a file becomes a copy of it, and a link to a folder a copy of all its files."""
+        files = {}
+        waiting: list[tuple[Parts, Parts]] = [((), ())]  # where a folder is seen, and where it really is
+        for seen, folder in waiting:
+            for name in self._children[folder]:
+                path, real = (*seen, name), self._follow((*folder, name))
+                if real not in self._children:
+                    files["/".join(path)] = self._entries.get(real) or Entry(path, fault="is a link to a missing file")
+                elif real == folder[: len(real)] or len(path) > DEEPEST_PATH:
+                    raise self._refusal(path, "is a link to a folder that holds it")
+                else:
+                    waiting.append((path, real))
+                if len(files) + len(waiting) > MAX_FILES:
+                    raise self._refusal((), f"holds more than {MAX_FILES:,} files once its links are followed")
+        return files
+
+    def _follow(self, path: Parts) -> Parts:
+        done, rest, hops = list(path[:-1]), [path[-1]], 0
+        while rest:
+            name = rest.pop(0)
+            if name == "/" or (name == ".." and not done):
+                raise self._refusal(path, "is a link that leads outside the package")
+            if name == "..":
+                done.pop()
+            elif (entry := self._entries.get((*done, name))) and entry.fault == LINK:
+                if (hops := hops + 1) > _MAX_HOPS:
+                    raise self._refusal(path, "is part of a ring of links")
+                target = self._target((*done, name), entry)
+                rest[:0] = ["/"] if posixpath.isabs(target) else target.split("/")
+            elif name not in ("", "."):
+                done.append(name)
+        return tuple(done)
+
+    def _target(self, parts: Parts, entry: Entry) -> str:
+        if entry.loader is None:
+            link = self._source.joinpath(*parts)
+            target = link.readlink()
+            if target.is_absolute() and target.is_relative_to(self._source.resolve()):
+                return os.path.relpath(target, link.parent.resolve())
+            return str(target)
+        try:
+            return decode(replace(entry, fault="").read(4096))  # a zip stores the target as the content
+        except Refused:
+            raise self._refusal(parts, "is a damaged link") from None
+
+    def _refusal(self, parts: Parts, message: str) -> InputError:
+        return InputError(Diagnostic(message, str(self._source.joinpath(*parts)), fix="put a copy in the link's place"))

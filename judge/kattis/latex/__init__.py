@@ -1,0 +1,1 @@
+"""Converts statements between LaTeX and Markdown."""

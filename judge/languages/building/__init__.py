@@ -1,0 +1,1 @@
+"""Turns programs into something that the sandbox can run."""

@@ -1,0 +1,1 @@
+"""What a row of languages.yaml cannot say: the steps that one family of languages needs."""

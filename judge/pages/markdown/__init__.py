@@ -1,0 +1,1 @@
+"""Turns a statement's Markdown into HTML that is safe to publish."""

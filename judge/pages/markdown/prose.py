@@ -1,0 +1,217 @@
+"""One Markdown text (a statement, an explanation or the introduction) as HTML that is safe to publish."""
+
+import re
+from html import escape
+from itertools import pairwise
+from unicodedata import normalize
+
+from markdown_it.token import Token
+from markupsafe import Markup
+from msgspec import Struct
+
+from judge.course.comments import without_comments
+from judge.languages.highlight import highlight
+from judge.pages.markdown.formulas import Formulas
+from judge.pages.markdown.lint import slips
+from judge.pages.markdown.parser import is_wide, parser
+from judge.pages.markdown.rawhtml import RawHtml
+from judge.pages.site.findings import Findings, Place
+from judge.pages.site.links import Links
+
+# The same character is drawn differently in each of these languages, so a browser needs to know which it is.
+_SCRIPTS = {
+    "ja": re.compile("[\u3041-\u30fa]"),
+    "ko": re.compile("[\uac00-\ud7a3]"),
+    "zh": re.compile("[\u4e00-\u9fff]"),
+}
+
+
+class Prose(Struct, frozen=True):
+    html: Markup = Markup()
+    heading: Markup = Markup()  # the text's own title, where it says more than the page's
+    language: str = ""
+
+
+def guess_language(text: str) -> str:
+    """Japanese, Korean or Chinese, where a fair part of the text is. An English text may name a shogi piece."""
+    if sum(len(script.findall(text)) for script in _SCRIPTS.values()) * 10 < len(text):
+        return ""
+    return next((language for language, script in _SCRIPTS.items() if script.search(text)), "")
+
+
+class ProseWriter:
+    """Renders one text that starts at `place`, for `page`."""
+
+    def __init__(self, text: str, place: Place, page: str, links: Links, findings: Findings) -> None:
+        kept, self._origins = "", [0]
+        with findings.at(place):
+            kept, self._origins = without_comments(text, place.file, place.line)
+        # DOS tools end a file with Ctrl-Z, and text copied from a web page has no-break spaces after its marks.
+        self._text = re.sub(r"(?m)^( *(?:#+|[-*+]|\d+\.))\xa0", r"\1 ", kept.rstrip("\x1a"))
+        self._place = place
+        self._page = page
+        self._links = links
+        self._findings = findings
+        self._anchors = links.anchors[page]
+        self._formulas = Formulas()
+        self._raw = RawHtml(kept, self._address)
+
+    def render(self, *, title: str | None = None, top_level: int = 2) -> Prose:
+        """A first heading that repeats `title` is taken out; with an empty title, any first heading is."""
+        env = {"docId": self._place.file.stem}  # keeps the footnotes of a page's texts apart
+        tokens = parser().parse(self._text, env)
+        for line, message, fix in slips(tokens, self._text):
+            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
+        for index, token in enumerate(tokens):
+            self._block(token, tokens[index + 1 : index + 2])
+        heading = self._take_title(tokens, title) if title is not None else ""
+        _level_headings(tokens, top_level)
+        html = parser().renderer.render(_framed(tokens), parser().options, env) + self._raw.finish()
+        self._anchors |= self._raw.ids
+        for tag, line in self._raw.active:
+            message, fix = f"<{tag}> is shown as text", "use Markdown, a picture file or a link"
+            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
+        return Prose(Markup(html), Markup(heading), guess_language(self._text))
+
+    def _at(self, line: int) -> Place:
+        return self._place.below(self._origins[line])
+
+    def _block(self, token: Token, following: list[Token]) -> None:
+        line = token.map[0] if token.map else 0
+        if token.type == "inline":
+            children = token.children or []
+            _join_wide_lines(children)
+            for child in children:
+                self._inline(child, line + child.meta.get("line", 0))
+            _hold_punctuation(children)
+        elif token.type == "html_block":
+            token.content = self._raw.clean(token.content, line)
+        elif token.type == "math_block" or (token.type == "fence" and token.info.strip() == "math"):
+            self._formula(token, line, display=True)
+        elif token.type in ("fence", "code_block"):
+            lexer = re.match(r"[{. ]*([\w+#-]*)", token.info)
+            code = highlight(token.content, lexer[1] if lexer else "")
+            _become_html(token, f'<pre tabindex="0"><code>{code}</code></pre>\n')
+        elif token.type == "heading_open":
+            token.attrs["id"] = self._new_anchor(_plain(following[0]))
+
+    def _inline(self, token: Token, line: int) -> None:
+        if token.type == "html_inline":
+            token.content = self._raw.clean(token.content, line)
+        elif token.type.startswith("math_inline"):
+            self._formula(token, line, display=token.markup == "$$")
+        elif token.type == "link_open":
+            token.attrs["href"] = self._address("a", str(token.attrs["href"]), line)
+        elif token.type == "image":
+            token.attrs["src"] = self._address("img", str(token.attrs["src"]), line)
+            token.attrs["class"] = "picture"
+            token.children = [Token("text", "", 0, content=_plain(token))]
+
+    def _formula(self, token: Token, line: int, *, display: bool) -> None:
+        with self._findings.at(self._at(line)):
+            _become_html(token, self._formulas.html(token.content, display=display))
+
+    def _address(self, tag: str, url: str, line: int) -> str:
+        place = self._at(line)
+        with self._findings.at(place):
+            return self._links.link(url, place, self._page) if tag == "a" else self._links.image(url, place.file.parent)
+        return ""
+
+    def _new_anchor(self, heading: str) -> str:
+        """Named as GitHub names it, so that links written there still work."""
+        words = re.sub(r"[^\w\s-]", "", normalize("NFC", heading).strip().lower())
+        slug = anchor = re.sub(r"\s", "-", words) or "section"
+        repeats = 0
+        while anchor in self._anchors:
+            repeats += 1
+            anchor = f"{slug}-{repeats}"
+        self._anchors.add(anchor)
+        return anchor
+
+    def _take_title(self, tokens: list[Token], title: str) -> str:
+        shown = (i for i, t in enumerate(tokens) if t.type != "front_matter" and (t.nesting or t.content.strip()))
+        start = next(shown, None)
+        if start is None or (tokens[start].type, tokens[start].tag) != ("heading_open", "h1"):
+            return ""
+        theirs, ours = _words(_plain(tokens[start + 1])), _words(title)
+        is_section = not title and sum(token.tag == "h1" for token in tokens) > 2  # "# Task", "# Input", …
+        if is_section or (ours not in theirs and theirs not in ours):
+            return ""
+        opening, words, _ = tokens[start : start + 3]
+        tokens[start : start + 3] = [_html(f'<span id="{escape(str(opening.attrs["id"]))}"></span>')]
+        return "" if theirs in ours else _inline_html([words])
+
+
+def _html(content: str) -> Token:
+    return Token("html_block", "", 0, content=content)
+
+
+def _become_html(token: Token, content: str) -> None:
+    token.meta["text"] = token.content
+    token.type, token.content = "html_inline", content
+
+
+def _inline_html(children: list[Token]) -> str:
+    return str(parser().renderer.render(children, parser().options, {}))
+
+
+def _plain(token: Token) -> str:
+    """The words of a heading or of an image's description, with formulas as they were typed."""
+    return "".join(
+        child.meta.get("text", "") if child.type == "html_inline" else " " * ("break" in child.type) + child.content
+        for child in token.children or ()
+    )
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", normalize("NFC", text).casefold()))
+
+
+def _hold_punctuation(children: list[Token]) -> None:
+    """Browsers would break a line between a formula and the full stop after it."""
+    for token, after in pairwise(children):
+        is_formula = token.tag == "math" and token.markup == "$" and after.type == "text"
+        if is_formula and (marks := re.match("[.,;:!?)、。，；：！？）]{1,2}", after.content)):
+            token.content = f'<span class="whole">{token.content}{marks[0]}</span>'
+            after.content = after.content[marks.end() :]
+
+
+def _join_wide_lines(children: list[Token]) -> None:
+    """A line break in Chinese or Japanese text must not become a space."""
+    shown = [token for token in children if token.content or token.type == "softbreak"]
+    for before, token, after in zip(shown, shown[1:], shown[2:], strict=False):
+        if token.type == "softbreak" and is_wide(before.content[-1:]) and is_wide(after.content[:1]):
+            token.type = "text"
+
+
+def _level_headings(tokens: list[Token], top_level: int) -> None:
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    shift = top_level - min((int(token.tag[1]) for token in headings), default=top_level)
+    for token in headings:
+        token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
+
+
+def _framed(tokens: list[Token]) -> list[Token]:
+    """Tables get a frame that scrolls, and a paragraph of nothing but images becomes a row of figures."""
+    framed: list[Token] = []
+    for token in tokens:
+        if token.type == "paragraph_close" and (figures := _figures(framed[-1])):
+            framed[-2:] = [_html(f'<div class="figures">{figures}</div>\n')]
+        elif token.type == "table_open":
+            framed += [_html('<div class="scroll" tabindex="0">'), token]
+        elif token.type == "table_close":
+            framed += [token, _html("</div>\n")]
+        else:
+            framed.append(token)
+    return framed
+
+
+def _figures(paragraph: Token) -> str:
+    shown = [c for c in paragraph.children or () if c.type != "softbreak" and (c.type != "text" or c.content.strip())]
+    if any(child.type != "image" for child in shown):
+        return ""
+    figures = []
+    for image in shown:
+        caption = escape(str(image.attrs.pop("title", "")))
+        figures.append(f"<figure>{_inline_html([image])}{caption and f'<figcaption>{caption}</figcaption>'}</figure>")
+    return "".join(figures)

@@ -1,0 +1,151 @@
+"""Writes a site into a folder that may also hold the user's own files.
+
+A manifest names our files and their hashes. We replace only those, remove only those that are as we left them, and
+follow no link. New files are written aside and renamed last, so a refusal or a full disk leaves the earlier site whole.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from judge.course.layout import FOLDERS, ProblemSet
+from judge.files.writing import locked, sweep, update_file
+from judge.model.errors import Diagnostic, InputError
+from judge.pages.environment import TEMPLATE_FOLDER
+
+MANIFEST = ".judge-site.json"
+FORMAT = 1
+_STAGE = ".judge-site-partial"
+_ELSEWHERE = "move it away, or publish to another folder"
+
+
+class _Version(Struct, frozen=True):
+    format: int
+
+
+class _Manifest(_Version, frozen=True):
+    files: dict[str, list[str]]  # while files are being renamed, each has both its old and its new hash
+
+
+def check_destination(out: Path, problem_set: ProblemSet) -> None:
+    """The folder gets uploaded, so it must not be the set; nor may it lie among the set's sources."""
+    fix = "publish to a folder of its own, such as site"
+    if os.path.lexists(out) and not out.is_dir():
+        raise InputError(Diagnostic("is not a folder", str(out), fix=fix))
+    _refuse_sources(out, problem_set, fix)
+
+
+def refuse_publishable(out: Path, problem_set: ProblemSet, fix: str) -> None:
+    """For what students must not get: it may lie neither in a site nor where a site takes its files from."""
+    _refuse_sources(out, problem_set, fix)
+    for folder in Path(os.path.realpath(out)).parents:
+        if os.path.lexists(folder / MANIFEST):
+            raise InputError(Diagnostic(f"lies in the published site {folder}", str(out), fix=fix))
+
+
+def _refuse_sources(out: Path, problem_set: ProblemSet, fix: str) -> None:
+    real = Path(os.path.realpath(out))
+    if real == problem_set.root:
+        raise InputError(Diagnostic("is the problem set itself, with its hidden tests", str(out), fix=fix))
+    folders = [problem_set.root / name for name in (*FOLDERS, TEMPLATE_FOLDER)]
+    for folder in (*folders, *map(problem_set.problem_folder, problem_set.names())):  # a problem may be a link
+        if real.is_relative_to(os.path.realpath(folder)):
+            name = folder.relative_to(problem_set.root)
+            raise InputError(Diagnostic(f"lies in the problem set's {name}/ folder", str(out), fix=fix))
+
+
+def write_site(files: Mapping[str, bytes], out: Path) -> list[Diagnostic]:
+    """Returns a warning for each stale file that stays because somebody has changed it."""
+    with locked(out):
+        earlier = _read_manifest(out / MANIFEST)
+        hashes = {name: [hashlib.sha256(data).hexdigest()] for name, data in files.items()}
+        present = {name: _hash(out, name) for name in (*earlier, *files)}
+        leftover = [name for name in earlier if name not in files and present[name]]
+        stale = [name for name in leftover if present[name] in earlier[name]]
+        # Where letter case is ignored, a file that was renamed from Sum to sum is both stale and wanted.
+        stale_folded = {name.casefold() for name in stale}
+        changed = [name for name in files if [present[name]] != hashes[name] or name.casefold() in stale_folded]
+        for name in changed:
+            _check_free(out, name, ours=name in earlier or name.casefold() in stale_folded, stale=stale)
+        stage = out / _STAGE
+        shutil.rmtree(stage, ignore_errors=True)
+        stage.mkdir()
+        try:
+            for number, name in enumerate(changed):
+                (stage / str(number)).write_bytes(files[name])
+            if changed:
+                both = {name: sorted({*earlier.get(name, ()), *hashes.get(name, ())}) for name in present}
+                _write_manifest(out, both)
+            for name in stale:
+                _remove(out, name)
+            for number, name in enumerate(changed):
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
+                (stage / str(number)).replace(out / name)
+            _write_manifest(out, hashes)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        sweep(out)
+    message = "is no longer part of the site, but stays because it was changed"
+    return [Diagnostic(message, str(out / name), fix="remove it yourself") for name in leftover if name not in stale]
+
+
+def _read_manifest(path: Path) -> dict[str, list[str]]:
+    if not os.path.lexists(path):
+        return {}
+    try:
+        data = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+        if msgspec.json.decode(data, type=_Version).format > FORMAT:
+            raise InputError(Diagnostic("was written by a newer course-judge", str(path), fix="upgrade this one"))
+        files = msgspec.json.decode(data, type=_Manifest).files
+    except (msgspec.DecodeError, UnicodeError):
+        fix = "publish to an empty folder, and copy your own files there"
+        raise InputError(Diagnostic("is damaged, so our files cannot be told from yours", str(path), fix=fix)) from None
+    return {name: hashes for name, hashes in files.items() if not {"", ".", ".."} & set(name.split("/"))}
+
+
+def _write_manifest(out: Path, files: dict[str, list[str]]) -> None:
+    data = msgspec.json.encode(_Manifest(FORMAT, files), order="deterministic")
+    update_file(out / MANIFEST, msgspec.json.format(data, indent=1) + b"\n")
+
+
+def _steps(out: Path, name: str) -> list[Path]:
+    """The folders on the way to a file, and then the file."""
+    parts = name.split("/")
+    return [out.joinpath(*parts[: count + 1]) for count in range(len(parts))]
+
+
+def _hash(out: Path, name: str) -> str:
+    """Empty unless it is a plain file that is reached through no link."""
+    if not (out / name).is_file() or any(step.is_symlink() for step in _steps(out, name)):
+        return ""
+    with (out / name).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _check_free(out: Path, name: str, *, ours: bool, stale: list[str]) -> None:
+    for step in _steps(out, name):
+        if step.is_symlink():
+            raise InputError(Diagnostic("is a link, where the site needs a file or folder", str(step), fix=_ELSEWHERE))
+        is_last = step == out / name
+        if (is_last or not step.exists()) and not os.access(step.parent, os.W_OK | os.X_OK):
+            raise InputError(Diagnostic("cannot be written to", str(step.parent), fix="check its permissions"))
+        if not step.exists() or (is_last and ours and step.is_file()):
+            return
+        if is_last or not step.is_dir():
+            held = [path for path in (step, *step.rglob("*")) if not path.is_dir()]
+            if not held or any(path.relative_to(out).as_posix() not in stale for path in held):
+                raise InputError(Diagnostic("is in the way, and the judge did not make it", str(step), fix=_ELSEWHERE))
+            return
+
+
+def _remove(out: Path, name: str) -> None:
+    (out / name).unlink(missing_ok=True)
+    with suppress(OSError):  # a folder that still holds something stays
+        for folder in reversed(_steps(out, name)[:-1]):
+            folder.rmdir()

@@ -1,0 +1,101 @@
+"""The one door through which a file of the problem set reaches the site.
+
+A file must lie in a public place, both by its name and after links are followed, and must not be private.
+"""
+
+import difflib
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from judge.course.layout import FOLDERS, ProblemSet
+from judge.course.public import PrivateFiles
+from judge.model.problem import Problem
+from judge.model.units import MIB, show_size
+from judge.pages.site.findings import mistake
+
+MAX_FILE_BYTES = 100 * MIB  # GitHub takes no larger file
+MAX_TEXT_BYTES = 1 * MIB
+
+
+def site_path(*parts: str) -> str:
+    """A path in the site. GitHub Pages leaves out names that start with _, # or ~, so these get a dash in front."""
+    path = "/".join(parts)
+    if re.search("[\x00-\x1f\ud800-\udfff]", path):
+        raise mistake(f"the name {path!r} cannot be part of a web address", "rename it")
+    return re.sub(r"(^|/)(?=[-_#~])", r"\1-", path)
+
+
+class Sources:
+    def __init__(self, problem_set: ProblemSet, problems: Sequence[Problem], drafts: Sequence[str]) -> None:
+        self._root = problem_set.root
+        self._private = PrivateFiles(problem_set, problems, drafts)
+        # Each public folder, and where its files go. A problem's folder may itself be a link into a shared library.
+        self._homes = {problem.folder: f"files/{problem.name}" for problem in problems}
+        samples = {problem_set.sample_folder(problem.name): f"samples/{problem.name}" for problem in problems}
+        self._real_samples = {_real(folder.parent) / folder.name for folder in samples}
+        self._real_homes = {_real(folder) for folder in self._homes} | self._real_samples
+        self._homes |= samples
+
+    def address(self, path: Path) -> str:
+        """Where a file goes in the site."""
+        path = Path(os.path.normpath(path))
+        for folder in path.parents:
+            if folder in self._homes:
+                return site_path(self._homes[folder], path.relative_to(folder).as_posix())
+        if not self._is_shared(path):
+            raise mistake(f"{self.name(path)} lies outside the published folders", "move it to the problem's folder")
+        return site_path("shared", path.relative_to(self._root).as_posix())
+
+    def read(self, path: Path, *, within: Path | None = None, most: int = MAX_FILE_BYTES) -> bytes:
+        """A public file's bytes. `within` narrows the public places to one folder."""
+        self.require_public(path, within)
+        try:
+            if path.stat().st_size > most:
+                raise mistake(f"{self.name(path)} is larger than {show_size(most)}", "make it smaller")
+            return path.read_bytes()
+        except OSError as error:
+            raise mistake(f"{self.name(path)} cannot be read ({error.strerror})") from None
+
+    def require_public(self, path: Path, within: Path | None = None) -> None:
+        real = _real(path)
+        if not os.path.isfile(real):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise mistake(f"there is no file {self.name(path)}", _nearest(path))
+        # A spec may score the samples too, and that does not hide them.
+        if not (real.parent in self._real_samples and real.stat().st_nlink == 1):
+            self.refuse_private(path)
+        homes = {_real(within)} if within else self._real_homes
+        home = next((folder for folder in real.parents if folder in homes), None)
+        if home is None and (within or not self._is_shared(real)):
+            where = self.name(within) if within else "the published folders"
+            raise mistake(f"{self.name(path)} leads out of {where}", "put a copy in the problem's folder")
+        if any(part.startswith(".") for part in real.relative_to(home or self._root).parts):
+            raise mistake(f"{self.name(path)} is a dot file or lies in a dot folder", "give it a plain name")
+
+    def refuse_private(self, path: Path) -> None:
+        if kind := self._private.kind(path):
+            fix = "leave it out, or use a copy if students are meant to have it"
+            raise mistake(f"{self.name(path)} is {kind}, which is never published", fix)
+
+    def name(self, path: Path) -> str:
+        return os.path.relpath(path, self._root)
+
+    def _is_shared(self, path: Path) -> bool:
+        """In the set, but in none of the folders that the judge gives a meaning to."""
+        return self._root in path.parents and path.relative_to(self._root).parts[0].lower() not in FOLDERS
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, it does not raise on a ring of links."""
+    return Path(os.path.realpath(path))
+
+
+def _nearest(path: Path) -> str:
+    try:
+        names = {entry.name.lower(): entry.name for entry in path.parent.iterdir() if entry.is_file()}
+    except OSError:
+        names = {}
+    if close := difflib.get_close_matches(path.name.lower(), names, n=1):
+        return f"did you mean {names[close[0]]}?"
+    return "check its name and folder"

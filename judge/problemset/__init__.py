@@ -1,1 +1,0 @@
-"""Internal. Reads a problem set from disk: its layout, specs, samples and secret."""

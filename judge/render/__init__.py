@@ -1,1 +1,0 @@
-"""Internal. Turns results and problems into terminal text, JSON, sheets and pages."""

@@ -1,1 +1,0 @@
-"""Internal. A problem set as a static site: `build` makes it in memory, `output` writes it, `preview` serves it."""

@@ -1,0 +1,64 @@
+"""The folder that `judge grade` writes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from judge.files.writing import locked, sweep, write_file
+from judge.grading.marks import Scores
+from judge.grading.overrides import OVERRIDES_FILE, offer_overrides
+from judge.languages.catalog import Catalog
+from judge.lms.sheets.grades_csv import grades_csv
+from judge.lms.sheets.moodle_feedback import write_feedback_zip
+from judge.model.errors import Diagnostic, InputError
+from judge.model.grades import ClassGrades
+from judge.pages.reports.write import write_pages
+from judge.service.results import earlier_scores, results_json
+
+
+class GradeFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.grades = path / "grades.csv"
+        self.results = path / "results.json"
+        self.overview = path / "index.html"
+        self.feedback = path / "feedback"
+        self.overrides = path / OVERRIDES_FILE
+        self.upload = path / "upload.csv"
+        self.feedback_zip = path / "feedback.zip"
+
+    def check(self, download: Path, sheets: Iterable[Path]) -> None:
+        """Refuses, before any work is done, a folder in which we would write over somebody else's files."""
+        fix = "give --out a folder of its own"
+        if not next(place for place in (self.path, *self.path.absolute().parents) if place.exists()).is_dir():
+            raise InputError(Diagnostic("cannot be a folder, as a file is in the way", str(self.path), fix=fix))
+        if self.path.resolve() == download.resolve():
+            raise InputError(Diagnostic("holds the students' work", str(self.path), fix=fix))
+        ours = self.overrides.exists() or self.results.exists()
+        read = {sheet.resolve() for sheet in sheets}
+        for file in (self.grades, self.overview):
+            if file.exists() and (not ours or file.resolve() in read):
+                raise InputError(Diagnostic("is yours, and would be overwritten", str(file), fix=fix))
+
+    def earlier_scores(self) -> Scores | None:
+        """None if the results of an earlier grading are there, but damaged."""
+        return earlier_scores(self.results) if self.results.exists() else {}
+
+    def write(
+        self, grades: ClassGrades, catalog: Catalog, set_root: Path, *, upload: bytes | None, moodle: bool
+    ) -> list[Path]:
+        """Returns what the teacher should look at or hand on."""
+        written = [self.overview, self.grades, self.feedback]
+        with locked(self.path):
+            sweep(self.path)
+            offer_overrides(self.overrides)  # first, as it marks the folder as ours
+            pages = write_pages(grades, self.path, catalog, set_root)
+            write_file(self.grades, grades_csv(grades))
+            if upload is not None:
+                write_file(self.upload, upload)
+                written.append(self.upload)
+            if moodle:
+                write_feedback_zip(self.feedback_zip, [grade.student for grade in grades.students], pages)
+                written.append(self.feedback_zip)
+            # Last, so that a run that is cut short still finds which scores moved.
+            write_file(self.results, results_json(grades))
+        return written

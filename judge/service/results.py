@@ -1,0 +1,128 @@
+"""Results as JSON. Outside scripts read these keys: add to them, but never rename or drop one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from judge.files.formats import read_json
+from judge.model.grades import ClassGrades, Mark, StudentGrade
+from judge.model.intake import Review
+from judge.model.report import Counterexample, Report, TestResult, Verdict
+
+FORMAT = 1  # of results.json
+
+
+def to_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value))
+
+
+def report_json(report: Report) -> dict[str, object]:
+    tests = [_test_json(test) for test in report.tests]
+    return {
+        "problem": report.problem,
+        "language": report.language,
+        "verdict": report.verdict,
+        "score": report.score,
+        "max_score": report.max_score,
+        "isolation": report.isolation,
+        "host": report.host,
+        "message": report.message,
+        "notes": report.notes,
+        "groups": [
+            {"name": group.name, "verdict": group.verdict, "score": group.score, "max_score": group.max_score}
+            for group in report.groups
+        ],
+        "tests": tests,
+    }
+
+
+def _test_json(test: TestResult) -> dict[str, object]:
+    ruling = test.ruling
+    return {
+        "name": test.name,
+        "group": test.group,
+        "verdict": ruling.verdict,
+        "cpu_seconds": test.cpu_seconds,
+        "wall_seconds": test.wall_seconds,
+        "memory_bytes": test.memory_bytes,
+        "message": ruling.staff_message if ruling.verdict is Verdict.JE else ruling.message,
+        "staff_message": ruling.staff_message,
+    }
+
+
+def results_json(grades: ClassGrades) -> Iterator[bytes]:
+    """results.json in pieces, a student on each line, so that a large class is never in memory twice."""
+    head = {
+        "format": FORMAT,
+        "review": for_review(grades),
+        "similar": grades.similar,
+        "moved": grades.moved,
+    }
+    yield to_json(head).removesuffix(b"\n}") + b',\n  "students": ['
+    for index, grade in enumerate(grades.students):
+        yield (b",\n    " if index else b"\n    ") + msgspec.json.encode(_student_json(grade))
+    yield b"\n  ]\n}\n"
+
+
+def for_review(grades: ClassGrades) -> list[Review]:
+    """The review list, with the judge errors and the audit's findings, which the pages show apart."""
+    found = []
+    for grade in grades.students:
+        for mark in grade.marks:
+            path = mark.submission.path if mark.submission else ""
+            if mark.report and mark.score is None:
+                found.append(Review(path, f"judge error, so no score yet: {mark.report.message}", grade.student.id))
+            if mark.audit:
+                reason = f"full marks, but the audit found it wrong on this input:\n{mark.audit.evidence.input}"
+                found.append(Review(path, reason, grade.student.id))
+    return [*found, *grades.review]
+
+
+def _student_json(grade: StudentGrade) -> dict[str, object]:
+    return {
+        "id": grade.student.id,
+        "name": grade.student.name,
+        "total": grade.total,
+        "marks": {mark.problem: _mark_json(mark) for mark in grade.marks},
+        "problems": {mark.problem: report_json(mark.report) for mark in grade.marks if mark.report},
+    }
+
+
+def _mark_json(mark: Mark) -> dict[str, object]:
+    return {
+        "status": "graded" if mark.report else "unreadable" if mark.submission else "missing",
+        "path": mark.submission.path if mark.submission else None,
+        "score": mark.score,
+        "max_score": mark.max_score,
+        "adjustments": mark.adjustments,
+        "counterexample": _input_json(mark.counterexample),
+        "audit": _input_json(mark.audit),
+    }
+
+
+def _input_json(found: Counterexample | None) -> dict[str, object] | None:
+    if found is None:
+        return None
+    return {"verdict": found.verdict, "message": found.message, **msgspec.structs.asdict(found.evidence)}
+
+
+class _EarlierMark(msgspec.Struct):
+    score: float | None
+
+
+class _EarlierStudent(msgspec.Struct):
+    id: str
+    marks: dict[str, _EarlierMark]
+
+
+class _EarlierResults(msgspec.Struct):
+    students: list[_EarlierStudent]
+
+
+def earlier_scores(path: Path) -> dict[tuple[str, str], float | None] | None:
+    """The scores in a results.json, by student and problem; None if it is missing or damaged."""
+    results = read_json(path, _EarlierResults, FORMAT)
+    if results is None:
+        return None
+    return {(student.id, name): mark.score for student in results.students for name, mark in student.marks.items()}

@@ -1,1 +1,0 @@
-"""Internal. Files and caches that survive a crash and a second judge."""

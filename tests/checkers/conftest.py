@@ -1,1 +1,0 @@
-from tests.authoring.rig import bench, rig  # noqa: F401 (fixtures)

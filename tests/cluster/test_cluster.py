@@ -1,0 +1,155 @@
+"""A real scheduler and real worker processes on loopback, each worker with a cache of its own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.classroom import RIGHT, stored_results, wait_until
+
+pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
+
+
+class Cluster:
+    def __init__(self, folder, env, protocol="tcp"):
+        self.folder, self.processes = folder, []
+        self.env = {key: value for key, value in env.items() if not key.startswith("JUDGE_")}
+        file = folder / "scheduler.json"
+        local = ("--host", "127.0.0.1", "--protocol", protocol, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        self.local = local
+        self.scheduler = self._start("scheduler", *local, "--port", "0", "--scheduler-file", file)
+        self.address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
+
+    def _start(self, *args, env=None):
+        with (self.folder / f"dask-{len(self.processes)}.log").open("w") as log:
+            command = [sys.executable, "-m", "dask", *map(str, args)]
+            process = subprocess.Popen(command, env=self.env | (env or {}), cwd=self.folder, stdout=log, stderr=log)
+        self.processes.append(process)
+        return process
+
+    def workers(self, *settings):
+        """Starts a worker for each dictionary of environment variables, and waits until all have joined."""
+        first = len(self.processes)
+        for number, env in enumerate(settings, first):
+            options = ("--nthreads", 1, "--no-nanny", "--local-directory", self.folder, *self.local)
+            self._start("worker", self.address, *options, env={"JUDGE_CACHE_DIR": str(self.cache(number))} | env)
+        logs = [self.folder / f"dask-{number}.log" for number in range(first, len(self.processes))]
+        wait_until(lambda: all("Registered to" in log.read_text() for log in logs))
+        return self.processes[first:]
+
+    def cache(self, number):
+        return self.folder / f"worker-{number}"
+
+    def stop(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def start_cluster(tmp_path, judge):
+    clusters = []
+
+    def start(**options):
+        folder = tmp_path / f"cluster-{len(clusters)}"
+        folder.mkdir()
+        clusters.append(Cluster(folder, judge.env, **options))
+        return clusters[-1]
+
+    yield start
+    for cluster in clusters:
+        cluster.stop()
+
+
+def hosts(room):
+    return {student["id"]: student["problems"]["sum"]["host"] for student in room.results()["students"]}
+
+
+def test_work_lost_with_a_worker_is_run_again(room, cache, start_cluster):
+    expected = room.fill(16)
+    cluster = start_cluster()
+    doomed, _ = cluster.workers({}, {})
+    secret = "a secret that must not travel"
+    with room.start("--scheduler", cluster.address, env={"JUDGE_SECRET": secret}) as process:
+        wait_until(lambda: stored_results(cache) >= 6)
+        doomed.kill()
+        _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0 and "Traceback" not in errors, errors
+    assert room.totals() == expected
+    assert len(set(hosts(room).values())) == 2 and all("tcp://127.0.0.1" in host for host in hosts(room).values())
+    assert not any(secret.encode() in path.read_bytes() for path in cluster.folder.glob("*/blobs/*"))
+
+    blobs = {path: path.stat().st_ino for path in cluster.cache(2).glob("blobs/*")}
+    room.hand_in(s999=RIGHT)
+    assert "1 run, 16 unchanged" in room.grade("--scheduler", cluster.address, env={"JUDGE_SECRET": secret}).stdout
+    assert blobs and {path: path.stat().st_ino for path in cluster.cache(2).glob("blobs/*")} == blobs
+
+
+@pytest.mark.needs("gcc")
+def test_work_goes_only_to_workers_that_are_fit_for_it(room, start_cluster, tmp_path):
+    room.fill(2, pause=0)
+    for number in range(4):
+        source = (
+            f'#include <stdio.h>\nint main() {{ int a, b; scanf("%d%d", &a, &b); printf("%d\\n", a + b); }} // {number}'
+        )
+        room.course.write(room.work / f"c{number}/sum.c", source)
+    cluster = start_cluster()
+    cluster.workers({"JUDGE_ISOLATION": "limits"}, {"PATH": str(tmp_path)}, {})
+    assert "its isolation is limits" in room.grade("--scheduler", cluster.address).stderr
+    assert [total for student, total in room.totals().items() if student.startswith("c")] == ["100"] * 4
+    assert len({host for student, host in hosts(room).items() if student.startswith("c")}) == 1
+    assert not list(cluster.cache(1).glob("blobs/*"))
+
+    cluster.processes[3].kill()
+    room.course.write(room.work / "c0/sum.c", "int main() {}")
+    room.grade("--scheduler", cluster.address, status=3)
+    assert "no worker can run c" in room.results()["students"][0]["problems"]["sum"]["message"]
+
+
+def test_a_lost_scheduler_leaves_a_run_that_can_be_resumed(room, cache, start_cluster):
+    expected = room.fill(12)
+    cluster = start_cluster()
+    cluster.workers({})
+    with room.start("--scheduler", cluster.address) as process:
+        wait_until(lambda: stored_results(cache) >= 3)
+        cluster.scheduler.kill()
+        _, errors = process.communicate(timeout=120)
+    assert process.returncode == 3 and "lost the scheduler" in errors and "Traceback" not in errors, errors
+    assert " 0 unchanged" not in room.grade().stdout
+    assert room.totals() == expected
+
+
+@pytest.mark.needs("openssl")
+def test_dasks_tls_settings_work(room, start_cluster, tmp_path):
+    room.hand_in(s001=RIGHT)
+    key, cert = tmp_path / "key.pem", tmp_path / "cert.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=localhost"
+    subprocess.run([*request.split(), "-keyout", key, "-out", cert], check=True, capture_output=True)
+    prefix = "DASK_DISTRIBUTED__COMM__"
+    tls = {f"{prefix}REQUIRE_ENCRYPTION": "True", f"{prefix}TLS__CA_FILE": str(cert)}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        tls |= {f"{prefix}TLS__{role}__CERT": str(cert), f"{prefix}TLS__{role}__KEY": str(key)}
+    room.judge.env |= tls
+    cluster = start_cluster(protocol="tls")
+    cluster.workers({})
+    room.grade("--scheduler", cluster.address)
+    assert room.totals() == {"s001": "100"} and "tls://" in hosts(room)["s001"]
+    assert "TLS" in room.grade("--scheduler", cluster.address, status=2, env=dict.fromkeys(tls)).stderr
+
+
+def test_no_scheduler_at_the_address(room):
+    room.hand_in(s001=RIGHT)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert f"no Dask scheduler answers at {address}" in room.grade("--scheduler", address, status=2).stderr
+
+
+def test_without_the_extra(room, tmp_path):
+    room.hand_in(s001=RIGHT)
+    room.course.write(tmp_path / "bare/distributed.py", "raise ModuleNotFoundError('distributed')")
+    env = {"PYTHONPATH": f"{tmp_path / 'bare'}{os.pathsep}{room.judge.env['PYTHONPATH']}"}
+    assert "[cluster]" in room.grade("--scheduler", "tcp://127.0.0.1:1", status=2, env=env).stderr
