@@ -59,6 +59,10 @@ class Sandbox:
             if self._level is None and not (self._idle or self._closed or self._obstacles):
                 self._idle[Link(self._next_level(), self._scratch)] = threading.get_ident()
 
+    def hide(self, paths: Iterable[Path]) -> None:
+        """Keeps further paths from every run that starts from now on."""
+        self._sights.hide(paths)
+
     def run(self, request: RunRequest) -> RunOutcome:
         return self._perform(request)[0][0]
 

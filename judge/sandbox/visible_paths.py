@@ -1,6 +1,7 @@
 """Decides which of the host's paths a program sees. The deepest path that is named, shown or hidden, decides."""
 
 import os
+import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -28,6 +29,12 @@ class VisiblePaths:
         self._hidden = {os.path.realpath(path) for path in (*hidden, _PACKAGE, *bundled)}
         self._system = (*_SYSTEM, *(f"/etc/{name}" for name in _names("/etc") if name.startswith(_SETTINGS)))
         self._planned = lru_cache(256)(self._plan)
+        self._lock = threading.Lock()
+
+    def hide(self, paths: Iterable[Path]) -> None:
+        with self._lock:
+            self._hidden = self._hidden | {os.path.realpath(path) for path in paths}
+            self._planned = lru_cache(256)(self._plan)
 
     def of(self, readable: tuple[str, ...]) -> "Sight":
         """Workers keep what they build from a sight, so it changes when a path is made or replaced."""
