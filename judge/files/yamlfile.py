@@ -1,12 +1,20 @@
-"""Reads a YAML file into a msgspec type, and gives each mistake its line, key and fix.
+"""The one module that parses YAML. Whichever way a file is read, a mistake in it is an InputError.
 
-The type decides what a scalar means, not YAML's own rules, so `NO`, `010` and `1:30` stay as they were typed.
-A lone scalar stands for a list of one, and a field without a value counts as left out.
+- `Document(path, kind)` reads a user's file into a msgspec type, and gives each mistake its line, key and fix. Its
+  `error`, `diagnostic` and `line` place what the caller finds later.
+- `load_untyped(text, file)` gives dicts, lists and strings, for a format whose keys take several shapes.
+- `compose(text, file)` gives nodes with their places in the text, for editing a file in place.
+- `stream_scalars(data, file, fix)` walks a file that is too large to load.
+- `load_builtin(path)` reads a file that ships with the judge.
+
+In a user's file, the caller decides what a scalar means, not YAML's own rules, so `NO`, `010` and `1:30` stay as they
+were typed. In a Document, a lone scalar stands for a list of one, and a field without a value counts as left out.
 """
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -25,44 +33,46 @@ Key = tuple[str | int, ...]
 MAX_BYTES = 4 * MIB
 MAX_VALUES = 500_000  # aliases can make a small file stand for an enormous one
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_MAX_STREAMED_DEPTH = 100
+_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Document(Generic[T]):
     """A file's typed `value`, and the lines that its keys stand on."""
 
-    def __init__(self, path: Path, kind: type[T], *, check_format: Callable[[int], None] | None = None) -> None:
-        """`check_format` is given the file's `format` first, since a newer file may hold keys that we lack."""
+    def __init__(
+        self, path: Path, kind: type[T], *, data: bytes | None = None, check_format: Callable[[int], None] | None = None
+    ) -> None:
+        """`data` is the content of a file that is not on disk, which `path` then only names.
+
+        `check_format` is given the file's `format` first, since a newer file may hold keys that we lack.
+        """
         self._path = path
         self._lines: dict[Key, int] = {}
-        root = self._compose()
+        text = _text(_read(path) if data is None else data, path)
+        with _syntax_errors(text, path):
+            root = yaml.compose(text, _FAST_LOADER) or yaml.MappingNode("", [])
         if check_format and (node := self._entries(root, ()).get("format")):
             check_format(self._convert(node, int, ("format",)))
         self.value: T = self._convert(root, kind, ())
 
-    def error(self, key: Key, message: str, fix: str = "") -> InputError:
-        """An error about `key`, such as ("groups", 0, "name"), placed on the nearest line that is known."""
-        line = next((self._lines[key[:n]] for n in range(len(key), -1, -1) if key[:n] in self._lines), 1)
-        name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
-        return InputError(Diagnostic(message, str(self._path), line, name, fix))
-
     def has(self, *key: str | int) -> bool:
         return key in self._lines
 
-    def _compose(self) -> yaml.Node:
-        try:
-            with self._path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise InputError(Diagnostic(f"cannot be read ({error.strerror})", str(self._path))) from None
-        if len(data) > MAX_BYTES:
-            raise InputError(Diagnostic(f"is larger than {show_size(MAX_BYTES)}", str(self._path)))
-        text = decode(data).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
-        try:
-            node: yaml.Node | None = yaml.compose(text, _LOADER)
-        except yaml.YAMLError as error:
-            raise InputError(_syntax_error(self._path, text, error)) from None
-        return node or yaml.MappingNode("", [])
+    def line(self, *key: str | int) -> int:
+        """The line of a key, or else of the nearest key around it."""
+        while key and key not in self._lines:
+            key = key[:-1]
+        return self._lines.get(key, 1)
+
+    def diagnostic(self, key: Key, message: str, fix: str = "") -> Diagnostic:
+        """A message about `key`, such as ("groups", 0, "name"), with its file and line."""
+        name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
+        return Diagnostic(message, str(self._path), self.line(*key), name, fix)
+
+    def error(self, key: Key, message: str, fix: str = "") -> InputError:
+        """The same diagnostic, ready to be raised."""
+        return InputError(self.diagnostic(key, message, fix))
 
     def _convert(self, node: yaml.Node, kind: Any, key: Key) -> Any:
         self._lines.setdefault(key, node.start_mark.line + 1 if node.start_mark else 1)
@@ -141,6 +151,72 @@ class Document(Generic[T]):
             raise self.error(key, f"cannot use {node.value[:60]!r}", str(error)) from None
 
 
+def load_untyped(text: str, file: Path) -> Any:
+    """Dicts, lists and strings, or None for an empty text. `file` names the text in an error."""
+    with _syntax_errors(text, file):
+        return yaml.load(text, yaml.BaseLoader)
+
+
+def compose(text: str, file: Path) -> yaml.Node | None:
+    """The tree of nodes, or None for an empty text. Each node's marks are indexes into `text`."""
+    with _syntax_errors(text, file):
+        root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+    return root
+
+
+def load_builtin(path: Path) -> Any:
+    """One of our own files, by YAML's own rules. It is faster than a Document, since it keeps no line numbers."""
+    return yaml.load(path.read_bytes(), _FAST_LOADER)
+
+
+class _OpenCollection(msgspec.Struct):
+    """A mapping or list whose end `stream_scalars` has not reached."""
+
+    is_mapping: bool
+    nodes: int = 0  # seen so far, keys included
+    position: str = ""  # the current key, or the current item's number from 1
+
+    def advance(self, text: str) -> bool:
+        """Moves on to the next node, and tells whether that is a key."""
+        self.nodes += 1
+        is_key = self.is_mapping and self.nodes % 2 == 1
+        if is_key:
+            self.position = text
+        elif not self.is_mapping:
+            self.position = str(self.nodes)
+        return is_key
+
+
+def stream_scalars(data: bytes, file: str, fix: str) -> Iterator[tuple[list[str], str]]:
+    """Each value as text, after the keys and item numbers that lead to it. A null is empty.
+
+    It is for files that a program wrote, so `fix` says how to get a sound one.
+    """
+    around: list[_OpenCollection] = []
+    anchors: dict[str | None, str] = {}
+    try:
+        for event in yaml.parse(data, _FAST_LOADER):
+            if isinstance(event, yaml.CollectionEndEvent):
+                around.pop()
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            text = anchors.get(event.anchor, "")
+            if isinstance(event, yaml.ScalarEvent):
+                is_null = not event.style and event.value in ("~", "null")
+                text = "" if is_null else event.value.strip()
+                if event.anchor:
+                    anchors[event.anchor] = text
+            is_key = bool(around) and around[-1].advance(text)
+            if isinstance(event, yaml.CollectionStartEvent):
+                around.append(_OpenCollection(isinstance(event, yaml.MappingStartEvent)))
+                if len(around) > _MAX_STREAMED_DEPTH:
+                    raise InputError(Diagnostic("is nested too deeply", file, fix=fix))
+            elif not is_key:
+                yield [collection.position for collection in around], text
+    except yaml.YAMLError:
+        raise InputError(Diagnostic("is not valid YAML", file, fix=fix)) from None
+
+
 def suggest_item(item: str, known: Collection[str]) -> str:
     """The fix for an unknown name in a list. It may be several names that lack their brackets."""
     words = item.replace(",", " ").split()
@@ -204,6 +280,30 @@ def _out_of_bounds(value: Any, meta: msgspec.Meta) -> str:
     if meta.min_length and len(value) < meta.min_length:
         return "must not be empty"
     return ""
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(Diagnostic(f"cannot be read ({error.strerror})", str(path))) from None
+
+
+def _text(data: bytes, path: Path) -> str:
+    if len(data) > MAX_BYTES:
+        raise InputError(Diagnostic(f"is larger than {show_size(MAX_BYTES)}", str(path)))
+    return decode(data).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
+
+
+@contextmanager
+def _syntax_errors(text: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except yaml.YAMLError as error:
+        raise InputError(_syntax_error(path, text, error)) from None
+    except RecursionError:
+        raise InputError(Diagnostic("is not valid YAML (it is nested too deeply)", str(path))) from None
 
 
 def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> Diagnostic:

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from judge.files.junk import is_system_file, is_tool_folder
 from judge.languages.catalog import Catalog
 from judge.languages.language import Language
 from judge.languages.reading.decoding import binary_kind, check_encoding, decode_source
@@ -20,7 +21,6 @@ from judge.model.units import MIB, show_size
 MAX_SOURCE_BYTES = 4 * MIB  # all the source of one program
 MAX_FILE_BYTES = 32 * MIB  # a notebook carries its pictures along
 MAX_FILES = 500
-_CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "site-packages", "CMakeFiles")
 _PLAIN_TEXT = "hand in the source file itself, saved as plain text"
 
 
@@ -126,8 +126,9 @@ def files_under(folder: Path) -> list[Path]:
     """The regular files in and below a folder, without hidden ones and what tools leave behind."""
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _CLUTTER)
-        found += [path for name in sorted(names) if name[0] != "." and (path := Path(parent, name)).is_file()]
+        folders[:] = sorted(name for name in folders if not is_tool_folder(name))
+        paths = (Path(parent, name) for name in sorted(names) if not is_system_file(name))
+        found += [path for path in paths if path.is_file()]
         if len(found) > 20 * MAX_FILES:
             raise Unreadable(Diagnostic("holds too many files", str(folder), fix="name the program's own folder"))
     return found

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.files.junk import is_project_file, is_system_file, is_tool_folder
 from judge.files.tree import Entry
 from judge.model.intake import Review, Student
 
@@ -38,6 +39,12 @@ class Child(Struct, frozen=True):
     @property
     def is_file(self) -> bool:
         return all(not item.parts and not item.entry.folder for item in self.items)
+
+    @property
+    def is_clutter(self) -> bool:
+        if self.is_file:
+            return is_system_file(self.name) or is_project_file(self.name)
+        return is_tool_folder(self.name)
 
     def contents(self, name: str = "", upload: int = 0) -> list[Item]:
         """What a folder holds, or a file itself, under `name` if one is given."""

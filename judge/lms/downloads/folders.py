@@ -3,7 +3,6 @@
 import re
 
 from judge.files.tree import archive_stem
-from judge.lms.downloads.clutter import is_clutter
 from judge.lms.downloads.download import Attempt, Child, Download, children
 from judge.lms.downloads.names import DOCUMENTS, Names
 from judge.model.intake import Review, Student
@@ -53,7 +52,7 @@ def _is_loose_source(name: str, names: Names) -> bool:
 
 def is_wrapper(folder: Child, names: Names, download_name: str) -> bool | None:
     """Whether the only folder of a download holds the class, and not one student's work. None if nothing tells."""
-    inside = [child for child in children(folder.contents()) if not is_clutter(child)]
+    inside = [child for child in children(folder.contents()) if not child.is_clutter]
     stems = [names.stem(child.name) for child in inside if child.is_file and names.source(child.name)]
     inner = {child.name: archive_stem(child.name) if child.is_file else child.name for child in inside}
     # What could be a student's folder, archive or file, as opposed to a part of one student's project.

@@ -1,11 +1,9 @@
 """Gradescope: a folder for each submission, and submission_metadata.yml to say whose it is. A team shares one."""
 
-from collections.abc import Iterator
-
-import yaml
 from msgspec import Struct
 
 from judge.files.tree import MIB, Refused
+from judge.files.yamlfile import stream_scalars
 from judge.lms.downloads.dates import parse_time
 from judge.lms.downloads.download import Attempt, Child, Download
 from judge.model.errors import Diagnostic, InputError
@@ -14,7 +12,6 @@ from judge.model.text import clean
 
 _METADATA = "submission_metadata.yml"
 _MAX_BYTES = 512 * MIB
-_DEEPEST = 100
 
 
 class _Record(Struct):
@@ -65,48 +62,17 @@ def _tell_apart(attempts: list[Attempt], review: list[Review]) -> list[Attempt]:
 
 
 def _records(metadata: Child) -> dict[str, _Record]:
-    records: dict[str, _Record] = {}
+    """The file holds every result of every attempt, so it is streamed: loading it would take many times its size."""
+    fix = "export the submissions again"
     try:
-        for path, value in _scalars(clean(metadata.items[0].entry.read(_MAX_BYTES))):
-            match path:
-                case [folder, "created_at"]:
-                    records.setdefault(folder, _Record()).created = value
-                case [folder, "submitters", place, key]:
-                    records.setdefault(folder, _Record()).submitters.setdefault(place, {})[key] = value
-    except (Refused, yaml.YAMLError) as error:
-        message = str(error) if isinstance(error, Refused) else "is not valid YAML"
-        raise InputError(Diagnostic(message, metadata.path, fix="export the submissions again")) from None
+        data = clean(metadata.items[0].entry.read(_MAX_BYTES))
+    except Refused as refusal:
+        raise InputError(Diagnostic(str(refusal), metadata.path, fix=fix)) from None
+    records: dict[str, _Record] = {}
+    for keys, value in stream_scalars(data, metadata.path, fix):
+        match [key.lstrip(":") for key in keys]:  # Ruby writes its symbols with a colon
+            case [folder, "created_at"]:
+                records.setdefault(folder, _Record()).created = value
+            case [folder, "submitters", place, key]:
+                records.setdefault(folder, _Record()).submitters.setdefault(place, {})[key] = value
     return records
-
-
-def _scalars(data: bytes) -> Iterator[tuple[list[str], str]]:
-    """Each value as typed, with the keys and places that lead to it.
-
-    The file holds every result of every attempt, so it is streamed: loading it would take many times its size.
-    """
-    path: list[str] = []
-    counts: list[int] = []  # of the nodes seen so far in each open collection
-    mappings: list[bool] = []
-    anchors: dict[str | None, str] = {}
-    for event in yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-        if isinstance(event, yaml.CollectionEndEvent):
-            del path[-1], counts[-1], mappings[-1]
-        if not isinstance(event, yaml.NodeEvent):
-            continue
-        value = anchors.get(event.anchor, "")
-        if isinstance(event, yaml.ScalarEvent):
-            value = "" if not event.style and event.value in ("~", "null") else event.value.strip()
-            if event.anchor:
-                anchors[event.anchor] = value
-        is_key = bool(path) and mappings[-1] and counts[-1] % 2 == 0
-        if path:
-            counts[-1] += 1
-            path[-1] = value.lstrip(":") if is_key else path[-1] if mappings[-1] else str(counts[-1])
-        if isinstance(event, yaml.CollectionStartEvent):
-            path.append("")
-            counts.append(0)
-            mappings.append(isinstance(event, yaml.MappingStartEvent))
-            if len(path) > _DEEPEST:
-                raise Refused("is nested too deeply")
-        elif not is_key:
-            yield path, value

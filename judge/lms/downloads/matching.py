@@ -5,9 +5,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from judge.files.junk import is_project_file
 from judge.files.tree import ESCAPES, archive_stem
 from judge.lms.downloads.assembly import MAX_FILES, assemble, can_start, is_main, is_test
-from judge.lms.downloads.clutter import is_project_file
 from judge.lms.downloads.names import Names, copy_number
 from judge.lms.downloads.work import File
 from judge.model.problem import Problem

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from judge.files.junk import is_tool_folder
 from judge.files.tree import ESCAPES, open_tree
 from judge.languages.catalog import Catalog
-from judge.lms.downloads.clutter import is_clutter_folder
 from judge.lms.downloads.download import Attempt, Item
 from judge.lms.downloads.names import Names
 from judge.lms.downloads.recognise import recognise
@@ -29,7 +29,7 @@ def read_class(
 ) -> Intake:
     """`others` name the set's problems that are not being graded. `skip` are our own paths inside the download."""
     names = Names((problem.name for problem in problems), others, catalog)
-    tree = open_tree(path, max_entries=MAX_ENTRIES, keep_closed=is_clutter_folder, skip=tuple(skip), encoding=encoding)
+    tree = open_tree(path, max_entries=MAX_ENTRIES, keep_closed=is_tool_folder, skip=tuple(skip), encoding=encoding)
     with tree as entries:
         review = [Review(entry.path, ESCAPES) for entry in entries if entry.fault == ESCAPES]
         items = [Item(entry.parts, entry) for entry in entries if entry.fault != ESCAPES]

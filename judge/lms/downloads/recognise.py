@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from judge.files.tree import Refused, archive_stem
 from judge.lms.downloads import blackboard, brightspace, canvas, clones, folders, gradescope, moodle
-from judge.lms.downloads.clutter import is_clutter
 from judge.lms.downloads.download import Child, Download, Item, children
 from judge.lms.downloads.names import Names
 from judge.lms.downloads.unpacking import DEEPEST_NESTING, Unpacker
@@ -18,7 +17,7 @@ def recognise(
     items: list[Item], name: str, names: Names, *, zipped: bool, encoding: str | None, depth: int = 0
 ) -> Download:
     """`name` is the download's own, without ".zip". `depth` counts the archives that were opened to get here."""
-    level = [child for child in children(items) if not is_clutter(child)]
+    level = [child for child in children(items) if not child.is_clutter]
     if download := _from_a_system(level, name, names):
         return download
     plain = folders.read(level, names)

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from judge.files.junk import is_built_file, is_project_file
 from judge.files.tree import ESCAPES, Refused, archive_stem
 from judge.languages.reading.source import Unreadable, read_program
 from judge.lms.downloads.assembly import can_start, is_test
-from judge.lms.downloads.clutter import is_built_file, is_project_file
 from judge.lms.downloads.download import Attempt, shared_length
 from judge.lms.downloads.matching import RULE, Choice, Fit, choose, claim
 from judge.lms.downloads.names import Names

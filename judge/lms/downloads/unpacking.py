@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from judge.files.junk import is_system_file, is_tool_folder
 from judge.files.tree import ESCAPES, MIB, Entry, Refused, archive_stem, unpack
 from judge.languages.reading.source import MAX_FILE_BYTES
-from judge.lms.downloads.clutter import is_clutter_folder, is_system_file
 from judge.lms.downloads.download import Item
 
 MAX_ENTRIES = 20_000
@@ -33,7 +33,7 @@ class Unpacker:
                 data,
                 max_entries=MAX_ENTRIES,
                 max_bytes=MAX_ARCHIVE_BYTES,
-                keep_closed=is_clutter_folder,
+                keep_closed=is_tool_folder,
                 encoding=self._encoding,
             )
         except Refused:

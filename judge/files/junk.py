@@ -1,0 +1,72 @@
+"""The names of files and folders that are nobody's work. docs/lms.md lists them for teachers.
+
+Each predicate takes one name, without its folders. Which one to use depends on what the folder may hold:
+
+- Anything, such as tests, data or attachments: `is_system_file` and `is_tool_folder`, or `is_junk` for a name that may
+  be either. These three never match a `1.out`, a `mesh.obj` or a README.
+- A student's project: also `is_project_file` and `is_built_file`.
+- Programs alone, such as references or solutions: `is_never_program`.
+"""
+
+import re
+
+
+def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), flags | re.DOTALL)
+
+
+_HIDDEN = r"\..*"
+_TOOL_FOLDERS = _any_of(
+    _HIDDEN,
+    r"__MACOSX",
+    r"__pycache__|node_modules|site-packages",
+    r"CMakeFiles|cmake-build-.*|.*\.dSYM",
+)
+_SYSTEM_FILES = _any_of(
+    _HIDDEN,
+    r"thumbs\.db|desktop\.ini|.*:zone\.identifier",  # Windows
+    r"icon\r",  # macOS
+    r"~\$.*|.*~|#.*#",  # editors' locks and backups
+    flags=re.IGNORECASE,
+)
+_PROJECT_FILES = _any_of(
+    r"(readme|licen[cs]e)(\.(md|txt|rst))?",
+    r"makefile|cmakelists\.txt",
+    r"requirements\.txt|pyproject\.toml",
+    r"pom\.xml|mvnw(\.cmd)?|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|gradle(-wrapper)?\.(properties|jar)",
+    r"cargo\.(toml|lock)|package(-lock)?\.json|go\.(mod|sum)",
+    r".*\.(iml|sln|vcxproj(\.\w+)?|cbp|layout|lpi|lps|swp)",  # IDEs and editors
+    flags=re.IGNORECASE,
+)
+_BUILT_FILES = _any_of(r"a\.out", r".*\.(class|pyc|o|obj|exe|pdb|ppu)", flags=re.IGNORECASE)
+_BACKUPS_AND_NOTES = _any_of(r".*\.(bak|orig)", r".*\.(md|txt|yaml|out)")
+
+
+def is_system_file(name: str) -> bool:
+    """Whether a file is hidden, or was left by an operating system or an editor."""
+    return _SYSTEM_FILES.fullmatch(name) is not None
+
+
+def is_tool_folder(name: str) -> bool:
+    """Whether a folder is hidden, or was filled by an archiver, a package manager or a build."""
+    return _TOOL_FOLDERS.fullmatch(name) is not None
+
+
+def is_junk(name: str) -> bool:
+    """Whether a part of a path names a system file or a tool's folder."""
+    return is_system_file(name) or is_tool_folder(name)
+
+
+def is_project_file(name: str) -> bool:
+    """Whether a file describes a project and is no part of its code: a README, a build script or an IDE's settings."""
+    return _PROJECT_FILES.fullmatch(name) is not None
+
+
+def is_built_file(name: str) -> bool:
+    """Whether a file is named like a compiler's output. Data can be named so too, so ask this only beside source."""
+    return _BUILT_FILES.fullmatch(name) is not None
+
+
+def is_never_program(name: str) -> bool:
+    """Whether a name among programs is junk, compiled code, a backup, a note or saved output. Never ask it of tests."""
+    return is_junk(name) or is_built_file(name) or _BACKUPS_AND_NOTES.fullmatch(name) is not None
