@@ -1,0 +1,2 @@
+python:
+  suffixes: [.py, .snake]

@@ -1,0 +1,3 @@
+on_reject: break
+grader_flags: first_error
+range: 0 60

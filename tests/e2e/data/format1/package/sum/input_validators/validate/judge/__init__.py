@@ -1,0 +1,1 @@
+"""The part of course-judge that the program in source/ uses."""
