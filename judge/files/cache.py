@@ -1,21 +1,25 @@
 """The cache folder: blobs named by their hash, and records named by the hash of all that they depend on.
 
-Each entry is one checked file, so damage costs that entry alone, and a second judge needs no lock.
+Each entry is one checked file, so damage costs that entry alone. quota.py bounds the folder's size.
 Anything here can be made again, so the folder may be deleted whenever no judge is running.
 """
 
 import hashlib
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from judge.files.formats import read_json
+from judge.files.quota import DEFAULT_MAX_BYTES, Quota
 from judge.files.writing import sweep, write_file
 from judge.model.errors import Diagnostic, JudgeError, Warn
+
+__all__ = ["DEFAULT_MAX_BYTES", "Cache", "content_hash"]
 
 T = TypeVar("T")
 FORMAT = 1
@@ -30,7 +34,8 @@ def content_hash(data: bytes) -> str:
 
 
 class Cache:
-    def __init__(self, folder: Path, warn: Warn) -> None:
+    def __init__(self, folder: Path, warn: Warn, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
+        """`max_bytes` is for the whole folder, with the builds that a Builder keeps there."""
         self._folder = folder
         self._warn = warn
         self._partial = folder / "partial"
@@ -45,9 +50,16 @@ class Cache:
             if stamped:
                 self._damaged()
             write_file(stamp, msgspec.json.encode(_Stamp(FORMAT)), via=self._partial)
+        self._quota = Quota(folder)
+        self._quota.set_limit(max_bytes)
+
+    def hold(self, owner: object, hashes: Iterable[str]) -> None:
+        """Keeps these blobs for as long as `owner`, which must allow weak references, lives."""
+        self._quota.hold(owner, [f"blobs/{name}" for name in hashes])
 
     def put_blob(self, data: bytes) -> str:
         name = content_hash(data)
+        self._quota.touch(f"blobs/{name}")
         stored = self._read("blobs", name)
         if stored != data:
             if stored is not None:
@@ -56,6 +68,7 @@ class Cache:
         return name
 
     def has_blob(self, name: str) -> bool:
+        self._quota.touch(f"blobs/{name}")
         stored = self._read("blobs", name)
         return stored is not None and content_hash(stored) == name
 
@@ -76,6 +89,8 @@ class Cache:
         stored = self._read("records", key)
         if stored is None:
             return None
+        with suppress(OSError):  # needs no lock, since a record that is dropped now is made again
+            os.utime(f"{self._folder}/records/{key}")
         if stored[:4] != _checksum(stored[4:]) or not stored[4:]:
             self._damaged()
             return None
@@ -91,16 +106,17 @@ class Cache:
             self.put_record(key, value)
         return value
 
-    def _read(self, shelf: str, name: str) -> bytes | None:
+    def _read(self, section: str, name: str) -> bytes | None:
         try:
             # Building a Path costs more than reading a small test.
-            with open(f"{self._folder}/{shelf}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+            with open(f"{self._folder}/{section}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.readall()
         except FileNotFoundError:
             return None
 
-    def _write(self, shelf: str, name: str, data: bytes) -> None:
-        write_file(self._folder / shelf / name, data, via=self._partial)
+    def _write(self, section: str, name: str, data: bytes) -> None:
+        write_file(self._folder / section / name, data, via=self._partial)
+        self._quota.add([len(data)])
 
     def _damaged(self) -> None:
         self._warn(Diagnostic(f"the cache in {self._folder} is damaged; the damaged entries are being rebuilt"))
