@@ -178,7 +178,7 @@ def comparisons(clock: Callable[[], float]) -> bool:
     for mode in ("exact", "lines", "unordered", "tokens", "float"):
         fields = {"title": "", "groups": [{"name": "all", "points": 1, "tests": [{"input": "1"}]}], "compare": mode}
         spec = msgspec.convert(fields | ({"tolerance": 1e-6} if mode == "float" else {}), Spec)
-        if compare(expected, outputs[2], spec).verdict is not Verdict.WA:
+        if compare(expected, outputs[2], spec).verdict != Verdict.WA:
             sys.exit(f"{mode} accepts a wrong output")
         worst = max(seconds(clock, partial(compare, expected, output, spec)) for output in outputs)
         met &= report(f"Comparing 8 MiB: {mode}", f"{worst:.2f} s", "under 1 s", worst < 1)

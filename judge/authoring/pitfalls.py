@@ -21,13 +21,13 @@ def duplicates(suite: Suite) -> list[list[Test]]:
 
 def open_answers(suite: Suite, cache: Cache) -> list[Test]:
     """Exact answers whose last line is not ended, as many editors save it. Hardly any program prints that."""
-    if suite.problem.compare != "exact" or suite.interactor:
+    if suite.rules.compare != "exact" or not suite.rules.kind.has_answers:
         return []
     return [test for test in suite.tests if cache.blob(test.answer)[-1:] not in (b"", b"\n")]
 
 
 def pitfalls(suite: Suite, cache: Cache) -> list[str]:
-    name = suite.problem.name
+    name = suite.name
     warnings = []
     repeated = duplicates(suite)
     for tests in repeated[:_NAMED]:

@@ -3,7 +3,7 @@
 from judge.course.layout import ProblemSet
 from judge.course.spec import SPEC_FILE, matching_files
 from judge.model.errors import Diagnostic
-from judge.model.problem import MANIFEST
+from judge.model.problem import MANIFEST, Problem
 from judge.model.suite import Suite
 from judge.model.text import listed
 from judge.testgen.hidden import OWN_TESTS
@@ -11,13 +11,12 @@ from judge.testgen.hidden import OWN_TESTS
 _NO_TESTS = (".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp", "~", "README.md", "Thumbs.db", "desktop.ini")
 
 
-def strays(problem_set: ProblemSet, suite: Suite) -> list[Diagnostic]:
-    problem = suite.problem
+def strays(problem_set: ProblemSet, problem: Problem, suite: Suite) -> list[Diagnostic]:
     samples, hidden = problem_set.sample_folder(problem.name), problem_set.hidden_folder(problem.name)
     patterns = [source.files for group in problem.groups for source in group.tests if source.files]
     inputs = [path for pattern in patterns for path in matching_files(problem.folder, pattern)]
     inputs += matching_files(samples, "*.in")
-    inputs += matching_files(samples, "*.interaction") if problem.interactor else []
+    inputs += matching_files(samples, f"*{problem.kind.sample_suffix}")
     used = {path.with_suffix(end) for path in inputs for end in (path.suffix, ".ans", ".out", ".md")}
     used |= {path for pattern in problem.attachments for path in matching_files(problem.folder, pattern)}
     used |= {hidden / MANIFEST, *(hidden / f"{test.name}{end}" for test in suite.tests for end in (".in", ".ans"))}

@@ -26,7 +26,10 @@ def command(session: Session, names: tuple[str, ...]) -> int:
         state = f"{prepared.made} made" if prepared.made else "up to date"
         folder = session.problem_set.hidden_folder(problem.name)
         click.echo(f"{problem.name}: {counted(total, 'hidden test')}, {state}, in {folder}")
-        for warning in (*pitfalls(prepared.suite, session.bench.cache), *strays(session.problem_set, prepared.suite)):
+        for warning in (
+            *pitfalls(prepared.suite, session.bench.cache),
+            *strays(session.problem_set, problem, prepared.suite),
+        ):
             session.warn(Diagnostic(str(warning)))
         return 0
 

@@ -147,7 +147,7 @@ def _judge(session: Session, options: _Options, problems: Sequence[Problem], int
         session, languages, scheduler=options.scheduler, jobs=options.jobs, unisolated=options.allow_unisolated
     ) as graders:
         suites = [session.prepare(problem, options.jobs).suite for problem in problems if programs[problem.name]]
-        work = [(suite, program) for suite in suites for program in programs[suite.problem.name]]
+        work = [(suite, program) for suite in suites for program in programs[suite.name]]
         with progress_bar("Grading") as progress:
             batch = grade_batch(work, graders, session.bench.cache, progress)
     return batch, _search(session, options, suites, programs, batch)
@@ -164,10 +164,10 @@ def _search(
         return {}
 
     def search(suite: Suite) -> _Inputs:
-        name = suite.problem.name
+        name = suite.name
         distinct = {program.digest: program for program in programs[name]}.values()
         found = find_counterexamples(
-            session.programs(suite.problem),
+            session.programs(session.problem_set.problem(name)),
             suite,
             [(program, batch.report(name, program)) for program in distinct],
             feedback=not options.no_counterexamples,
@@ -178,7 +178,6 @@ def _search(
         return {(name, program): counterexample for program, counterexample in found.items()}
 
     # Side by side, since one problem seldom has enough searches to keep every core busy.
-    session.bench.runner.max_at_once = options.jobs
     with progress_bar("Looking for failing inputs") as progress:
         overall = SummedProgress(progress)
         return {key: value for _, found in as_finished(search, suites, options.jobs) for key, value in found.items()}

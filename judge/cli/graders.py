@@ -21,15 +21,15 @@ def open_graders(
             message = "there is no isolation here, only limits, so students' programs could read and change your files"
             raise InputError(Diagnostic(message, fix="see judge doctor, or accept that with --allow-unisolated"))
         session.warn_if_unisolated()
-        yield LocalGraders(session.bench, jobs)
+        yield LocalGraders(session.bench)
         return
+    from judge.cluster.client import DaskClient
     from judge.cluster.graders import ClusterGraders
-    from judge.cluster.link import Link
 
     weakest = Isolation.LIMITS if unisolated else Isolation.LANDLOCK
     least = session.isolation if session.isolation and session.isolation.at_least(weakest) else weakest
-    with closing(Link(scheduler)) as link:
-        yield ClusterGraders(link, session.bench, open_bench=worker_bench, languages=languages, least=least)
+    with closing(DaskClient(scheduler)) as client:
+        yield ClusterGraders(client, session.bench, open_bench=worker_bench, languages=languages, least=least)
 
 
 def worker_bench(catalog: Catalog, warm: bool) -> Workbench:

@@ -8,14 +8,13 @@ from judge.authoring.saving import require_writable, save_test
 from judge.cli.output.stress import stress_json, stress_text
 from judge.cli.session import Session, progress_bar, say
 from judge.engine.contestant import Contestant
-from judge.engine.included import load_included
 from judge.languages.building.builder import CompileError
 from judge.languages.reading.source import load_program
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.suite import Suite
 from judge.search.finder import Effort, Search
 from judge.search.pool import Pool, require_searchable
 from judge.service.results import to_json
+from judge.testgen.rules import empty_suite
 
 _SHRINKING_STEPS = 260
 
@@ -43,9 +42,8 @@ def command(
     if save:
         require_writable(programs)
     session.warn_if_unisolated()
-    checker = programs.command("checker", problem.checker) if problem.checker else None
     try:
-        contestant = Contestant(session.bench, Suite(problem, (), checker, None, load_included(problem)), program)
+        contestant = Contestant(session.bench, empty_suite(programs), program)
     except CompileError as error:
         raise InputError(f"{file} does not compile, so it cannot be tried on any input:\n{error}") from None
     pool = Pool(programs, seed)

@@ -1,1 +1,1 @@
-"""Grading on a Dask cluster: `graders` deals out the jobs, over a `link`, to each `worker`."""
+"""Grading on a Dask cluster: `graders` deals out the jobs, through the `client`, to each `worker`."""

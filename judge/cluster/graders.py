@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.cluster import worker as remote
-from judge.cluster.link import Link, Task
+from judge.cluster.client import DaskClient, Task
 from judge.engine.jobs import Done, Job
 from judge.engine.workbench import Workbench
 from judge.languages.catalog import Catalog
@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.5
 _WAIT_FOR_ANY_WORKER = 60
 _WAIT_FOR_ABLE_WORKER = 10  # long enough for a nanny to restart one
 _MAX_TRIES = 4
-_PARCEL = 16 * MIB
+_TRANSFER_BYTES = 16 * MIB
 
 
 class _Worker(Struct):
@@ -36,23 +36,23 @@ class _Worker(Struct):
     threads: int
     setups: dict[str, str]  # by language; empty if it may have no work at all
     lacks: dict[str, str]
-    suites: dict[str, str] = {}  # by problem: the hash of a suite whose data it has
+    suites: set[str] = set()  # the digests of those whose data it has
     running: dict[Task, Job] = {}
 
 
 class ClusterGraders:
     def __init__(
         self,
-        link: Link,
+        client: DaskClient,
         bench: Workbench,
         *,
         open_bench: Callable[[Catalog, bool], Workbench],
         languages: Collection[str],
         least: Isolation,
     ) -> None:
-        self._link = link
+        self._client = client
         self._bench = bench
-        self._terms = remote.Terms(
+        self._settings = remote.ClientSettings(
             open_bench=open_bench, catalog=bench.catalog, warm=bench.machine.warm, name=uuid.uuid4().hex
         )
         self._languages = sorted(languages)
@@ -89,26 +89,26 @@ class ClusterGraders:
         return any(worker.running for worker in self._workers.values())
 
     def _await_workers(self) -> None:
-        self._take_roll()
+        self._update_workers()
         deadline = time.monotonic() + _WAIT_FOR_ANY_WORKER
         while not self._workers:
             if time.monotonic() > deadline:
                 raise JudgeError(
-                    f"the scheduler at {self._link.address} has had no worker for {_WAIT_FOR_ANY_WORKER} s; "
-                    f"start one with: dask worker {self._link.address}"
+                    f"the scheduler at {self._client.address} has had no worker for {_WAIT_FOR_ANY_WORKER} s; "
+                    f"start one with: dask worker {self._client.address}"
                 )
-            self._bench.warn(Diagnostic(f"the scheduler at {self._link.address} has no workers; waiting for one"))
+            self._bench.warn(Diagnostic(f"the scheduler at {self._client.address} has no workers; waiting for one"))
             time.sleep(_POLL_SECONDS)
-            self._take_roll()
+            self._update_workers()
 
-    def _take_roll(self) -> None:
-        present = self._link.workers()
+    def _update_workers(self) -> None:
+        present = self._client.workers()
         for address in self._workers.keys() - present.keys():
             self._bench.warn(Diagnostic(f"lost the worker at {address}; its work is run again"))
             for job in self._workers.pop(address).running.values():
                 self._retry(job, f"its worker at {address} was lost")
         if new := [address for address in present if address not in self._workers]:
-            for address, found in self._link.call(new, remote.abilities, self._terms, self._languages).items():
+            for address, found in self._client.call(new, remote.abilities, self._settings, self._languages).items():
                 if fault := self._unfit(found):
                     self._bench.warn(Diagnostic(f"the worker at {address} gets no work: {fault}"))
                     self._workers[address] = _Worker(address, 0, {}, dict.fromkeys(self._languages, fault))
@@ -131,33 +131,32 @@ class ClusterGraders:
             while queue and len(worker.running) < worker.threads + (len(queue) > 2 * len(self._workers)):
                 job = queue.popleft()
                 try:
-                    suite = self._send(worker, job.suite)
+                    self._send(worker, job.suite)
                 except ConnectionError as error:
                     self._retry(job, str(error))
-                    self._take_roll()
+                    self._update_workers()
                     return
-                arguments = (self._terms, suite, job.program, job.known)
-                worker.running[self._link.submit(worker.address, self._finished.put, remote.grade, *arguments)] = job
+                arguments = (self._settings, job.suite.digest, job.program, job.known)
+                worker.running[self._client.submit(worker.address, self._finished.put, remote.grade, *arguments)] = job
 
-    def _send(self, worker: _Worker, suite: Suite) -> str:
-        """Sends what the worker's cache lacks of a suite, and returns the suite's hash."""
-        if suite.problem.name not in worker.suites:
-            cache = self._bench.cache
-            packed = cache.put_blob(remote.pack_suite(suite))
-            hashes = sorted({packed, *(name for test in suite.tests for name in (test.input, test.answer))})
-            parcel: list[bytes] = []
-            for name in self._call(worker, remote.missing, hashes):
-                if sum(map(len, parcel)) > _PARCEL:
-                    self._call(worker, remote.receive, parcel)
-                    parcel = []
-                parcel.append(cache.blob(name))
-            if parcel:
-                self._call(worker, remote.receive, parcel)
-            worker.suites[suite.problem.name] = packed
-        return worker.suites[suite.problem.name]
+    def _send(self, worker: _Worker, suite: Suite) -> None:
+        """Sends what the worker's cache lacks of a suite."""
+        if suite.digest in worker.suites:
+            return
+        cache = self._bench.cache
+        cache.put_blob(suite.pack())
+        blobs: list[bytes] = []
+        for name in self._call(worker, remote.missing, sorted({suite.digest, *suite.blobs})):
+            if sum(map(len, blobs)) > _TRANSFER_BYTES:
+                self._call(worker, remote.receive, blobs)
+                blobs = []
+            blobs.append(cache.blob(name))
+        if blobs:
+            self._call(worker, remote.receive, blobs)
+        worker.suites.add(suite.digest)
 
     def _call(self, worker: _Worker, work: Callable[..., object], argument: object) -> list[str]:
-        result = self._link.call([worker.address], work, self._terms, argument).get(worker.address)
+        result = self._client.call([worker.address], work, self._settings, argument).get(worker.address)
         if isinstance(result, Exception):
             self._retire(worker, f"it could not take the tests ({result})")
             raise ConnectionError(f"the worker at {worker.address} could not take the tests ({result})")
@@ -175,11 +174,11 @@ class ClusterGraders:
         worker = next((worker for worker in self._workers.values() if task in worker.running), None)
         if worker is None:  # it was lost, and its job is already waiting again
             return
-        job, done = worker.running.pop(task), self._link.result(task)
+        job, done = worker.running.pop(task), self._client.result(task)
         if not isinstance(done, Done):
             worker.suites.clear()  # its cache may have been emptied
             self._retry(job, f"the worker at {worker.address} failed ({type(done).__name__}: {done})")
-            self._take_roll()
+            self._update_workers()
         elif done.report.verdict is Verdict.JE and not self._tries[id(job)]:  # the worker may be shutting down
             worker.suites.clear()
             self._retry(job, done.report.message)

@@ -5,9 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from judge.engine.evaluate import Known
@@ -22,7 +20,7 @@ from judge.model.suite import Suite
 _IDLE_SECONDS = 3
 
 
-class Terms(Struct, frozen=True, kw_only=True):
+class ClientSettings(Struct, frozen=True, kw_only=True):
     """How the client wants programs run."""
 
     open_bench: Callable[[Catalog, bool], Workbench]  # called on the worker, whose environment it reads
@@ -42,15 +40,6 @@ def release() -> str:
     return f"{version('course-judge')} (engine {ENGINE_VERSION})"
 
 
-def pack_suite(suite: Suite) -> bytes:
-    """Without the folder, which means nothing on another machine."""
-    return msgspec.msgpack.encode(suite, enc_hook=lambda _: "")
-
-
-def _unpack_suite(data: bytes) -> Suite:
-    return msgspec.msgpack.decode(data, type=Suite, dec_hook=lambda _, text: Path(text))
-
-
 class _Benches:
     """The workbench of each run. It closes when it falls idle, since a client may vanish without a word."""
 
@@ -61,15 +50,15 @@ class _Benches:
         self._timer: threading.Timer | None = None
 
     @contextmanager
-    def using(self, terms: Terms) -> Iterator[Workbench]:
+    def using(self, settings: ClientSettings) -> Iterator[Workbench]:
         with self._lock:
-            if terms.name not in self._open:
-                self._open[terms.name] = terms.open_bench(terms.catalog, terms.warm)
+            if settings.name not in self._open:
+                self._open[settings.name] = settings.open_bench(settings.catalog, settings.warm)
             self._users += 1
             if self._timer:
                 self._timer.cancel()
         try:
-            yield self._open[terms.name]
+            yield self._open[settings.name]
         finally:
             with self._lock:
                 self._users -= 1
@@ -88,8 +77,8 @@ class _Benches:
 _BENCHES = _Benches()
 
 
-def abilities(terms: Terms, languages: list[str]) -> Abilities:
-    with _BENCHES.using(terms) as bench:
+def abilities(settings: ClientSettings, languages: list[str]) -> Abilities:
+    with _BENCHES.using(settings) as bench:
         found = Abilities(release(), bench.runner.isolation, {}, {})
         for language in languages:
             try:
@@ -99,20 +88,20 @@ def abilities(terms: Terms, languages: list[str]) -> Abilities:
         return found
 
 
-def missing(terms: Terms, hashes: list[str]) -> list[str]:
-    with _BENCHES.using(terms) as bench:
+def missing(settings: ClientSettings, hashes: list[str]) -> list[str]:
+    with _BENCHES.using(settings) as bench:
         return [name for name in hashes if not bench.cache.has_blob(name)]
 
 
-def receive(terms: Terms, blobs: list[bytes]) -> None:
-    with _BENCHES.using(terms) as bench:
+def receive(settings: ClientSettings, blobs: list[bytes]) -> None:
+    with _BENCHES.using(settings) as bench:
         for blob in blobs:
             bench.cache.put_blob(blob)
 
 
-def grade(terms: Terms, suite: str, program: Program, known: dict[str, Known]) -> Done:
-    with _BENCHES.using(terms) as bench:
-        return do_job(bench, Job(_unpack_suite(bench.cache.blob(suite)), program, known))
+def grade(settings: ClientSettings, suite: str, program: Program, known: dict[str, Known]) -> Done:
+    with _BENCHES.using(settings) as bench, bench.runner.background():
+        return do_job(bench, Job(Suite.unpack(bench.cache.blob(suite)), program, known))
 
 
 async def on_thread(work: Callable[..., object], *args: object) -> object:

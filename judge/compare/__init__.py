@@ -1,1 +1,1 @@
-"""Compares an output with an answer, and says what differs. It works on bytes and does no I/O."""
+"""Compares an output with an answer, and says what differs. It needs the standard library alone."""

@@ -1,18 +1,37 @@
 """The comparison modes of problem.yaml, but for `checker`, which needs a program."""
 
+from typing import NamedTuple, Protocol
+
 from judge.compare import lines, words
-from judge.model.problem import Spec
-from judge.model.report import Ruling, Verdict
-
-ACCEPTED = Ruling(Verdict.AC)
 
 
-def compare(expected: bytes, output: bytes, spec: Spec) -> Ruling:
-    if spec.ignore_case:
+class CompareSettings(Protocol):
+    """The keys of a spec that say how output is compared."""
+
+    @property
+    def compare(self) -> str: ...
+    @property
+    def ignore_case(self) -> bool: ...
+    @property
+    def tolerance(self) -> float: ...
+    @property
+    def tolerance_kind(self) -> str: ...
+
+
+class Compared(NamedTuple):
+    verdict: str  # AC, WA or PE
+    message: str = ""
+
+
+ACCEPTED = Compared("AC")
+
+
+def compare(expected: bytes, output: bytes, settings: CompareSettings) -> Compared:
+    if settings.ignore_case:
         expected, output = expected.lower(), output.lower()
     if expected == output:
         return ACCEPTED
-    match spec.compare:
+    match settings.compare:
         case "exact":
             return _exact(expected, output)
         case "lines":
@@ -22,14 +41,15 @@ def compare(expected: bytes, output: bytes, spec: Spec) -> Ruling:
         case "tokens":
             difference = words.in_order(expected, output)
         case "float":
-            difference = words.in_order(expected, output, words.Tolerance.of(spec))
-        case "checker":
+            tolerance = words.Tolerance.of(settings.tolerance, settings.tolerance_kind)
+            difference = words.in_order(expected, output, tolerance)
+        case _:
             raise ValueError("a checker program has to judge this output")
-    return Ruling(Verdict.WA, difference) if difference else ACCEPTED
+    return Compared("WA", difference) if difference else ACCEPTED
 
 
-def _exact(expected: bytes, output: bytes) -> Ruling:
+def _exact(expected: bytes, output: bytes) -> Compared:
     difference = lines.first_difference(expected, output)
     if words.differ_in_white_space_alone(expected, output):
-        return Ruling(Verdict.PE, f"only white space differs; {difference}")
-    return Ruling(Verdict.WA, difference)
+        return Compared("PE", f"only white space differs; {difference}")
+    return Compared("WA", difference)

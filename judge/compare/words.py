@@ -5,11 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress
 from operator import ne
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from judge.compare.quoting import common_prefix, contrast
-from judge.model.problem import Spec
 
 _WHITE_SPACE = b" \t\n\r\v\f"
 _PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
@@ -19,14 +17,14 @@ _ROUNDING = 1e-15  # more than the relative error of reading two doubles and sub
 _STEP = 16384
 
 
-class Tolerance(Struct, frozen=True):
+class Tolerance(NamedTuple):
     absolute: float
     relative: float
 
     @classmethod
-    def of(cls, spec: Spec) -> "Tolerance":
-        absolute = 0.0 if spec.tolerance_kind == "relative" else spec.tolerance
-        relative = 0.0 if spec.tolerance_kind == "absolute" else spec.tolerance
+    def of(cls, tolerance: float, kind: str) -> "Tolerance":
+        absolute = 0.0 if kind == "relative" else tolerance
+        relative = 0.0 if kind == "absolute" else tolerance
         return cls(absolute, relative)
 
     def admits(self, wanted: bytes, got: bytes) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from judge.engine.evaluate import recall, scored, test_key, unjudged
 from judge.engine.jobs import Done, Graders, Job
@@ -20,9 +20,6 @@ from judge.files.cache import Cache
 from judge.model.program import Program, digest
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
-
-# Every other field of a problem counts towards a result's key, so that a new one cannot be forgotten.
-_NO_BEARING = {"name", "folder", "title", "groups", "validator", "visualiser", "starter", "attachments", "languages"}
 
 
 class Batch(Struct, frozen=True):
@@ -44,7 +41,7 @@ class _Stored(Struct, frozen=True):
 
 
 def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: Cache, progress: Progress) -> Batch:
-    distinct = {(suite.problem.name, program.digest): (suite, program) for suite, program in work}
+    distinct = {(suite.name, program.digest): (suite, program) for suite, program in work}
     setups = cache(graders.setups)
     reports = {}
     jobs = []
@@ -60,15 +57,15 @@ def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: 
         for job, done in graders.grade(jobs):
             report = replace(done.report, notes=tuple(n for n in done.report.notes if n not in job.program.notes))
             _store(store, job, replace(done, report=report))
-            reports[job.suite.problem.name, job.program.digest] = report
+            reports[job.suite.name, job.program.digest] = report
             progress(len(reports), len(distinct))
     return Batch(reports, len(jobs))
 
 
 def _key(suite: Suite, program: Program, setup: str) -> str:
-    rules = {name: value for name, value in asdict(suite.problem).items() if name not in _NO_BEARING}
-    settings = (suite.problem.settings(program.language), suite.included.get(program.language))
-    return digest("result", ENGINE_VERSION, rules, settings, suite.checker, suite.interactor, program.digest, setup)
+    """All the rules count, but for those of other languages."""
+    rules = replace(suite.rules, languages={program.language: suite.rules.for_language(program.language)})
+    return digest("result", ENGINE_VERSION, rules, program.digest, setup)
 
 
 def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:

@@ -78,11 +78,11 @@ def scored(suite: Suite, program: Program, results: tuple[TestResult, ...]) -> R
     except JudgeError as error:
         groups, causes = (), [str(error)]
     return Report(
-        problem=suite.problem.name,
+        problem=suite.name,
         language=program.language,
         verdict=Verdict.JE if causes else first_failure(results),
         score=None if causes else round(sum(group.score for group in groups), 6),
-        max_score=suite.problem.max_score,
+        max_score=suite.max_score,
         isolation="",
         tests=results,
         groups=groups,

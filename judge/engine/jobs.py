@@ -6,8 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from judge.engine.evaluate import Known, evaluate, unjudged
-from judge.engine.parallel import as_finished
-from judge.engine.pinning import own_core
+from judge.engine.parallel import as_finished, own_core
 from judge.engine.workbench import Workbench
 from judge.model.errors import JudgeError
 from judge.model.program import Program, digest
@@ -54,9 +53,8 @@ def do_job(bench: Workbench, job: Job) -> Done:
 
 
 class LocalGraders:
-    def __init__(self, bench: Workbench, threads: int) -> None:
+    def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self._threads = threads
 
     def setups(self, language: str) -> set[str]:
         try:
@@ -65,4 +63,8 @@ class LocalGraders:
             return set()
 
     def grade(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Done]]:
-        return as_finished(lambda job: do_job(self._bench, job), jobs, self._threads)
+        return as_finished(self._do, jobs, self._bench.machine.jobs)
+
+    def _do(self, job: Job) -> Done:
+        with self._bench.runner.background():
+            return do_job(self._bench, job)

@@ -1,13 +1,20 @@
 """Work on several threads. Threads are enough, since the programs that they wait for are other processes."""
 
 import os
+import socket
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# A socket's name, which other threads, judges and Dask workers see, and which ends with us. Nothing listens.
+_CLAIM = "\0course-judge-core"
 
 # Called with the number of steps done and the number in all.
 Progress = Callable[[int, int], None]
@@ -51,3 +58,36 @@ def as_finished(work: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterat
                 running.update((pool.submit(work, item), item) for item in islice(waiting, 1))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def own_core() -> Iterator[None]:
+    """Keeps this thread, and so the programs that it runs, on a core of its own, if one is free.
+
+    A short test passes from the judge to a worker to the program and back. On one core each hand-over is a switch;
+    across cores it is a wake-up, and often a wait behind another thread's program. Threads started inside would
+    share the core, so start none.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    with socket.socket(socket.AF_UNIX) as claim:
+        current = _current_core()  # the kernel's own choice, which avoids busy cores and their twins
+        for core in sorted(allowed, key=lambda core: core != current):
+            with suppress(OSError):
+                claim.bind(f"{_CLAIM}-{core}")
+                os.sched_setaffinity(0, {core})
+                break
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                os.sched_setaffinity(0, allowed)
+
+
+def _current_core() -> int | None:
+    try:
+        return int(Path("/proc/thread-self/stat").read_bytes().rpartition(b")")[2].split()[36])
+    except (OSError, IndexError):
+        return None

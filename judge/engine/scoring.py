@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from judge.model.errors import JudgeError
-from judge.model.problem import SAMPLE, Group
+from judge.model.problem import SAMPLE
 from judge.model.report import GroupResult, Ruling, TestResult, Verdict
-from judge.model.suite import Suite, Test
+from judge.model.suite import GroupRules, Suite, Test
 from judge.model.text import points
 
 _SKIPPED = Ruling(Verdict.SKIPPED)
@@ -18,7 +18,7 @@ def skipped(test: Test) -> TestResult:
 
 def walk(suite: Suite, run: Callable[[Test], TestResult]) -> tuple[TestResult, ...]:
     """A result for every test. `run` is called only for those that could still change the score."""
-    groups = {group.name: group for group in suite.problem.groups}
+    groups = {group.name: group for group in suite.groups}
     failed: set[str] = set()
     closed: set[str] = set()
     results = []
@@ -36,7 +36,7 @@ def walk(suite: Suite, run: Callable[[Test], TestResult]) -> tuple[TestResult, .
     return tuple(results)
 
 
-def _ends_group(group: Group | None, verdict: Verdict) -> bool:
+def _ends_group(group: GroupRules | None, verdict: Verdict) -> bool:
     if group is None:  # each failed sample teaches something, but a second time-out only costs time
         return verdict is Verdict.TLE
     return group.scoring == "all" and verdict is not Verdict.AC
@@ -51,10 +51,10 @@ def score_groups(suite: Suite, results: Sequence[TestResult]) -> tuple[GroupResu
     by_group = defaultdict(list)
     for result in results:
         by_group[result.group].append(result)
-    return tuple(_score(group, by_group[group.name]) for group in suite.problem.groups)
+    return tuple(_score(group, by_group[group.name]) for group in suite.groups)
 
 
-def _score(group: Group, results: list[TestResult]) -> GroupResult:
+def _score(group: GroupRules, results: list[TestResult]) -> GroupResult:
     worth = group.points if group.scoring == "all" else group.points / max(1, len(results))
     earned = [_earned(result, worth) for result in results]
     return GroupResult(

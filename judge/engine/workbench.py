@@ -1,18 +1,18 @@
 """All that it takes to run programs on this machine: a sandbox, a builder and a cache."""
 
-import math
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import copy
+from collections.abc import Iterable
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from judge.engine.parallel import cores
+from judge.engine.scheduler import Scheduler
 from judge.files.cache import Cache
 from judge.languages.building.builder import Builder, CompileError, Executable
 from judge.languages.catalog import Catalog
 from judge.model.errors import JudgeError, Warn
-from judge.model.run import Dialogue, Isolation, Profile, Runner, RunOutcome, RunRequest
+from judge.model.run import Isolation, Profile
 from judge.model.suite import Command
 from judge.sandbox.runner import Sandbox
 
@@ -27,58 +27,8 @@ class Machine(Struct, frozen=True, kw_only=True):
     search_path: str  # where toolchains are looked for
     isolation: Isolation | None = None  # None for the best that is within reach
     warm: bool = True
+    jobs: int = field(default_factory=cores)  # programs at a time
     hidden: tuple[Path, ...] = ()  # what no program may see, wherever it lies
-
-
-class SharedRunner:
-    """A runner that many threads use at once, and that one of them can have to itself."""
-
-    def __init__(self, runner: Runner) -> None:
-        self.max_at_once: float = math.inf
-        self._runner = runner
-        self._change = threading.Condition()
-        self._running = 0
-        self._owner: int | None = None
-
-    @property
-    def isolation(self) -> Isolation:
-        return self._runner.isolation
-
-    def run(self, request: RunRequest) -> RunOutcome:
-        with self._turn():
-            return self._runner.run(request)
-
-    def interact(self, submission: RunRequest, interactor: RunRequest) -> Dialogue:
-        with self._turn():
-            return self._runner.interact(submission, interactor)
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Waits for the runs under way, and holds back those of other threads."""
-        with self._change:
-            self._change.wait_for(lambda: self._owner is None)
-            self._owner = threading.get_ident()
-        try:
-            with self._change:
-                self._change.wait_for(lambda: self._running == 0)
-            yield
-        finally:
-            with self._change:
-                self._owner = None
-                self._change.notify_all()
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        me = threading.get_ident()
-        with self._change:
-            self._change.wait_for(lambda: self._owner in (None, me) and self._running < self.max_at_once)
-            self._running += 1
-        try:
-            yield
-        finally:
-            with self._change:
-                self._running -= 1
-                self._change.notify_all()
 
 
 class Workbench:
@@ -94,8 +44,22 @@ class Workbench:
             hidden=(*machine.hidden, machine.cache_dir, Path(__file__).resolve().parent.parent),
         )
         self._sandbox.start()  # a worker comes up while we read the problem
-        self.runner = SharedRunner(self._sandbox)
-        self.builder = Builder(catalog, self.runner, machine.cache_dir, machine.search_path)
+        self.runner = Scheduler(self._sandbox, machine.jobs)
+        self.builder = self._builder(catalog)
+
+    def with_catalog(self, catalog: Catalog) -> "Workbench":
+        """The same sandbox and cache with another table of languages. Closing either closes both."""
+        other = copy.copy(self)
+        other.catalog = catalog
+        other.builder = self._builder(catalog)
+        return other
+
+    def hide(self, paths: Iterable[Path]) -> None:
+        """Keeps these paths from every program that starts from now on."""
+        self._sandbox.hide(paths)
+
+    def _builder(self, catalog: Catalog) -> Builder:
+        return Builder(catalog, self.runner, self.machine.cache_dir, self.machine.search_path)
 
     def close(self) -> None:
         self._sandbox.close()

@@ -1,5 +1,6 @@
 """A problem as problem.yaml states it. The reader and the JSON Schema are both derived from these types."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -9,6 +10,28 @@ from judge.model.run import Limits
 
 SAMPLE = "sample"  # the group that the samples form
 MANIFEST = "manifest.json"  # lies among the folders of the hidden groups
+
+CompareMode = Literal["exact", "unordered", "lines", "tokens", "float", "checker"]
+ToleranceKind = Literal["either", "absolute", "relative"]
+Protocol = Literal["kattis", "testlib"]
+Scoring = Literal["all", "each"]
+
+
+class Kind(StrEnum):
+    """A kind of test. engine/kinds runs each, and the other packages ask these properties."""
+
+    STREAMS = "streams"
+    INTERACTION = "interaction"
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether a test has an expected output, which the reference can give for any input."""
+        return self is Kind.STREAMS
+
+    @property
+    def sample_suffix(self) -> str:
+        """That of the sample files which students see. An interactor's input may hold what they must find out."""
+        return ".interaction" if self is Kind.INTERACTION else ".in"
 
 
 def _doc(text: str) -> Meta:
@@ -44,7 +67,7 @@ class Group(Section, frozen=True, kw_only=True):
     name: Annotated[str, _doc("Shown to students, and used as a folder name.")]
     points: Annotated[float, Meta(ge=0, description="What the group is worth.")]
     tests: Annotated[tuple[TestSource, ...], Meta(min_length=1, description="The hidden tests, in order.")]
-    scoring: Annotated[Literal["all", "each"], _doc("all: every test must pass. each: pro rata.")] = "all"
+    scoring: Annotated[Scoring, _doc("all: every test must pass. each: pro rata.")] = "all"
     hint: Annotated[str, _doc("Shown to a student who fails the group.")] = ""
     requires: Annotated[tuple[str, ...], _doc("Earlier groups, or sample, that must pass first.")] = ()
     validator: Annotated[tuple[str, ...], _doc("Further validators, for this group's tests alone.")] = ()
@@ -78,18 +101,14 @@ class Spec(Section, frozen=True, kw_only=True):
 
     title: Annotated[str, _doc("Shown on pages; the folder's name by default.")] = ""
     limits: Limits = Limits()
-    compare: Annotated[
-        Literal["exact", "unordered", "lines", "tokens", "float", "checker"], _doc("How output is compared.")
-    ] = "exact"
+    compare: Annotated[CompareMode, _doc("How output is compared.")] = "exact"
     tolerance: Annotated[float, Meta(ge=0, description="With float: the error that is allowed.")] = 1e-6
-    tolerance_kind: Annotated[
-        Literal["either", "absolute", "relative"], _doc("With float: how the error is measured.")
-    ] = "either"
+    tolerance_kind: Annotated[ToleranceKind, _doc("With float: how the error is measured.")] = "either"
     ignore_case: Annotated[bool, _doc("Treat ASCII capitals and small letters as equal.")] = False
     allow_prompts: Annotated[bool, _doc("Ignore prompts for input in the program's output.")] = False
     checker: Annotated[str | None, _doc("With compare: checker, the program and its arguments.")] = None
     interactor: Annotated[str | None, _doc("The program that talks to the submission.")] = None
-    protocol: Annotated[Literal["kattis", "testlib"], _doc("How checker and interactor are called.")] = "kattis"
+    protocol: Annotated[Protocol, _doc("How checker and interactor are called.")] = "kattis"
     validator: Annotated[tuple[str, ...], _doc("Programs that exit with 0 or 42 on a valid input.")] = ()
     visualiser: Annotated[str | None, _doc("A program that draws an input and its answer as SVG.")] = None
     starter: Annotated[str | None, _doc("A file for students to start from; it is published.")] = None
@@ -111,6 +130,10 @@ class Problem(Spec, frozen=True, kw_only=True):
     folder: Path
 
     @property
+    def kind(self) -> Kind:
+        return Kind.INTERACTION if self.interactor else Kind.STREAMS
+
+    @property
     def max_score(self) -> float:
         return round(sum(group.points for group in self.groups), 6)
 
@@ -118,8 +141,7 @@ class Problem(Spec, frozen=True, kw_only=True):
         return self.languages.get(language, LanguageSettings())
 
     def limits_for(self, language: str) -> Limits:
-        time = self.limits.time * self.settings(language).time_factor
-        return Limits(time, self.limits.memory, self.limits.output)
+        return self.limits.scaled(self.settings(language).time_factor)
 
 
 class Sample(Struct, frozen=True):

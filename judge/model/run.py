@@ -22,6 +22,9 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
         """Seconds on the clock, not counting those spent queueing for a busy processor."""
         return self.time * 1.5 + 1
 
+    def scaled(self, time_factor: float) -> "Limits":
+        return Limits(self.time * time_factor, self.memory, self.output)
+
 
 class Isolation(StrEnum):
     """The levels of protection, weakest first."""

@@ -1,17 +1,71 @@
-"""A problem made ready for judging. It names its data by content hash, so it can travel to another machine."""
+"""A problem made ready for judging, in a form that can travel to another machine.
 
+A suite holds the rules, the points and the hashes of its data. It holds nothing of the author's spec and no path, so
+a suite from which some tests were left out knows nothing of them.
+"""
+
+import hashlib
+from functools import cached_property
+
+import msgspec
 from msgspec import Struct
 
-from judge.model.problem import Problem
+from judge.model.problem import SAMPLE, CompareMode, Files, Kind, Protocol, Scoring, ToleranceKind
 from judge.model.program import Program, SourceFile
+from judge.model.run import Limits
 
 
 class Command(Struct, frozen=True):
-    """A staff program with its arguments."""
+    """One of a problem's own programs, with its arguments."""
 
     label: str  # how messages name it, such as "checker check.py"
     program: Program
     args: tuple[str, ...] = ()
+
+
+class LanguageRules(Struct, frozen=True, kw_only=True):
+    flags: tuple[str, ...] = ()
+    time_factor: float = 1.0
+    included: tuple[SourceFile, ...] = ()  # added to every submission
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    """All that decides a program's verdict on one test. The spec's keys of the same names explain the fields."""
+
+    kind: Kind = Kind.STREAMS
+    limits: Limits = Limits()
+    files: Files = Files()
+    compare: CompareMode = "exact"
+    tolerance: float = 0.0
+    tolerance_kind: ToleranceKind = "either"
+    ignore_case: bool = False
+    allow_prompts: bool = False
+    protocol: Protocol = "kattis"
+    checker: Command | None = None
+    interactor: Command | None = None
+    allowed_languages: tuple[str, ...] = ()
+    languages: dict[str, LanguageRules] = {}
+
+    @property
+    def commands(self) -> list[Command]:
+        """The problem's programs that rule on a run. Without any, the output is compared with the answer."""
+        return [command for command in (self.checker, self.interactor) if command]
+
+    def for_language(self, language: str) -> LanguageRules:
+        return self.languages.get(language, LanguageRules())
+
+    def limits_for(self, language: str) -> Limits:
+        return self.limits.scaled(self.for_language(language).time_factor)
+
+
+class GroupRules(Struct, frozen=True, kw_only=True):
+    """How the tests of one group earn points."""
+
+    name: str
+    points: float
+    scoring: Scoring = "all"
+    requires: tuple[str, ...] = ()
+    hint: str = ""
 
 
 class Test(Struct, frozen=True):
@@ -23,9 +77,33 @@ class Test(Struct, frozen=True):
     checker_args: tuple[str, ...] | None = None  # those of its group
 
 
-class Suite(Struct, frozen=True):
-    problem: Problem
-    tests: tuple[Test, ...]  # the samples first
-    checker: Command | None = None
-    interactor: Command | None = None
-    included: dict[str, tuple[SourceFile, ...]] = {}  # by language
+class Suite(Struct, frozen=True, dict=True, weakref=True):
+    name: str  # the problem's
+    rules: Rules
+    groups: tuple[GroupRules, ...] = ()  # without the samples
+    tests: tuple[Test, ...] = ()  # the samples first
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(group.points for group in self.groups), 6)
+
+    @property
+    def hidden_tests(self) -> list[Test]:
+        return [test for test in self.tests if test.group != SAMPLE]
+
+    @property
+    def blobs(self) -> set[str]:
+        """The hashes of the data that has to travel with it."""
+        return {blob for test in self.tests for blob in (test.input, test.answer)}
+
+    @cached_property
+    def digest(self) -> str:
+        """The hash of the packed suite, which is also its name as a blob."""
+        return hashlib.sha256(self.pack()).hexdigest()
+
+    def pack(self) -> bytes:
+        return msgspec.msgpack.encode(self, order="deterministic")
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "Suite":
+        return msgspec.msgpack.decode(data, type=cls)

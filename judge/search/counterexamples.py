@@ -12,8 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from judge.engine.contestant import Contestant
-from judge.engine.parallel import Progress, as_finished
-from judge.engine.pinning import own_core
+from judge.engine.parallel import Progress, as_finished, own_core
 from judge.engine.workbench import ENGINE_VERSION
 from judge.files.cache import content_hash
 from judge.languages.building.builder import CompileError
@@ -74,7 +73,7 @@ def find_counterexamples(
         require_searchable(programs)
     except InputError as error:
         if audit:
-            programs.bench.warn(Diagnostic(f"{suite.problem.name} cannot be audited: {error}"))
+            programs.bench.warn(Diagnostic(f"{suite.name} cannot be audited: {error}"))
         return {}
     return _Finder(programs, suite).find(cases, jobs, progress)
 
@@ -93,7 +92,7 @@ class _Finder:
         self._bench = programs.bench
         self._pool = Pool(programs)
         self._faults: set[str] = set()
-        self._hidden = [test for test in suite.tests if test.group != SAMPLE]
+        self._hidden = suite.hidden_tests
         self._leads: dict[tuple[Verdict, ...], _Found] = {}  # changed between the two waves alone
 
     def find(self, cases: list[_Case], jobs: int, progress: Progress) -> dict[str, Counterexample]:
@@ -106,7 +105,7 @@ class _Finder:
                 progress(len(found), len(cases))
             self._leads = {cases[index].symptoms: found[index] for index in leaders if found[index].example}
         for fault in sorted({*self._faults, *self._pool.faults.values()})[:_FAULTS_SHOWN]:
-            self._bench.warn(Diagnostic(f"{self._suite.problem.name}: in the search for counterexamples, {fault}"))
+            self._bench.warn(Diagnostic(f"{self._suite.name}: in the search for counterexamples, {fault}"))
         if any(result.example and cases[index].effort is AUDIT for index, result in found.items()):
             self._pool.warn_if_unvalidated()
         return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
@@ -115,7 +114,8 @@ class _Finder:
         try:
             effort = asdict(case.effort) | {"verdicts": sorted(case.effort.verdicts)}
             key = digest(self._rules, effort, case.program.digest, self._bench.builder.toolchain(case.program.language))
-            return self._bench.cache.remember(key, _Found, lambda: self._search(case))
+            with self._bench.runner.background():
+                return self._bench.cache.remember(key, _Found, lambda: self._search(case))
         except (CompileError, InputError, JudgeError) as error:
             self._faults.add(str(error))
             return _Found()
@@ -152,17 +152,17 @@ class _Finder:
     @cached_property
     def _rules(self) -> str:
         """All that a search depends on, but for the program. Points and hints are not part of it."""
-        programs, problem = self._programs, self._suite.problem
+        programs, problem = self._programs, self._programs.problem
         commands = [
             programs.reference,
             *(programs.command("generator", source) for source in sources(problem)),
             *(command for group in problem.groups for command in programs.validators(group.name)),
             *([programs.command("visualiser", problem.visualiser)] if problem.visualiser else []),
-            *filter(None, [self._suite.checker]),
+            *self._suite.rules.commands,
         ]
         settings = asdict(problem) | dict.fromkeys(("folder", "groups", "title", "starter", "attachments"))
         hidden = sorted(test.input for test in self._hidden)
-        extras = self._suite.included, [group.checker_args for group in problem.groups]
+        extras = self._suite.rules, [group.checker_args for group in problem.groups]
         versions = _SEARCH_VERSION, ENGINE_VERSION
         return digest("counterexample", versions, settings, extras, [*map(identity, commands)], hidden)
 

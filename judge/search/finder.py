@@ -6,7 +6,8 @@ from itertools import islice
 
 from msgspec import Struct
 
-from judge.engine.contestant import Attempt, Contestant
+from judge.engine.contestant import Contestant
+from judge.engine.kinds.base import Attempt
 from judge.engine.parallel import Progress
 from judge.files.cache import content_hash
 from judge.model.report import Verdict

@@ -35,7 +35,7 @@ def sources(problem: Problem) -> list[str]:
 def require_searchable(programs: ProblemPrograms) -> None:
     """Raises InputError with all that the problem lacks."""
     problem = programs.problem
-    if problem.interactor:
+    if not problem.kind.has_answers:
         message = f"{problem.name} is interactive, so there is no reference output to compare with"
         raise InputError(Diagnostic(message, fix="judge run tries a program against the interactor"))
     lacks = []

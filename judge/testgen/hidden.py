@@ -17,7 +17,7 @@ FORMAT = 1
 OWN_TESTS = f"move your own tests to the problem's folder, and list them under 'files:' in {SPEC_FILE}"
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class ManifestEntry(Struct, frozen=True, kw_only=True):
     """One hidden test. Each value is a hash, or empty for a step that is still to be taken."""
 
     input: str = ""
@@ -26,10 +26,14 @@ class Entry(Struct, frozen=True, kw_only=True):
     checked_by: str = ""  # the validators, and the input that they passed
     answered_by: str = ""  # the reference, and the input that it answered
 
+    @property
+    def complete(self) -> bool:
+        return bool(self.checked_by and self.answer)
+
 
 class _Manifest(Struct, frozen=True):
     format: int
-    tests: dict[str, Entry]
+    tests: dict[str, ManifestEntry]
 
 
 class HiddenFolder:
@@ -45,7 +49,7 @@ class HiddenFolder:
         # What is on disk and whole. An edited or missing file counts as never made.
         self.entries = {name: self._surviving(name, entry) for name, entry in self._listed.items()}
 
-    def _surviving(self, name: str, entry: Entry) -> Entry:
+    def _surviving(self, name: str, entry: ManifestEntry) -> ManifestEntry:
         if not self._adopt(f"{name}.in", entry.input):
             entry = msgspec.structs.replace(entry, input="", made_from="")
         if not self._adopt(f"{name}.ans", entry.answer):
@@ -61,12 +65,12 @@ class HiddenFolder:
             return False
         return content_hash(data) == expected and bool(self._cache.put_blob(data))
 
-    def update(self, entries: dict[str, Entry]) -> None:
+    def update(self, entries: dict[str, ManifestEntry]) -> None:
         """Makes the folder hold these tests. Files that we did not make stay, if need be under another name."""
         if entries == self.entries and self._path.exists():
             return
         for name, entry in entries.items():
-            old = self.entries.get(name, Entry())
+            old = self.entries.get(name, ManifestEntry())
             for end, ours, wanted in ((".in", old.input, entry.input), (".ans", old.answer, entry.answer)):
                 if not ours:
                     self._keep(self._folder / f"{name}{end}", unless=wanted)

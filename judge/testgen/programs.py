@@ -27,7 +27,7 @@ TRUSTED_LIMITS = Limits(time=20, memory=2 * GIB, output=256 * MIB)
 
 
 class ProgramFailure(JudgeError):
-    """A staff program failed on one input or with one set of arguments. The judge itself is sound."""
+    """One of a problem's programs failed on one input or with one set of arguments. The judge itself is sound."""
 
 
 class Rejection(Exception):
@@ -104,8 +104,8 @@ class ProblemPrograms:
         return complaint
 
     def answer(self, data: bytes, seconds: float = 0) -> bytes:
-        """What the reference prints. An interactor judges by itself, so there the answer is empty."""
-        if self.problem.interactor:
+        """What the reference prints. It is empty for a kind of test that has no answers."""
+        if not self.problem.kind.has_answers:
             return b""
         own = self.problem.limits
         limits = Limits(seconds or max(10, 5 * own.time), max(TRUSTED_LIMITS.memory, own.memory), TRUSTED_LIMITS.output)
@@ -119,7 +119,7 @@ class ProblemPrograms:
 
     @cached_property
     def _answerer(self) -> str:
-        return "" if self.problem.interactor else digest(identity(self.reference), self.problem.files)
+        return digest(identity(self.reference), self.problem.files) if self.problem.kind.has_answers else ""
 
     def picture(self, data: bytes, answer: bytes, *, repeated: bool = False) -> str:
         """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing. `repeated`: others follow."""

@@ -68,7 +68,7 @@ texts = st.text("aAb<& \t\r\n", max_size=12)
 def test_accepted_output_has_no_marks_and_no_text_is_lost(expected, output, mode, ignore_case):
     spec = {"compare": mode, "ignore_case": ignore_case}
     result = shown(expected, output, **spec)
-    if compare(expected.encode(), output.encode(), replace(MAZE, **spec)).verdict is Verdict.AC:
+    if compare(expected.encode(), output.encode(), replace(MAZE, **spec)).verdict == Verdict.AC:
         assert not result.legend
     elif mode != "tokens":
         assert result.legend

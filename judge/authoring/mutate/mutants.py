@@ -46,8 +46,8 @@ def originals(programs: ProblemPrograms, suite: Suite) -> list[Solution]:
         if solution.promise.accepted and programs.bench.catalog.get(solution.program.language).family == "python"
     }
     if not found:
-        message = f"{suite.problem.name} has no reference or accepted solution in Python to make mutants of"
-        raise InputError(Diagnostic(message, fix=f"add one to {suite.problem.folder / 'solutions' / 'AC'}"))
+        message = f"{programs.problem.name} has no reference or accepted solution in Python to make mutants of"
+        raise InputError(Diagnostic(message, fix=f"add one to {programs.problem.folder / 'solutions' / 'AC'}"))
     return [*found.values()][::-1]
 
 

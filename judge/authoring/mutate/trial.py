@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from judge.authoring.mutate.mutants import Mutant, choose_mutants, originals
 from judge.authoring.verify.solutions import Solution
 from judge.engine.contestant import Contestant
-from judge.engine.parallel import Progress, as_finished, cores
-from judge.engine.pinning import own_core
+from judge.engine.parallel import Progress, as_finished, cores, own_core
 from judge.languages.building.builder import CompileError
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import SAMPLE
@@ -61,7 +60,7 @@ def measure_strength(programs: ProblemPrograms, suite: Suite, *, most: int, runs
     sound = [s for s, passes in as_finished(trial.time_original, originals(programs, suite), cores()) if passes]
     solutions = sorted(sound, key=lambda solution: (not solution.is_reference, solution.name))
     if not solutions:
-        raise InputError(f"no Python solution of {suite.problem.name} passes its tests; see judge verify")
+        raise InputError(f"no Python solution of {suite.name} passes its tests; see judge verify")
     mutants, possible = choose_mutants(solutions, most)
     results = {}
     for index, result in as_finished(lambda index: trial.run(mutants[index]), range(len(mutants)), cores()):
@@ -87,7 +86,7 @@ class _Trial:
         self._bench = programs.bench
         self._runs = runs
         # A mutant that fails a sample alone would still get full marks, unless some group requires the samples.
-        required = any(SAMPLE in group.requires for group in suite.problem.groups)
+        required = any(SAMPLE in group.requires for group in suite.groups)
         self._tests = [test for test in suite.tests if required or test.group != SAMPLE]
         self._times: dict[str, dict[Test, float]] = {}
         self._kills: Counter[Test] = Counter()  # it decides the order of the tests, and never a result

@@ -34,7 +34,7 @@ def verify(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Pro
     verdicts, rows = check_verdicts(solutions, reports)
     findings = [
         *doubts,
-        *(Finding(Level.WARNING, str(stray)) for stray in strays(programs.problem_set, suite)),
+        *(Finding(Level.WARNING, str(stray)) for stray in strays(programs.problem_set, programs.problem, suite)),
         *_guarded(lambda: check_validity(programs, suite)),
         *_guarded(lambda: check_invalid_inputs(programs)),
         *check_duplicates(programs, suite),

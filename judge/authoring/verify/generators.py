@@ -5,6 +5,7 @@ from collections.abc import Callable
 from judge.authoring.verify.findings import Finding, Level, or_passed
 from judge.engine.parallel import as_finished, cores
 from judge.files.cache import content_hash
+from judge.model.problem import Problem
 from judge.model.suite import Suite
 from judge.model.text import counted
 from judge.testgen.programs import ProblemPrograms, ProgramFailure
@@ -14,21 +15,21 @@ _REPEATED = 3  # tests of each command that are made again
 _OTHER_SEEDS = 20  # enough that a generator with two possible outputs shows both
 
 
-def commands(suite: Suite) -> dict[str, int]:
+def commands(problem: Problem) -> dict[str, int]:
     """Each `generate` command, with the most tests that it is asked for."""
-    sources = sorted((source for group in suite.problem.groups for source in group.tests), key=lambda s: s.count)
+    sources = sorted((source for group in problem.groups for source in group.tests), key=lambda s: s.count)
     return {source.generate: source.count for source in sources if source.generate}
 
 
 def check_generators(programs: ProblemPrograms, suite: Suite, secret: Callable[[], bytes]) -> list[Finding]:
-    counts = commands(suite)
+    counts = commands(programs.problem)
     if not counts:
         return []
     made = {text: {test.input for test in suite.tests if test.origin == text} for text in counts}
 
     def output(text: str, key: bytes, repeat: int) -> str:
         return content_hash(
-            programs.generate(programs.generator(text, seed_for(key, suite.problem.name, text, repeat)))
+            programs.generate(programs.generator(text, seed_for(key, programs.problem.name, text, repeat)))
         )
 
     def repeats(text: str) -> bool:

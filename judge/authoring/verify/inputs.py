@@ -56,12 +56,12 @@ def check_duplicates(programs: ProblemPrograms, suite: Suite) -> list[Finding]:
     shared = [tests for tests in duplicates(suite) if len({test.group for test in tests}) == len(tests)]
     copies = {test for tests in shared for test in tests[1:]}
     rest = replace(suite, tests=tuple(test for test in suite.tests if test not in copies))
-    warnings = [text.removeprefix(f"{suite.problem.name}: ") for text in pitfalls(rest, programs.bench.cache)]
+    warnings = [text.removeprefix(f"{suite.name}: ") for text in pitfalls(rest, programs.bench.cache)]
     if shared:  # subtasks may share dozens of tests
         more = f" (and {counted(len(shared) - 1, 'more input')} that groups share)" if len(shared) > 1 else ""
         warnings.append(f"{', '.join(test.name for test in shared[0])} are duplicates in different groups{more}")
     findings = [Finding(Level.WARNING, text) for text in warnings]
-    for group in suite.problem.groups:
+    for group in programs.problem.groups:
         entries = Counter(source.generate or source.files or repr(source.input) for source in group.tests)
         findings += [
             Finding(Level.ERROR, f"group {group.name} lists {entry[:80]} {times} times, which makes duplicates")

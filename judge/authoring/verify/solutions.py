@@ -30,11 +30,11 @@ class Solution(Struct, frozen=True):
 def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Solution], list[Finding]]:
     """The programs that can be run, the reference first, and a finding for each of the others."""
     solutions, findings = [], []
-    if programs.problem_set.reference(suite.problem.name):
+    if programs.problem_set.reference(suite.name):
         solutions.append(reference_solution(programs, suite))
     else:
         findings.append(Finding(Level.NOTE, "there is no reference, so the stored answers are taken on trust"))
-    for filed in filed_solutions(suite.problem):
+    for filed in filed_solutions(programs.problem):
         try:
             solutions.append(_load(programs, suite, filed))
         except (InputError, JudgeError) as error:
@@ -44,8 +44,8 @@ def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Soluti
 
 def reference_solution(programs: ProblemPrograms, suite: Suite) -> Solution:
     """The reference is held to the limits, but not to the languages and flags that are set for students."""
-    languages = {name: replace(settings, flags=()) for name, settings in suite.problem.languages.items()}
-    free = replace(suite, problem=replace(suite.problem, allowed_languages=(), languages=languages))
+    languages = {name: replace(settings, flags=()) for name, settings in suite.rules.languages.items()}
+    free = replace(suite, rules=replace(suite.rules, allowed_languages=(), languages=languages))
     program = programs.reference.program
     return Solution(f"reference/{program.main.name}", program, PROMISES["ac"], free, is_reference=True)
 
@@ -54,7 +54,7 @@ def _load(programs: ProblemPrograms, suite: Suite, filed: Filed) -> Solution:
     if filed.promise is None:
         fix = suggest(filed.name, PROMISES) if filed.path.is_dir() else "move it into AC/, WA/, TLE/ or the like"
         raise InputError(f"solutions are filed in folders named after a verdict; {fix}")
-    program = load_program(filed.path, programs.bench.catalog, problem=suite.problem)
+    program = load_program(filed.path, programs.bench.catalog, problem=programs.problem)
     programs.bench.builder.toolchain(program.language)
     return Solution(filed.name, program, filed.promise, suite)
 
@@ -77,12 +77,10 @@ def run_solutions(programs: ProblemPrograms, solutions: list[Solution], progress
 def run_skipped(programs: ProblemPrograms, solution: Solution, report: Report) -> Report:
     """The report with a result for the hidden tests after a group's first failure, too."""
     suite = solution.suite
-    groups = tuple(replace(group, scoring="each", requires=()) for group in suite.problem.groups)
+    groups = tuple(replace(group, scoring="each", requires=()) for group in suite.groups)
     results = zip(suite.tests, report.tests, strict=True)
     known = {test_key(test): result for test, result in results if result.verdict is not Verdict.SKIPPED}
-    whole = evaluate(
-        programs.bench, replace(suite, problem=replace(suite.problem, groups=groups)), solution.program, known
-    )
+    whole = evaluate(programs.bench, replace(suite, groups=groups), solution.program, known)
     return whole if whole.verdict is Verdict.JE else scored(suite, solution.program, whole.tests)
 
 

@@ -4,6 +4,7 @@ A time that would cause a warning is measured again with nothing beside it, and 
 """
 
 import math
+from functools import partial
 
 from msgspec import Struct
 
@@ -66,7 +67,7 @@ def check_timing(programs: ProblemPrograms, solutions: list[Solution], reports: 
 
 
 def _factor(solution: Solution) -> float:
-    return solution.suite.problem.settings(solution.program.language).time_factor
+    return solution.suite.rules.for_language(solution.program.language).time_factor
 
 
 def _slowest(programs: ProblemPrograms, solution: Solution, report: Report) -> _Time:
@@ -86,13 +87,9 @@ def _best_time(programs: ProblemPrograms, solution: Solution, test: Test, second
     for _ in range(_RERUNS):
         if seconds > comfortable:
             contestant = Contestant(bench, solution.suite, solution.program)
-            with bench.runner.alone():
-                again = contestant.attempt_within(
-                    bench.cache.blob(test.input),
-                    bench.cache.blob(test.answer),
-                    contestant.limits.time,
-                    test.checker_args,
-                )
+            data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
+            run = partial(contestant.attempt_within, data, answer, contestant.limits.time, test.checker_args)
+            again = bench.runner.alone(run, doubtful=lambda attempt: attempt.outcome.cpu_seconds > comfortable)
             seconds = min(seconds, again.outcome.cpu_seconds)
     return seconds
 

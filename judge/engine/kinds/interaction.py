@@ -1,4 +1,4 @@
-"""The verdict on a dialogue between a submission and an interactor.
+"""Interactive tests: the submission talks to an interactor, which gives the verdict.
 
 Once one side fails, the other often does too, for want of input. The blame goes by cause and never by the clock:
 
@@ -10,34 +10,46 @@ Once one side fails, the other often does too, for want of input. The blame goes
 
 from msgspec.structs import replace
 
-from judge.engine.checker import CHECKER_LIMITS, LOG, Arguments, Checker
+from judge.engine.checker import CHECKER_LIMITS, LOG, Checker
+from judge.engine.kinds.base import Attempt, KindRunner, LoadedTest
 from judge.engine.outcomes import failure
+from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Executable
-from judge.model.report import Ruling, Verdict
-from judge.model.run import Exceeded, Limits, Runner, RunOutcome
+from judge.model.errors import JudgeError
+from judge.model.program import Program
+from judge.model.report import Evidence, Ruling, Verdict
+from judge.model.run import Dialogue, Exceeded, Limits
+from judge.model.suite import Suite
 
 _FLUSH = "the interactor was waiting too: flush the output after each line"
 
 
-def converse(
-    runner: Runner,
-    submission: Executable,
-    interactor: Checker,
-    test: tuple[bytes, bytes, Arguments],
-    limits: Limits,
-    allowance: Limits,
-) -> tuple[Ruling, RunOutcome, bytes]:
-    """The ruling, the submission's outcome and the interactor's log. The submission may run on to `allowance`."""
-    data, answer, args = test
-    # The interactor's share of a long dialogue grows with the submission's.
-    own_limits = replace(CHECKER_LIMITS, time=CHECKER_LIMITS.time + allowance.time)
-    dialogue = runner.interact(submission.request(allowance), interactor.request(data, answer, b"", own_limits, args))
-    fault = failure(submission, dialogue.submission, limits)
-    if fault and dialogue.abandoned:
-        if dialogue.submission.exceeded is Exceeded.WALL:
-            fault = replace(fault, message=f"{fault.message}; {_FLUSH}")
-        return fault, dialogue.submission, b""
-    ruling = interactor.ruling(dialogue.interactor, own_limits, "the interactor rejected the dialogue")
-    if fault and ruling.verdict is Verdict.AC:
-        ruling = fault
-    return ruling, dialogue.submission, dialogue.interactor.files.get(LOG, b"")
+class InteractionRunner(KindRunner):
+    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+        super().__init__(bench, suite, program)
+        if suite.rules.interactor is None:
+            raise JudgeError(f"the suite of {suite.name} lacks its interactor")
+        self._interactor = Checker(bench, suite.rules.interactor, suite.rules.protocol)
+
+    def attempt(self, submission: Executable, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
+        # The interactor's share of a long dialogue grows with the submission's.
+        own_limits = replace(CHECKER_LIMITS, time=CHECKER_LIMITS.time + allowance.time)
+        own_request = self._interactor.request(test.input, test.answer, b"", own_limits, test.checker_args)
+        dialogue = self._runner.interact(submission.request(allowance), own_request)
+        ruling = self._blame(dialogue, failure(submission, dialogue.submission, limits), own_limits)
+        if ruling.verdict is Verdict.AC and self._checker:
+            log = dialogue.interactor.files.get(LOG, b"")
+            ruling = self._checker.check(test.input, test.answer, log, test.checker_args)
+        return Attempt(ruling, dialogue.submission, b"")
+
+    def evidence(self, test: LoadedTest, attempt: Attempt, error: str) -> Evidence:
+        """The input and the answer are the interactor's secrets."""
+        return Evidence("", "", "", error)
+
+    def _blame(self, dialogue: Dialogue, fault: Ruling | None, own_limits: Limits) -> Ruling:
+        if fault and dialogue.abandoned:
+            if dialogue.submission.exceeded is Exceeded.WALL:
+                return replace(fault, message=f"{fault.message}; {_FLUSH}")
+            return fault
+        ruling = self._interactor.ruling(dialogue.interactor, own_limits, "the interactor rejected the dialogue")
+        return fault if fault and ruling.verdict is Verdict.AC else ruling

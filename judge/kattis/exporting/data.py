@@ -21,15 +21,17 @@ def folder_names(problem: Problem) -> dict[str, str]:
 
 
 class Data:
-    def __init__(self, out: Output, suite: Suite, cache: Cache, *, adapted: bool, scored: bool) -> None:
+    def __init__(
+        self, out: Output, problem: Problem, suite: Suite, cache: Cache, *, adapted: bool, scored: bool
+    ) -> None:
         """`adapted`: the output validator needs each group's name. `scored`: it also gives the scores."""
         self._out = out
         self._suite = suite
         self._cache = cache
         self._adapted = adapted
         self._scored = scored
-        self._folders = folder_names(suite.problem)
-        self._groups = {group.name: group for group in suite.problem.groups}
+        self._folders = folder_names(problem)
+        self._groups = {group.name: group for group in problem.groups}
 
     def write_pass_fail(self) -> dict[str, GroupExtras]:
         (group,) = self._groups.values()
@@ -39,7 +41,7 @@ class Data:
         return {"data/secret": GroupExtras(name=group.name, hint=group.hint)}
 
     def write_scoring(self) -> dict[str, GroupExtras]:
-        total = self._suite.problem.max_score
+        total = self._suite.max_score
         self._out.write_yaml("data/testdata.yaml", _rules("continue", "ignore_sample", total))
         self._out.write_yaml(
             "data/secret/testdata.yaml", _rules("continue", "first_error accept_if_any_accepted", total)

@@ -33,16 +33,16 @@ def export_problem(
     problem, course = programs.problem, load_course(programs.problem_set)
     with writing(target) as out:
         suite = make_suite()
-        judging = write_output_validator(out, suite, programs.bench.catalog)
+        judging = write_output_validator(out, problem, suite, programs.bench.catalog)
         # DOMjudge has long known pass-fail problems alone, so scores are declared only where they are needed.
         scoring = judging.scored or len(problem.groups) > 1 or problem.groups[0].scoring == "each"
-        data = Data(out, suite, programs.bench.cache, adapted=judging.adapted, scored=judging.scored)
+        data = Data(out, problem, suite, programs.bench.cache, adapted=judging.adapted, scored=judging.scored)
         groups = data.write_scoring() if scoring else data.write_pass_fail()
         write_input_validators(out, programs)
         language = re.sub("[^a-z].*", "", course.language.lower()) or "en"
         write_statement(out, programs.problem_set, problem, language, scoring=scoring)
-        for name, files in suite.included.items():
-            for file in files:
+        for name, own in suite.rules.languages.items():
+            for file in own.included:
                 out.write(f"include/{language_codes(name)[0]}/{file.name}", file.data)
         write_submissions(out, programs, suite, progress, scoring=scoring)
         _write_metadata(out, problem, course.title, judging, scoring=scoring)

@@ -59,10 +59,10 @@ def _groups(problem: Problem) -> str:
 def _samples(out: Output, problem_set: ProblemSet, problem: Problem, files: "_Files") -> list[str]:
     """Writes the dialogues, named as the tests are, and returns the explanations."""
     folder = problem_set.sample_folder(problem.name)
-    shown = matching_files(folder, "*.interaction" if problem.interactor else "*.in")
+    shown = matching_files(folder, f"*{problem.kind.sample_suffix}")
     explanations = []
     for number, path in enumerate(shown, 1):
-        if problem.interactor:
+        if not problem.kind.has_answers:
             out.write(f"data/sample/{number:0{len(str(len(shown)))}}.interaction", clean(path.read_bytes()))
         if path.with_suffix(".md").is_file():
             explanations.append(f"\\section*{{About sample {number}}}\n\n{files.convert(path.with_suffix('.md'))}")

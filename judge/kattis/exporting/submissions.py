@@ -38,7 +38,7 @@ class _NoPlace(Exception):
 def write_submissions(
     out: Output, programs: ProblemPrograms, suite: Suite, progress: Progress, *, scoring: bool
 ) -> None:
-    problem = suite.problem
+    problem = programs.problem
     as_kattis = replace(suite, problem=replace(problem, files=Files(), allow_prompts=False))
     solutions = [filed for filed in filed_solutions(problem) if filed.promise]
     if reference := programs.problem_set.reference(problem.name):
@@ -71,7 +71,7 @@ def _place(filed: Filed, programs: ProblemPrograms, suite: Suite, *, scoring: bo
     if filed.promise.verdict in (Verdict.CE, Verdict.OLE):
         raise _NoPlace(f"the format has no folder for {filed.promise.verdict}")
     try:
-        program = load_program(filed.path, programs.bench.catalog, problem=suite.problem)
+        program = load_program(filed.path, programs.bench.catalog, problem=programs.problem)
         programs.bench.builder.toolchain(program.language)
     except (Unreadable, JudgeError) as error:
         raise _NoPlace(str(error)) from None
@@ -92,7 +92,7 @@ def _folder(report: Report, suite: Suite, *, scoring: bool) -> str:
         return "accepted"
     if scoring and 0 < score < report.max_score:
         return "partially_accepted"
-    each = {group.name for group in suite.problem.groups if group.scoring == "each"}
+    each = {group.name for group in suite.groups if group.scoring == "each"}
     if scoring and any(g.verdict is Verdict.AC or (g.passed and g.name in each) for g in report.groups):
         raise _NoPlace("it would be accepted, with no points or with all")
     counted = (test.verdict for test in report.tests if not (scoring and test.group == SAMPLE))

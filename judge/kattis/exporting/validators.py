@@ -72,12 +72,11 @@ def write_input_validators(out: Output, programs: ProblemPrograms) -> None:
         out.write("input_validators/anything.py", f"{SHEBANG}raise SystemExit(42)\n")
 
 
-def write_output_validator(out: Output, suite: Suite, catalog: Catalog) -> Judging:
-    problem = suite.problem
-    if suite.checker and suite.interactor:
+def write_output_validator(out: Output, problem: Problem, suite: Suite, catalog: Catalog) -> Judging:
+    if suite.rules.checker and suite.rules.interactor:
         fix = "let the interactor judge by itself"
         raise InputError(Diagnostic(f"{problem.name} has an interactor and a checker, and Kattis runs one", fix=fix))
-    command = suite.checker or suite.interactor
+    command = suite.rules.checker or suite.rules.interactor
     if command is None:
         return _comparison(out, problem)
     folder, language = "output_validators/validator", catalog.get(command.program.language)
@@ -85,7 +84,7 @@ def write_output_validator(out: Output, suite: Suite, catalog: Catalog) -> Judgi
     scored = bool(re.search(_SIGNS_OF_SCORES[problem.protocol], own))
     folders = folder_names(problem)
     by_group = {folders[g.name]: list(g.checker_args) for g in problem.groups if g.checker_args is not None}
-    validation = "custom" + " interactive" * bool(suite.interactor) + " score" * scored
+    validation = "custom" + " interactive" * bool(suite.rules.interactor) + " score" * scored
     plain_args = all(len(arg.split()) == 1 for arg in command.args)
     if problem.protocol == "kattis" and language.family != "python" and plain_args and not (scored or by_group):
         for file in command.program.files:
@@ -94,7 +93,7 @@ def write_output_validator(out: Output, suite: Suite, catalog: Catalog) -> Judgi
     if not _can_adapt(command.program, catalog):
         message = f"the {command.label} needs an adapter for Kattis, and there is none for {language.title}"
         raise InputError(Diagnostic(message, fix="write it in Python, C or C++"))
-    role = "checker" if suite.checker else "interactor"
+    role = "checker" if suite.rules.checker else "interactor"
     settings = {"role": role, "protocol": problem.protocol, "args": list(command.args), "args_by_group": by_group}
     _write_adapted(out, folder, command.program, catalog, settings)
     return Judging(validation=validation, adapted=bool(by_group), scored=scored)

@@ -151,7 +151,7 @@ class KattisImport:
 
     def _choose_reference(self, suite: Suite, examples: list[Example], trial: Trial) -> None:
         """With a validator of its own, a package's answers need not be what a solution prints."""
-        if (self._metadata.custom and (suite.checker or suite.interactor)) or self._package.under("include"):
+        if (self._metadata.custom and suite.rules.commands) or self._package.under("include"):
             return
         paths = {
             each: path for each in examples if each.accepted and (path := self._draft.folder / each.path).is_file()

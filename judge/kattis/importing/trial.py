@@ -16,7 +16,7 @@ from judge.kattis.importing.submissions import Example
 from judge.languages.building.builder import CompileError
 from judge.languages.reading.source import load_program
 from judge.model.errors import InputError, JudgeError
-from judge.model.problem import SAMPLE, Problem, Spec
+from judge.model.problem import SAMPLE, Kind, Spec
 from judge.model.report import Verdict
 from judge.model.run import Profile
 from judge.model.suite import Suite
@@ -28,6 +28,8 @@ LONGEST_RUN = 20.0  # seconds; an example that needs more has no say in the limi
 
 
 class Trial:
+    programs: ProblemPrograms  # those of the last suite
+
     def __init__(self, package: Package, draft: Draft, bench: Workbench, progress: Progress) -> None:
         self._package = package
         self._draft = draft
@@ -35,12 +37,9 @@ class Trial:
         self._progress = progress
         self._seconds: dict[Example, float | None] = {}
 
-    def programs(self, problem: Problem) -> ProblemPrograms:
-        return ProblemPrograms(self._bench, self._draft.problem_set, problem)
-
     def suite(self, spec: Spec) -> Suite:
         """Raises InputError or JudgeError if a validator rejects a test or fails."""
-        programs = self.programs(self._draft.write_spec(spec))
+        programs = self.programs = ProblemPrograms(self._bench, self._draft.problem_set, self._draft.write_spec(spec))
         suite = prepare(programs, bytes, self._progress).suite
         for test in suite.tests:
             if test.group == SAMPLE and (complaint := programs.validate(self._bench.cache.blob(test.input))):
@@ -48,7 +47,7 @@ class Trial:
         return suite
 
     def check_builds(self, suite: Suite) -> None:
-        for command in filter(None, (suite.checker, suite.interactor)):
+        for command in suite.rules.commands:
             try:
                 self._bench.builder.build(command.program, Profile.TRUSTED)
             except CompileError as error:
@@ -57,7 +56,9 @@ class Trial:
     def time_limit(self, suite: Suite, examples: Sequence[Example], metadata: Metadata) -> float | None:
         """As the format prescribes, from the slowest example that must not time out. None if none could be timed."""
         # Once an interactor has rejected a program, its time says nothing.
-        timed = [each for each in examples if each.sets_limit and (each.accepted or not suite.interactor)]
+        timed = [
+            each for each in examples if each.sets_limit and (each.accepted or suite.rules.kind is not Kind.INTERACTION)
+        ]
         for done, (example, seconds) in enumerate(as_finished(lambda e: self._slowest(suite, e), timed, cores()), 1):
             self._progress(done, len(timed))
             self._seconds[example] = seconds
@@ -73,12 +74,12 @@ class Trial:
 
     def languages_that_fit(self, suite: Suite, examples: Sequence[Example]) -> tuple[str, ...]:
         """Contests run Python under PyPy. Where a stated limit relies on that, PyPy takes the place of CPython."""
-        allowed, catalog = suite.problem.allowed_languages, self._bench.catalog
+        allowed, catalog = suite.rules.allowed_languages, self._bench.catalog
         if allowed and not {"python", "pypy"} <= set(allowed):
             return allowed
         for example in (each for each in examples if each.accepted):
             try:
-                program = load_program(self._draft.folder / example.path, catalog, problem=suite.problem)
+                program = load_program(self._draft.folder / example.path, catalog, problem=self.programs.problem)
             except InputError:
                 continue
             if program.language != "python" or evaluate(self._bench, suite, program).verdict is not Verdict.TLE:
@@ -97,7 +98,9 @@ class Trial:
 
     def _slowest(self, suite: Suite, example: Example, otherwise: str = "was not timed") -> float | None:
         try:
-            program = load_program(self._draft.folder / example.path, self._bench.catalog, problem=suite.problem)
+            program = load_program(
+                self._draft.folder / example.path, self._bench.catalog, problem=self.programs.problem
+            )
             contestant = Contestant(self._bench, suite, program)
         except (InputError, CompileError, JudgeError) as error:
             self._package.note(f"{example.path} {otherwise}: {first_line(error)}")

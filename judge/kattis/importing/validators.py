@@ -78,7 +78,7 @@ class Validators:
 
     def copy_invalid_inputs(self, suite: Suite, trial: Trial) -> None:
         """The rest were meant for a validator that was left out, or for other flags."""
-        programs = trial.programs(suite.problem)
+        programs = trial.programs
         paths = [path[:-3] for folder in _INVALID for path in self._package.under(folder) if path.endswith(".in")]
         for name, path in zip(case_names(paths), paths, strict=True):
             data = self._package.read(f"{path}.in")

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from judge.languages.catalog import Catalog
-from judge.model.problem import SAMPLE, Group, Problem
+from judge.model.problem import SAMPLE, Group, Kind, Problem
 from judge.model.units import show_seconds
 
 _LINE_ENDS = "Spaces at the end of a line and blank lines at the end of the output do not matter."
@@ -39,7 +39,7 @@ _ERRORS = {"either": "absolute or relative", "absolute": "absolute", "relative":
 
 
 def comparison_name(problem: Problem) -> str:
-    return "Interactive" if problem.interactor else _COMPARISONS[problem.compare][0]
+    return "Interactive" if problem.kind is Kind.INTERACTION else _COMPARISONS[problem.compare][0]
 
 
 def answer_label(problem: Problem) -> str:
@@ -48,7 +48,7 @@ def answer_label(problem: Problem) -> str:
 
 
 def judging(problem: Problem, catalog: Catalog) -> list[str]:
-    talk = list(_INTERACTIVE) if problem.interactor else [_streams(problem), *_comparison(problem)]
+    talk = list(_INTERACTIVE) if problem.kind is Kind.INTERACTION else [_streams(problem), *_comparison(problem)]
     return [*talk, *_languages(problem, catalog)]
 
 

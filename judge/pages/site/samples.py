@@ -10,8 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.course.spec import matching_files
-from judge.engine.parallel import as_finished, cores
-from judge.engine.pinning import own_core
+from judge.engine.parallel import as_finished, cores, own_core
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.text import clean
@@ -30,10 +29,9 @@ class Case(Struct, frozen=True):
 
 def read_cases(problem: Problem, folder: Path, sources: Sources, findings: Findings) -> list[Case]:
     cases = []
-    # The input of an interactive problem is the interactor's, and may hold what the program must find out.
-    for path in matching_files(folder, "*.interaction" if problem.interactor else "*.in"):
+    for path in matching_files(folder, f"*{problem.kind.sample_suffix}"):
         with findings.at(Place(path)):
-            if problem.interactor:
+            if not problem.kind.has_answers:
                 cases.append(Case(path, clean(sources.read(path, most=MAX_TEXT_BYTES))))
                 continue
             answer = next((file for end in (".ans", ".out") if (file := path.with_suffix(end)).is_file()), None)
@@ -48,7 +46,7 @@ def complete(
     needed = [
         programs(problem)
         for problem in problems
-        if not problem.interactor and any(problem.visualiser or case.answer is None for case in cases[problem.name])
+        if problem.kind.has_answers and any(problem.visualiser or case.answer is None for case in cases[problem.name])
     ]
     made = as_finished(lambda own: _all_completed(cases[own.problem.name], own), needed, cores())
     return {**cases, **{own.problem.name: completed for own, completed in made}}

@@ -12,12 +12,12 @@ from judge.model.errors import Diagnostic, InputError, JudgeError
 
 _CONNECT_SECONDS = 5
 _ANSWER_SECONDS = 20
-_WORK_SECONDS = 300  # to probe a worker's toolchains, or to send it a parcel of tests
+_WORK_SECONDS = 300  # to probe a worker's toolchains, or to send it a batch of tests
 
 Task = Any  # a distributed.Future
 
 
-class Link:
+class DaskClient:
     """TLS is set up as for any Dask client, by Dask's own configuration."""
 
     def __init__(self, address: str) -> None:
