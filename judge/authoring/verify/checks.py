@@ -40,7 +40,7 @@ def verify(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Pro
         *check_duplicates(programs, suite),
     ]
     timing = _guarded(lambda: check_timing(programs, solutions, reports))
-    if commands(suite):
+    if commands(programs.problem):
         time.sleep(max(0, made_at + _CLOCK_TICK - time.monotonic()))
     findings += _guarded(lambda: check_generators(programs, suite, secret))
     return Verification(programs.problem, (*findings, *verdicts, *unchecked, *timing), tuple(rows))
