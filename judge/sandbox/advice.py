@@ -19,7 +19,7 @@ _SETTINGS = (
 
 
 def remedy(level: Isolation, root: Path = Path("/")) -> str:
-    """For a level that failed on the host whose files lie at `root`."""
+    """Says how to get a level that failed on the host whose files lie at `root`."""
     if not (root / "proc/sys/kernel").is_dir():
         return "grade on Linux: a virtual machine, a container or WSL 2 will do"
     if level is Isolation.LANDLOCK:

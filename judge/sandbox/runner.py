@@ -9,8 +9,7 @@ from typing import Self, TypeVar
 
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.run import Dialogue, Isolation, RunOutcome, RunRequest
-from judge.sandbox.jobs import job_for
-from judge.sandbox.link import Link, WorkerLostError, WorkerRefusedError
+from judge.sandbox.connection import WorkerConnection, WorkerLostError, WorkerRefusedError, job_for
 from judge.sandbox.visible_paths import VisiblePaths
 
 Result = TypeVar("Result")
@@ -22,7 +21,7 @@ _CLOSING_SECONDS = 10
 class Sandbox:
     """Runs commands from any number of threads.
 
-    `scratch` is a folder for temporary files. `isolation` forces a level. `hidden` paths stay out of sight even where
+    `scratch` is a folder for temporary files. `isolation` forces a level. `hidden` paths cannot be read even where
     they lie in one that a program may read, but a readable path inside a hidden one is seen.
     """
 
@@ -32,13 +31,13 @@ class Sandbox:
         self._scratch = scratch.resolve()
         self._forced = isolation
         self._warm = warm
-        self._sights = VisiblePaths([*hidden, self._scratch])
+        self._visible_paths = VisiblePaths([*hidden, self._scratch])
         self._level: Isolation | None = None
         self._obstacles: dict[Isolation, str] = {}
         self._probing = threading.Lock()
         self._pool = threading.Condition()
-        self._idle: dict[Link, int] = {}  # each with the thread that used it last
-        self._busy: set[Link] = set()
+        self._idle: dict[WorkerConnection, int] = {}  # each with the thread that used it last
+        self._busy: set[WorkerConnection] = set()
         self._closed = False
 
     @property
@@ -57,11 +56,11 @@ class Sandbox:
         """Starts the first worker without waiting for it. Whatever fails is reported by the first run."""
         with self._probing, self._pool, suppress(OSError):
             if self._level is None and not (self._idle or self._closed or self._obstacles):
-                self._idle[Link(self._next_level(), self._scratch)] = threading.get_ident()
+                self._idle[WorkerConnection(self._next_level(), self._scratch)] = threading.get_ident()
 
     def hide(self, paths: Iterable[Path]) -> None:
         """Keeps further paths from every run that starts from now on."""
-        self._sights.hide(paths)
+        self._visible_paths.hide(paths)
 
     def run(self, request: RunRequest) -> RunOutcome:
         return self._perform(request)[0][0]
@@ -102,18 +101,18 @@ class Sandbox:
             self._obstacles[level] = "this needs Linux"
             return
         try:
-            self._attempt(level, Link.wait_until_ready)
+            self._attempt(level, WorkerConnection.wait_until_ready)
             self._level = level
         except WorkerRefusedError as refusal:
             self._obstacles[level] = str(refusal)
 
     def _perform(self, *requests: RunRequest) -> tuple[list[RunOutcome], bool]:
-        def work(link: Link) -> tuple[list[RunOutcome], bool]:
-            return link.run(requests, [job_for(request, self._sights, warm=self._warm) for request in requests])
+        def work(link: WorkerConnection) -> tuple[list[RunOutcome], bool]:
+            return link.run(requests, [job_for(request, self._visible_paths, warm=self._warm) for request in requests])
 
         return self._attempt(self.isolation, work)
 
-    def _attempt(self, level: Isolation, work: Callable[[Link], Result]) -> Result:
+    def _attempt(self, level: Isolation, work: Callable[[WorkerConnection], Result]) -> Result:
         for _ in range(_ATTEMPTS):
             link, healthy = None, False
             try:
@@ -128,18 +127,20 @@ class Sandbox:
                     self._give_back(link, healthy)
         raise JudgeError(f"the sandbox failed: {reason}")
 
-    def _take(self, level: Isolation) -> Link:
+    def _take(self, level: Isolation) -> WorkerConnection:
         """The thread's last worker if it is free, since that one holds its warm interpreters."""
         with self._pool:
             if self._closed:
                 raise JudgeError("the run was stopped")
             me = threading.get_ident()
-            link = max(self._idle, key=lambda link: self._idle[link] == me, default=None) or Link(level, self._scratch)
+            link = max(self._idle, key=lambda link: self._idle[link] == me, default=None) or WorkerConnection(
+                level, self._scratch
+            )
             self._idle.pop(link, None)
             self._busy.add(link)
             return link
 
-    def _give_back(self, link: Link, healthy: bool) -> None:
+    def _give_back(self, link: WorkerConnection, healthy: bool) -> None:
         with self._pool:
             if healthy and not self._closed:
                 self._busy.remove(link)

@@ -39,9 +39,9 @@ def nameless_file(content: bytes | None, scratch: str) -> int:
 def _memory_file() -> int:
     if hasattr(os, "memfd_create"):
         return os.memfd_create("stream", _CLOSE_ON_EXEC_AND_SEALABLE)
-    from judge.sandbox.worker import libc
+    from judge.sandbox.worker import linux
 
-    return libc.memory_file(b"stream", _CLOSE_ON_EXEC_AND_SEALABLE)
+    return linux.memory_file(b"stream", _CLOSE_ON_EXEC_AND_SEALABLE)
 
 
 def _write(fd: int, content: bytes) -> None:
@@ -50,15 +50,20 @@ def _write(fd: int, content: bytes) -> None:
         done += os.pwrite(fd, memoryview(content)[done:], done)
 
 
-def read_start(fd: int, most: int) -> bytes:
-    size = min(os.fstat(fd).st_size, most)
+def read_start(fd: int, max_bytes: int) -> bytes:
+    """Reads an open file from its start, up to `max_bytes`."""
+    size = min(os.fstat(fd).st_size, max_bytes)
     data = os.pread(fd, size, 0)
-    while len(data) < size and (more := os.pread(fd, size - len(data), len(data))):
+    while len(data) < size:
+        more = os.pread(fd, size - len(data), len(data))
+        if not more:
+            break
         data += more
     return data
 
 
 def fill(folder: int, files: Iterable[tuple[str, bytes]]) -> None:
+    """Writes files into an open folder. A name that ends in "/" makes an empty folder."""
     for name, content in files:
         parts = name.split("/")
         if not parts[0] or ".." in parts:
@@ -75,18 +80,19 @@ def fill(folder: int, files: Iterable[tuple[str, bytes]]) -> None:
                 os.close(fd)
 
 
-def collect(folder: int, patterns: Sequence[str], most: int) -> tuple[dict[str, bytes], bool]:
-    """The regular files that match, cut to `most` bytes in all, and whether they were cut."""
+def collect(folder: int, patterns: Sequence[str], max_bytes: int) -> tuple[dict[str, bytes], bool]:
+    """The regular files that match, cut to `max_bytes` bytes in all, and whether they were cut."""
     files: dict[str, bytes] = {}
     cut = False
     for name, fd in _matches(folder, [pattern.split("/") for pattern in patterns], ()):
-        cut = cut or os.fstat(fd).st_size > most
-        files[name] = read_start(fd, most)
-        most -= len(files[name])
+        cut = cut or os.fstat(fd).st_size > max_bytes
+        files[name] = read_start(fd, max_bytes)
+        max_bytes -= len(files[name])
     return files, cut
 
 
 def _matches(folder: int, patterns: list[list[str]], parents: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    """Yields the name and descriptor of each regular file that fits a pattern. No link is followed."""
     for name in sorted(os.listdir(folder)):
         path = (*parents, name)
         try:
@@ -112,5 +118,6 @@ def _fits(path: Sequence[str], pattern: Sequence[str]) -> bool:
     if not path or not pattern:
         return not path and not pattern
     if pattern[0] == "**":
-        return _fits(path, pattern[1:]) or _fits(path[1:], pattern) or len(pattern) == 1
-    return (path[0] == pattern[0] or fnmatchcase(path[0], pattern[0])) and _fits(path[1:], pattern[1:])
+        return len(pattern) == 1 or _fits(path, pattern[1:]) or _fits(path[1:], pattern)
+    first_fits = path[0] == pattern[0] or fnmatchcase(path[0], pattern[0])
+    return first_fits and _fits(path[1:], pattern[1:])

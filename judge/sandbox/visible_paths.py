@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from judge.sandbox.worker.job import Sight
+    from judge.sandbox.worker.protocol import Visibility
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _LIBRARIES = ("bin", "lib", "lib32", "lib64")
@@ -23,6 +23,8 @@ _MAX_LINKS = 40
 
 
 class VisiblePaths:
+    """Knows the system's paths and the hidden ones, and works out from them what each request may see."""
+
     def __init__(self, hidden: Iterable[Path]) -> None:
         # Beside an editable install's package lie the bundled problems.
         bundled = [_PACKAGE.parent / name for name in ("problems", "reference", "testdata")]
@@ -36,24 +38,35 @@ class VisiblePaths:
             self._hidden = self._hidden | {os.path.realpath(path) for path in paths}
             self._planned = lru_cache(256)(self._plan)
 
-    def of(self, readable: tuple[str, ...]) -> "Sight":
-        """Workers keep what they build from a sight, so it changes when a path is made or replaced."""
-        paths, links = self._planned(readable)
-        found = [(path, shown, _inode(path) if changes else 1) for path, shown, changes in paths]
-        return tuple(entry for entry in found if entry[2]), links
+    def of(self, readable: tuple[str, ...]) -> "Visibility":
+        """Lists what a program sees. Workers cache by this value, so it changes when a path is made or replaced."""
+        planned, links = self._planned(readable)
+        paths = []
+        for path, shown, may_change in planned:
+            inode = _inode(path) if may_change else 1
+            if inode:
+                paths.append((path, shown, inode))
+        return tuple(paths), links
 
     def _plan(self, readable: tuple[str, ...]) -> tuple[list[tuple[str, bool, bool]], tuple[tuple[str, str], ...]]:
-        system, own = ([_follow(path) for path in paths] for paths in (self._system, readable))
-        fixed = {real for real, _ in system if os.path.exists(real)}
-        shown = fixed | {real for real, _ in own}
-        packages = {folder for path in shown for folder in _package_folders(path)} - shown
-        named = dict.fromkeys(shown, True) | dict.fromkeys(packages | self._hidden, False)
+        """Lists the paths that differ from the folder above them, as (path, shown, may change), and the links."""
+        system, system_links = _follow_all(self._system)
+        own, own_links = _follow_all(readable)
+        fixed = {path for path in system if os.path.exists(path)}
+        shown = fixed | own
+        packages: set[str] = set()
+        for path in shown:
+            packages.update(_package_folders(path))
+        packages -= shown
+        is_shown = dict.fromkeys(shown, True) | dict.fromkeys(packages | self._hidden, False)
         paths: list[tuple[str, bool, bool]] = []
-        for path in sorted(named):
+        for path in sorted(is_shown):
             above = [seen for other, seen, _ in paths if path.startswith(other.rstrip("/") + "/")]
-            if named[path] != (above[-1] if above else False):
-                paths.append((path, named[path], path not in fixed and path not in packages))
-        return paths, tuple(sorted({link for _, links in system + own for link in links}))
+            inherited = above[-1] if above else False
+            if is_shown[path] != inherited:
+                may_change = path not in fixed and path not in packages
+                paths.append((path, is_shown[path], may_change))
+        return paths, tuple(sorted(system_links | own_links))
 
 
 def _inode(path: str) -> int:
@@ -70,6 +83,16 @@ def _names(folder: str) -> list[str]:
         return []
 
 
+def _follow_all(paths: Iterable[str]) -> tuple[set[str], set[tuple[str, str]]]:
+    reals: set[str] = set()
+    links: set[tuple[str, str]] = set()
+    for path in paths:
+        real, on_the_way = _follow(path)
+        reals.add(real)
+        links.update(on_the_way)
+    return reals, links
+
+
 def _follow(path: str) -> tuple[str, list[tuple[str, str]]]:
     """The real path, and the links on the way to it."""
     real = ""
@@ -77,8 +100,10 @@ def _follow(path: str) -> tuple[str, list[tuple[str, str]]]:
     pending = path.split("/")
     while pending:
         name = pending.pop(0)
-        if name in ("", ".", ".."):
-            real = real.rpartition("/")[0] if name == ".." else real
+        if name in ("", "."):
+            continue
+        if name == "..":
+            real = real.rpartition("/")[0]
         elif len(links) < _MAX_LINKS and os.path.islink(f"{real}/{name}"):
             target = os.readlink(f"{real}/{name}")
             links.append((f"{real}/{name}", target))
@@ -92,7 +117,11 @@ def _follow(path: str) -> tuple[str, list[tuple[str, str]]]:
 @lru_cache(256)
 def _package_folders(path: str) -> list[str]:
     """Where any Python at this path keeps its installed packages, among which may be a copy of the judge."""
-    libraries = [path, f"{path}/lib", f"{path}/lib64"] if not path.endswith(("/bin", "/include", "/share")) else []
-    homes = [f"{lib}/{name}" for lib in libraries for name in _names(lib) if name.startswith(("python", "pypy"))]
-    folders = [f"{home}/{name}" for home in (path, *homes) for name in ("site-packages", "dist-packages")]
+    pythons = [path]
+    if not path.endswith(("/bin", "/include", "/share")):
+        for library in (path, f"{path}/lib", f"{path}/lib64"):
+            pythons += [f"{library}/{name}" for name in _names(library) if name.startswith(("python", "pypy"))]
+    folders = []
+    for python in pythons:
+        folders += [f"{python}/site-packages", f"{python}/dist-packages"]
     return [os.path.realpath(folder) for folder in folders if _inode(folder)]

@@ -1,4 +1,4 @@
-"""Files in, files out, and what is in sight."""
+"""Files in, files out, and which paths are visible."""
 
 import os
 import tempfile
@@ -82,7 +82,7 @@ def test_a_deep_and_locked_folder_is_removed(own_sandbox, tmp_path):
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
-def test_staff_programs_can_copy_files_and_start_processes(sandbox):
+def test_the_problems_programs_can_copy_files_and_start_processes(sandbox):
     source = "import shutil, subprocess; shutil.copy2('a', 'b'); subprocess.run(['cat', 'b'], check=True)"
     assert sandbox.run(python(source, files=(("a", b"5"),), profile=Profile.TRUSTED)).stdout == b"5"
 
@@ -115,7 +115,7 @@ def test_the_deepest_named_path_decides(level, sandbox, profile, tmp_path):
 
 @pytest.mark.parametrize("level", ISOLATING)
 @pytest.mark.parametrize("profile", [Profile.BUILD, Profile.TRUSTED])
-def test_builds_and_staff_programs_are_isolated_too(sandbox, profile, tmp_path):
+def test_builds_and_the_problems_programs_are_isolated_too(sandbox, profile, tmp_path):
     seen = write(tmp_path / "seen")
     for deed in ("open(sys.argv[1], 'a')", "open(sys.argv[1] + '2', 'w')", "socket.socket()", "os.kill(PID, 0)"):
         source = "import os, socket, sys; " + deed.replace("PID", str(os.getpid()))
@@ -151,7 +151,7 @@ FOLDERS = ["a", "a/b", "a/b/c", "a/b-c", "a b", "ab"]
 
 @settings(max_examples=40)
 @given(st.dictionaries(st.sampled_from(FOLDERS), st.booleans()))
-def test_a_sight_keeps_the_meaning_of_what_was_named(named):
+def test_the_plan_keeps_the_meaning_of_what_was_named(named):
     def shown(path, rules):
         above = [other for other in rules if path.is_relative_to(other)]
         return bool(above) and rules[max(above, key=lambda other: len(other.parts))]
@@ -161,7 +161,7 @@ def test_a_sight_keeps_the_meaning_of_what_was_named(named):
         for folder in FOLDERS:
             (root / folder).mkdir()
         wanted = {root / folder: seen for folder, seen in named.items()}
-        sights = VisiblePaths(path for path in wanted if not wanted[path])
-        paths, _ = sights.of(tuple(str(path) for path in wanted if wanted[path]))
+        visible_paths = VisiblePaths(path for path in wanted if not wanted[path])
+        paths, _ = visible_paths.of(tuple(str(path) for path in wanted if wanted[path]))
         planned = {Path(path): seen for path, seen, _ in paths}
         assert [shown(root / folder, planned) for folder in FOLDERS] == [shown(root / f, wanted) for f in FOLDERS]

@@ -9,7 +9,7 @@ import pytest
 
 from judge.model.run import Isolation
 from judge.sandbox.advice import remedy
-from judge.sandbox.worker import libc
+from judge.sandbox.worker import linux
 
 X86 = os.uname().machine == "x86_64"
 UNSHARE, MOUNT, PIVOT_ROOT, LANDLOCK = (272, 165, 155, 444) if X86 else (97, 40, 41, 444)
@@ -23,8 +23,8 @@ def refusing(*calls):
     program = b"".join(struct.pack("<HBBI", *step) for step in [*steps, (0x06, 0, 0, 0x7FFF0000)])
 
     def restrict():
-        libc.never_gain_privileges()
-        libc.filter_system_calls(program)
+        linux.never_gain_privileges()
+        linux.filter_system_calls(program)
 
     return {"preexec_fn": restrict}
 

@@ -105,7 +105,7 @@ def test_much_stderr_is_cut_and_not_punished(sandbox):
     assert outcome.stderr.endswith(b"xend")
 
 
-def test_a_limit_that_is_passed_between_two_looks_is_reported(sandbox):
+def test_a_limit_that_is_passed_between_two_polls_is_reported(sandbox):
     request = RunRequest(argv=("true",), profile=Profile.SUBMISSION, limits=Limits(time=1e-6))
     assert sandbox.run(request).exceeded == "cpu"
 
@@ -150,7 +150,7 @@ CHILDREN = """
 @pytest.mark.parametrize(
     ("work", "limit"), [("while time.process_time() < 0.2: pass", "cpu"), ("x = b'x' * (30 << 20)", "memory")]
 )
-def test_a_staff_programs_orphans_count(sandbox, work, limit):
+def test_a_trusted_programs_orphans_count(sandbox, work, limit):
     limits = Limits(time=0.4 if limit == "cpu" else 10, memory=80 * MIB)
     assert sandbox.run(python(CHILDREN.format(work, 20), profile=Profile.TRUSTED, limits=limits)).exceeded == limit
 

@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from judge.sandbox.worker import seccomp
-from judge.sandbox.worker.job import OWN_PID
-from judge.sandbox.worker.syscalls import ALLOWED, METADATA, OTHERS
+from judge.sandbox.worker.protocol import OWN_PID
+from judge.sandbox.worker.seccomp import ALLOWED, METADATA, OTHERS
 
 NUMBERS = ALLOWED | METADATA | OTHERS
 MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}

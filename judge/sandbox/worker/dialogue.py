@@ -10,16 +10,18 @@ import select
 import time
 
 from . import usage
-from .run import PIPE_SIZE
+from .monitor import PIPE_SIZE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .run import Run
+    from .monitor import MonitoredRun
 
-_PATIENCE = 1.0  # seconds of idleness that count as waiting for input, where the kernel does not say
+_IDLE_SECONDS = 1.0  # of idleness, which count as waiting for input, where the kernel does not say
 
 
-class Pipe:
+class DialoguePipe:
+    """One direction of a dialogue."""
+
     def __init__(self) -> None:
         self.reader, self.writer = os.pipe()
         self.open = True
@@ -37,7 +39,7 @@ class Pipe:
     def discard(self) -> int:
         return 0 if self.is_empty() else len(os.read(self.reader, PIPE_SIZE))
 
-    def was_closed_by(self, run: Run) -> bool:
+    def was_closed_by(self, run: MonitoredRun) -> bool:
         """Whether a program that still runs has closed its output."""
         if not run.pids or any(self._is_held_by(pid) for pid in run.pids):
             return False
@@ -55,24 +57,27 @@ class Pipe:
         os.close(self.writer)
 
 
-class Dialogue:
+class DialogueRelay:
+    """The two pipes of a dialogue, and the rules for when each side sees end of file."""
+
     def __init__(self) -> None:
-        self.answers = Pipe()  # from the submission
-        self.questions = Pipe()  # from the interactor
+        self.answers = DialoguePipe()  # from the submission
+        self.questions = DialoguePipe()  # from the interactor
         self.left_waiting = False  # the interactor wanted more than the submission ever wrote
-        self._unheard = 0
+        self._discarded = 0
         self._idle_since: float | None = None
 
-    def unread(self, submission: Run, interactor: Run) -> list[int]:
+    def unread(self, submission: MonitoredRun, interactor: MonitoredRun) -> list[int]:
         """The pipes whose readers have ended, and which we must empty in their place."""
         pairs = ((self.answers, interactor), (self.questions, submission))
         return [pipe.reader for pipe, reader in pairs if reader.ending and pipe.open]
 
-    def advance(self, submission: Run, interactor: Run, *, looked: bool) -> None:
+    def advance(self, submission: MonitoredRun, interactor: MonitoredRun, *, polled: bool) -> None:
+        """Passes on what has become of each side, and sets whose clock runs."""
         if interactor.ending:
             self.questions.give_end_of_file()
-            self._unheard += self.answers.discard()
-            if self._unheard > submission.job.output:
+            self._discarded += self.answers.discard()
+            if self._discarded > submission.job.output:
                 submission.stop("output")
             return
         if submission.ending:
@@ -84,10 +89,10 @@ class Dialogue:
             submission.excused = interactor.cpu + interactor.queued
             # The interactor's clock stands still meanwhile, so a deadlock stops the submission.
             interactor.excused = interactor.elapsed
-        if looked:
+        if polled:
             self._pass_on_closings(submission, interactor)
 
-    def _pass_on_closings(self, submission: Run, interactor: Run) -> None:
+    def _pass_on_closings(self, submission: MonitoredRun, interactor: MonitoredRun) -> None:
         if self.questions.open and not submission.ending and self.questions.was_closed_by(interactor):
             self.questions.give_end_of_file()
         silent = self.answers.open and (submission.ending or self.answers.was_closed_by(submission))
@@ -95,7 +100,7 @@ class Dialogue:
             self.left_waiting = True
             self.answers.give_end_of_file()
 
-    def _waits_for_input(self, interactor: Run) -> bool:
+    def _waits_for_input(self, interactor: MonitoredRun) -> bool:
         if not self.answers.is_empty() or interactor.is_runnable():
             self._idle_since = None
             return False
@@ -107,7 +112,7 @@ class Dialogue:
         if self._idle_since is None:
             self._idle_since = time.monotonic()
             return False
-        return b"pipe_read" in places or time.monotonic() - self._idle_since > _PATIENCE
+        return b"pipe_read" in places or time.monotonic() - self._idle_since > _IDLE_SECONDS
 
     def close(self) -> None:
         self.answers.close()

@@ -1,38 +1,42 @@
-"""The life of a keeper and its worker. Standard input is the socket to the judge."""
+"""The life of a supervisor and its worker, which serves jobs. Standard input is the socket to the judge."""
 
 from __future__ import annotations
 
 import os
 import resource
+import select
 import time
 
-from .channel import Channel, PeerGoneError
+from . import usage
 from .confine import LINUX
+from .dialogue import DialogueRelay
 from .folders import remove_tree
-from .rooms import Rooms, end_orphans, started
-from .run import RunError
-from .serve import Server
-from .start import rehearse
-from .usage import names
-from .warm import Holders
+from .jail import LimitsLevel, end_orphans, started
+from .monitor import PIPE_SIZE, MonitoredRun, RunError
+from .protocol import Channel, PeerGoneError, SandboxJob, close_all
+from .start import Launcher, dry_run, set_affinity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
     from typing import NoReturn
+
+    from .monitor import Starter
 else:
     import _signal as signal
 
 if LINUX:
-    from . import libc
+    from . import linux
 
+_INTERVAL = 0.005 if usage.HAS_PROC else 0.05
 _STALE_SECONDS = 2 * 86400
 
 
-def main(level: str, home: str) -> NoReturn:
-    """`home` is a folder to make and remove, for the work folders of the levels that keep them on disk."""
+def main(isolation: str, scratch: str) -> NoReturn:
+    """Runs both processes. `scratch` is a folder to make and remove, for the work folders that are kept on disk."""
     # No program may get a file that the judge's own parent left open.
-    os.closerange(3, max(map(int, names("/proc/self/fd") or names("/dev/fd")), default=2**16) + 1)
+    inherited = usage.names("/proc/self/fd") or usage.names("/dev/fd")
+    os.closerange(3, max(map(int, inherited), default=2**16) + 1)
     judge = Channel(os.dup(0))
     os.dup2(1, 0)
     os.chdir("/")
@@ -40,22 +44,28 @@ def main(level: str, home: str) -> NoReturn:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     server = None
     try:
-        os.makedirs(home, 0o700)
-        if server := _split(judge, level, home):
+        os.makedirs(scratch, 0o700)
+        server = _fork_worker(judge, isolation, scratch)
+        if server:
             judge.send(("ready", None))
             while True:
                 server.serve()
     except PeerGoneError:
         pass
     except Exception as error:
-        kind = "failed" if isinstance(error, RunError) else "broke" if server or not os.path.isdir(home) else "refused"
+        if isinstance(error, RunError):
+            kind = "failed"
+        elif server or not os.path.isdir(scratch):
+            kind = "broke"
+        else:
+            kind = "refused"
         judge.send((kind, _describe(error)))
     finally:
         try:
             started.clear()
-            if level != "namespaces":  # where the kernel does it
+            if isolation != "namespaces":  # where the kernel does it
                 end_orphans()
-            remove_tree(home)
+            remove_tree(scratch)
         finally:
             os._exit(0)
 
@@ -66,40 +76,41 @@ def _describe(error: Exception) -> str:
     return str(error) or repr(error)
 
 
-def _split(judge: Channel, level: str, home: str) -> Server | None:
-    """Returns in the worker once it is set up, and with None in the keeper once the worker has ended."""
+def _fork_worker(judge: Channel, isolation: str, scratch: str) -> JobServer | None:
+    """Returns in the worker once it is set up, and with None in the supervisor once the worker has ended."""
     if LINUX:
-        libc.adopt_orphans()
-    if level == "namespaces":
-        from . import namespaces
+        linux.adopt_orphans()
+    if isolation == "namespaces":
+        from . import namespaces_jail
 
-        namespaces.enter()
-    if worker := os.fork():
+        namespaces_jail.enter()
+    worker = os.fork()
+    if worker:
         judge.close()
-        _sweep(os.path.dirname(home))
+        _sweep(os.path.dirname(scratch))
         os.waitpid(worker, 0)
         return None
     if LINUX:
-        libc.adopt_orphans()
-    if level == "namespaces":
-        rooms: Rooms = namespaces.SealedRooms(home)
-    elif level == "landlock":
-        from .fenced import FencedRooms
+        linux.adopt_orphans()
+    if isolation == "namespaces":
+        level: LimitsLevel = namespaces_jail.NamespacesLevel(scratch)
+    elif isolation == "landlock":
+        from .landlock_jail import LandlockLevel
 
-        rooms = FencedRooms(home)
+        level = LandlockLevel(scratch)
     else:
-        rooms = Rooms(home)
-    server = Server(judge, rooms, Holders(rooms).start, _listen_for_children())
-    rehearse(rooms)
+        level = LimitsLevel(scratch)
+    server = JobServer(judge, level, Launcher(level).start, _listen_for_children())
+    dry_run(level)
     return server
 
 
-def _sweep(scratch: str) -> None:
+def _sweep(parent: str) -> None:
     """Removes what a power cut left. Should a worker so old still live, it is replaced."""
-    for name in names(scratch):
+    for name in usage.names(parent):
         try:
-            if name.startswith("worker-") and os.lstat(f"{scratch}/{name}").st_mtime < time.time() - _STALE_SECONDS:
-                remove_tree(f"{scratch}/{name}")
+            if name.startswith("worker-") and os.lstat(f"{parent}/{name}").st_mtime < time.time() - _STALE_SECONDS:
+                remove_tree(f"{parent}/{name}")
         except OSError:
             continue
 
@@ -113,3 +124,83 @@ def _listen_for_children() -> int:
     for number in (signal.SIGCHLD, signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, lambda *_: None)
     return reader
+
+
+class JobServer:
+    """The worker's loop."""
+
+    def __init__(self, judge: Channel, level: LimitsLevel, start: Starter, child_ended: int) -> None:
+        self._judge = judge
+        self._level = level
+        self._start = start
+        self._child_ended = child_ended
+
+    def serve(self) -> None:
+        """Takes one job, or two that talk to each other, runs them to their end, and answers."""
+        messages, streams = self._judge.receive()
+        jobs = [SandboxJob(**fields) for fields in messages]
+        set_affinity(0, jobs[0].cores)
+        jails = [self._level.open(job) for job in jobs]
+        has_files = any(job.has_files for job in jobs)
+        if has_files:
+            self._judge.send(("folders", None), [jail.folder for jail in jails])
+            self._judge.receive()
+        dialogue = DialogueRelay() if len(jobs) == 2 else None
+        if dialogue:
+            answers, questions = dialogue.answers, dialogue.questions
+            ends = [(questions.reader, answers.writer), (answers.reader, questions.writer)]
+        else:
+            ends = [(streams[0], streams[1])]
+        runs: list[MonitoredRun] = []
+        try:
+            for job, jail, (stdin, stdout) in zip(jobs, jails, ends, strict=True):
+                runs.append(MonitoredRun(job, jail, stdin, stdout, self._start))
+            self._watch(runs, dialogue)
+        finally:
+            for run in runs:
+                run.stop()
+        if any(jail.may_fork for jail in jails):
+            self._level.end_orphans()
+        facts = [run.facts() for run in runs]
+        left_waiting = dialogue is not None and dialogue.left_waiting
+        self._judge.send(("facts", (facts, left_waiting)))
+        if has_files:
+            self._judge.receive()
+        close_all(streams)
+        if dialogue:
+            dialogue.close()
+        for jail in jails:
+            jail.close()
+
+    def _watch(self, runs: list[MonitoredRun], dialogue: DialogueRelay | None) -> None:
+        due = time.monotonic() + 2 * _INTERVAL  # most runs are over by then
+        # After a small read, stderr is left until the next poll: waking for each line would slow the program.
+        quiet: set[int] = set()
+        while running := [run for run in runs if run.ending is None]:
+            fds = [run.stderr for run in running if run.stderr not in quiet]
+            fds += [run.process.fd for run in running if run.process.fd is not None]
+            if dialogue:
+                fds += dialogue.unread(*runs)
+            ready = self._wait(fds, due)
+            polled = time.monotonic() >= due
+            for run in running:
+                if run.stderr in ready and run.read_stderr() < PIPE_SIZE // 16:
+                    quiet.add(run.stderr)
+                if (run.process.fd or self._child_ended) in ready:
+                    run.reap()
+                if polled and run.ending is None:
+                    run.poll()
+            if dialogue:
+                dialogue.advance(*runs, polled=polled)
+            if polled:
+                quiet.clear()
+                due = time.monotonic() + _INTERVAL
+
+    def _wait(self, fds: list[int], until: float) -> list[int]:
+        fds = [self._judge.fd, self._child_ended, *fds]
+        ready = select.select(fds, [], [], max(0.0, until - time.monotonic()))[0]
+        if self._judge.fd in ready:
+            raise PeerGoneError
+        if self._child_ended in ready:
+            os.read(self._child_ended, 4096)
+        return ready

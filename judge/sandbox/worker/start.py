@@ -1,22 +1,26 @@
-"""Starts a program in a room, by fork and exec."""
+"""Starts a program in its jail: cold, by fork and exec, or warm, from a fork server."""
 
 from __future__ import annotations
 
 import os
 import resource
+import select
+import stat
 import sys
 
 from . import confine
-from .job import Job
-from .rooms import started
+from .fork_server import CHANNEL
+from .jail import cached, kill, started
+from .protocol import Channel, PeerGoneError, SandboxJob, close_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .rooms import Room, Rooms
+    from .jail import Jail, LimitsLevel
+    from .protocol import WarmStart
 
-    Ending = tuple[int, float, int]  # wait status, CPU seconds, peak memory
+    ExitReport = tuple[int, float, int]  # wait status, CPU seconds, peak memory
 
 if confine.LINUX:
     from . import vfork
@@ -28,9 +32,12 @@ _STACK_SLACK = 8 * 2**20
 # Each thread reserves as much as the main stack, and the kernel refuses to reserve more than it has.
 _LARGEST_STACK = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_HOOK = os.path.join(os.path.dirname(__file__), "hook")
+_HOOK_SECONDS = 30.0  # for an interpreter to reach the hook
+_MAX_REMEMBERED = 64
 
 
-class Process:
+class ChildProcess:
     """A program that is the worker's own child."""
 
     warm = False
@@ -40,7 +47,7 @@ class Process:
         self.pid = pid
         started.add(pid)
 
-    def reap(self, *, wait: bool) -> Ending | None:
+    def reap(self, *, wait: bool) -> ExitReport | None:
         pid, status, used = os.wait4(self.pid, 0 if wait else os.WNOHANG)
         if not pid:
             return None
@@ -48,69 +55,183 @@ class Process:
         return status, used.ru_utime + used.ru_stime, used.ru_maxrss * RSS_UNIT
 
 
-def stack_limit(job: Job) -> tuple[int, tuple[int, int]]:
-    """The hard limit stays, since programs that recurse deeply often begin by asking for an endless stack."""
+def stack_limit(job: SandboxJob) -> tuple[int, tuple[int, int]]:
+    """Sets only the soft limit, since programs that recurse deeply often begin by asking for an endless stack."""
     size = min(job.memory + _STACK_SLACK, _LARGEST_STACK)
-    kind, (soft, _) = confine.within_reach(resource.RLIMIT_STACK, size - size % 2**16)
+    kind, (soft, _) = confine.capped_rlimit(resource.RLIMIT_STACK, size - size % 2**16)
     return kind, (soft, resource.getrlimit(kind)[1])
 
 
-def guards_for(job: Job, room: Room) -> dict[str, Any]:
-    """The limits here are backstops. Those that decide a verdict are watched from outside."""
+def restrictions_for(job: SandboxJob, jail: Jail) -> dict[str, Any]:
+    """Adds rlimits to the jail's restrictions. They are backstops: a verdict's limits are watched from outside."""
     rlimits = [
-        confine.within_reach(resource.RLIMIT_CPU, int(job.cpu * 2) + 2),
-        confine.within_reach(resource.RLIMIT_FSIZE, job.space),
-        confine.within_reach(resource.RLIMIT_NOFILE, _OPEN_FILES),
+        confine.capped_rlimit(resource.RLIMIT_CPU, int(job.cpu * 2) + 2),
+        confine.capped_rlimit(resource.RLIMIT_FSIZE, job.space),
+        confine.capped_rlimit(resource.RLIMIT_NOFILE, _OPEN_FILES),
         stack_limit(job),
     ]
-    return {**room.guards, "folder": room.path, "rlimits": rlimits + room.guards.get("rlimits", [])}
+    return {**jail.restrictions, "folder": jail.path, "rlimits": rlimits + jail.restrictions.get("rlimits", [])}
 
 
-def environment(job: Job, room: Room) -> dict[str, str]:
-    return {"HOME": room.path, "TMPDIR": room.path, **job.env}
+def environment(job: SandboxJob, jail: Jail) -> dict[str, str]:
+    return {"HOME": jail.path, "TMPDIR": jail.path, **job.env}
 
 
-def execute(argv: tuple[str, ...], env: dict[str, str], guards: dict[str, Any], handles: dict[str, int]) -> Process:
+def execute(
+    argv: tuple[str, ...], env: dict[str, str], restrictions: dict[str, Any], handles: dict[str, int]
+) -> ChildProcess:
     if spawner := _SPAWNER:
 
         def spawn() -> int:
-            return spawner.spawn(lambda: confine.enter(guards, handles), argv, env, handles["trouble"])
+            return spawner.spawn(lambda: confine.enter(restrictions, handles), argv, env, handles["error_pipe"])
 
-        return Process(confine.create(spawn, handles))
-    pid = confine.fork(guards, handles)
+        return ChildProcess(confine.create(spawn, handles))
+    pid = confine.fork(restrictions, handles)
     if pid == 0:
         try:
             os.execve(argv[0], argv, env)
         except BaseException as error:
-            confine.give_up(handles["trouble"], error)
-    return Process(pid)
+            confine.give_up(handles["error_pipe"], error)
+    return ChildProcess(pid)
 
 
-def start_cold(job: Job, room: Room, streams: dict[str, int]) -> Process:
-    return execute(job.argv, environment(job, room), guards_for(job, room), {**room.handles, **streams})
+def start_cold(job: SandboxJob, jail: Jail, streams: dict[str, int]) -> ChildProcess:
+    return execute(job.argv, environment(job, jail), restrictions_for(job, jail), {**jail.handles, **streams})
 
 
-def rehearse(rooms: Rooms) -> None:
+def dry_run(level: LimitsLevel) -> None:
     """Takes a child through every step but the exec, since some hosts refuse only a late one."""
-    job = Job(submission=True, cpu=1.0, memory=2**24, space=2**20, sight=((), ()))
-    room = rooms.open(job)
+    job = SandboxJob(submission=True, cpu=1.0, memory=2**24, space=2**20, visible=((), ()))
+    jail = level.open(job)
     reader, writer = os.pipe()
-    pid = confine.fork(guards_for(job, room), {**room.handles, "stdin": 0, "stdout": 1, "stderr": 2, "trouble": writer})
+    streams = {"stdin": 0, "stdout": 1, "stderr": 2, "error_pipe": writer}
+    pid = confine.fork(restrictions_for(job, jail), {**jail.handles, **streams})
     if pid == 0:
         os._exit(0)
     os.close(writer)
-    trouble, status = os.read(reader, 4096), os.waitpid(pid, 0)[1]
+    error = os.read(reader, 4096)
+    _, status = os.waitpid(pid, 0)
     os.close(reader)
-    room.end_processes(pid)
-    room.close()
+    jail.end_processes(pid)
+    jail.close()
     if status:
-        raise OSError(trouble.decode() or "a confined process was killed")
+        raise OSError(error.decode() or "a confined process was killed")
 
 
-def move_to(pid: int, cores: tuple[int, ...]) -> None:
-    """The process's children inherit its cores. It only saves time, so a refusal does no harm."""
+def set_affinity(pid: int, cores: tuple[int, ...]) -> None:
+    """Pins a process and its future children to cores. It only saves time, so a refusal does no harm."""
     try:
         if cores:
             os.sched_setaffinity(pid, cores)
     except OSError:
         pass
+
+
+class WarmProcess(ChildProcess):
+    """A program that is a fork server's child."""
+
+    warm = True
+
+    def __init__(self, pid: int, server: ForkServer) -> None:
+        self.pid = pid
+        self.fd = server.channel.fd
+        self._server = server
+
+    def reap(self, *, wait: bool) -> ExitReport:
+        self._server.busy = False
+        status, cpu, memory = self._server.receive()
+        return status, cpu, memory * RSS_UNIT
+
+
+class ForkServer:
+    """The worker's end of one fork server. fork_server.py is the other."""
+
+    def __init__(self, job: SandboxJob, warm_start: WarmStart, jail: Jail, script: str, piped: bool) -> None:
+        position, imports, _ = warm_start
+        self.busy = False
+        self._jail = jail
+        self.channel, theirs = Channel.pair()
+        os.set_inheritable(theirs, True)
+        # Python sets up its streams by their kind, before we get to swap them.
+        pipe = os.pipe()
+        file = os.open(os.devnull, os.O_RDWR)
+        stdin, stdout = pipe if piped else (file, file)
+        handles = {**jail.handles, "stdin": stdin, "stdout": stdout, "stderr": pipe[1], "error_pipe": file}
+        self._env = environment(job, jail)
+        env = {**self._env, "PYTHONPATH": _HOOK, CHANNEL: str(theirs)}
+        restrictions = {"folder": jail.path, "rlimits": [stack_limit(job)]}
+        self._process = execute((*job.argv[:position], script), env, restrictions, handles)
+        close_all([theirs])
+        try:
+            self.channel.send((job.env.get("PYTHONPATH"), imports))
+            self.works = bool(select.select([self.channel.fd], [], [], _HOOK_SECONDS)[0])
+            if self.works:
+                self.channel.receive()
+        except PeerGoneError:
+            self.works = False
+        close_all([*pipe, file])
+
+    def fork(self, job: SandboxJob, position: int, jail: Jail, streams: dict[str, int]) -> ChildProcess:
+        set_affinity(self._process.pid, job.cores)
+        handles = {**jail.handles, **streams}
+        folders = {name: value for name, value in environment(job, jail).items() if value != self._env[name]}
+        request = (restrictions_for(job, jail), list(handles), job.argv[position + 1 :], folders)
+        try:
+            self.channel.send(request, list(handles.values()))
+        except PeerGoneError:
+            raise OSError("a fork server was killed") from None
+        self.busy = True
+        return WarmProcess(self.receive(), self)
+
+    def receive(self) -> Any:
+        try:
+            return self.channel.receive()[0]
+        except PeerGoneError:
+            raise OSError("a fork server was killed") from None
+
+    def close(self) -> None:
+        kill(self._process.pid)
+        self._process.reap(wait=True)
+        self.channel.close()
+        self._jail.close()
+
+
+class Launcher:
+    """Starts each program from a fork server where that works and pays, and otherwise cold."""
+
+    def __init__(self, level: LimitsLevel) -> None:
+        self._level = level
+        self._seen: dict[object, object] = {}
+        self._servers: dict[object, ForkServer] = {}
+        self._reach_hook: dict[object, bool] = {}
+
+    def start(self, job: SandboxJob, jail: Jail, streams: dict[str, int]) -> ChildProcess:
+        if job.warm:
+            piped = stat.S_ISFIFO(os.fstat(streams["stdin"]).st_mode)
+            server = self._server(job, job.warm, piped)
+            if server and server.works and not server.busy:
+                return server.fork(job, job.warm[0], jail, streams)
+        return start_cold(job, jail, streams)
+
+    def _server(self, job: SandboxJob, warm_start: WarmStart, piped: bool) -> ForkServer | None:
+        position, _, visible = warm_start
+        key = (job.argv[: position + 1], tuple(job.env.items()), warm_start, job.memory, piped)
+        # A fork server costs more than a cold start, and many programs run only once.
+        first_job = cached(self._seen, key, lambda: job, max_size=_MAX_REMEMBERED)
+        if first_job is job and not job.repeated:
+            return None
+
+        def make(script: str) -> ForkServer:
+            return ForkServer(job, warm_start, self._level.open_for_fork_server(job, visible), script, piped)
+
+        def reaches_hook() -> bool:
+            # An interpreter that missed the hook would run the script unconfined, so it first gets an empty one.
+            trial = make(os.devnull)
+            trial.close()
+            return trial.works
+
+        env = tuple(item for item in job.env.items() if item[0] != "PYTHONPATH")
+        interpreter = (job.argv[:position], env)
+        if not cached(self._reach_hook, interpreter, reaches_hook, max_size=_MAX_REMEMBERED):
+            return None
+        return cached(self._servers, key, lambda: make(job.argv[position]), ForkServer.close)

@@ -6,11 +6,12 @@ import os
 
 # A /proc of another pid namespace would name the wrong processes.
 HAS_PROC = os.path.realpath("/proc/self/task") == f"/proc/{os.getpid()}/task" and os.path.exists("/proc/self/task")
+_HAS_CHILDREN = os.path.exists("/proc/thread-self/children")
 _TICKS, _PAGE = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
-class Usage:
-    """One look at all the processes of a program."""
+class ResourceUsage:
+    """What all the processes of a program use at one moment."""
 
     def __init__(self) -> None:
         self.cpu = 0.0
@@ -54,12 +55,15 @@ def _stat(task: str) -> list[bytes]:
 
 
 def children(pid: int) -> list[int]:
+    found: list[int] = []
     if _HAS_CHILDREN:
-        return [int(child) for task in threads(pid) for child in read(f"{task}/children").split()]
-    return [int(name) for name in names("/proc") if name.isdigit() and _stat(f"/proc/{name}")[1:2] == [b"%d" % pid]]
-
-
-_HAS_CHILDREN = os.path.exists("/proc/thread-self/children")
+        for task in threads(pid):
+            found += map(int, read(f"{task}/children").split())
+        return found
+    for name in names("/proc"):
+        if name.isdigit() and _stat(f"/proc/{name}")[1:2] == [b"%d" % pid]:
+            found.append(int(name))
+    return found
 
 
 def family(roots: list[int]) -> list[int]:
@@ -87,9 +91,9 @@ def queue_seconds(task: str) -> float:
     return int(fields[1]) / 1e9 if fields else 0.0
 
 
-def measure(pids: list[int]) -> Usage:
-    """Parents must come first, or a child that is reaped meanwhile would count twice."""
-    usage = Usage()
+def measure(pids: list[int]) -> ResourceUsage:
+    """Adds up what the processes use. Parents must come first, or a child reaped meanwhile would count twice."""
+    usage = ResourceUsage()
     for pid in pids:
         usage.cpu += sum(map(int, _stat(f"/proc/{pid}")[11:15])) / _TICKS
         status = _about_memory(pid, "status", b"\nVmRSS:")
@@ -100,23 +104,26 @@ def measure(pids: list[int]) -> Usage:
 
 
 def _about_memory(pid: int, name: str, sign: bytes) -> bytes:
-    """A first thread that has ended shows no memory, though the others go on."""
+    """Reads a file of /proc from a live thread, since a first thread that has ended shows no memory."""
     text = read(f"/proc/{pid}/{name}")
-    for task in [] if sign in text else threads(pid):
-        if sign in (text := read(f"{task}/{name}")):
+    if sign in text:
+        return text
+    for task in threads(pid):
+        text = read(f"{task}/{name}")
+        if sign in text:
             break
     return text
 
 
 def shared_memory_bound(pid: int) -> int:
-    """Pages of a shared anonymous mapping can leave the resident set and live on. So all that were touched count."""
+    """Counts every page ever touched, if there is a shared anonymous mapping: its pages can leave the resident set."""
     if b" /dev/zero (deleted)" not in _about_memory(pid, "maps", b"\n"):
         return 0
     return sum(map(int, _stat(f"/proc/{pid}")[7:8])) * _PAGE
 
 
-def measure_group(group: int) -> Usage:
-    """The same for a process group, as far as `ps` tells."""
+def measure_group(group: int) -> ResourceUsage:
+    """Measures a process group, as far as `ps` tells."""
     reader, writer = os.pipe()
     try:
         command = ["ps", "-A", "-o", "pgid=", "-o", "rss=", "-o", "time=", "-o", "state="]
@@ -127,11 +134,22 @@ def measure_group(group: int) -> Usage:
     with open(reader) as listing:
         rows = [line.split() for line in listing]
     os.waitpid(pid, 0)
-    usage = Usage()
-    for _, resident, clock, state in (row for row in rows if len(row) == 4 and row[0] == str(group)):
-        days, _, clock = clock.rpartition("-")
-        usage.cpu += int(days or 0) * 86400 + sum(float(n) * 60**i for i, n in enumerate(reversed(clock.split(":"))))
+    usage = ResourceUsage()
+    for row in rows:
+        if len(row) != 4 or row[0] != str(group):
+            continue
+        _, resident, clock, state = row
+        usage.cpu += _seconds(clock)
         usage.resident += int(resident) * 1024
         usage.tasks += 1
         usage.runnable = usage.runnable or state[0] in "RDU"
     return usage
+
+
+def _seconds(clock: str) -> float:
+    """Reads a time as `ps` writes it: [days-][hours:]minutes:seconds."""
+    days, _, rest = clock.rpartition("-")
+    seconds = 0.0
+    for part in rest.split(":"):
+        seconds = seconds * 60 + float(part)
+    return int(days or 0) * 86400 + seconds

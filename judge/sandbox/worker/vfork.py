@@ -4,7 +4,7 @@ As with vfork, the child borrows our memory, and we stand still until it execs. 
 from inside Python, or our interpreter would be left in the middle of a call. So it follows a chain of glibc contexts,
 each of which starts when the one before returns:
 
-    prepare(), in Python  ->  execve(...)  ->  dprintf(trouble, "%m")  ->  _exit(127)
+    prepare(), in Python  ->  execve(...)  ->  dprintf(error_pipe, "%m")  ->  _exit(127)
 
 The path that execve gets stays empty until `prepare` has succeeded. Other C libraries and processors get a
 plain fork.
@@ -41,7 +41,14 @@ def spawner() -> Spawner | None:
         return None
 
 
+def _vector(items: list[bytes]) -> ctypes.Array[ctypes.c_char_p]:
+    """Makes a C array of strings that ends in a null pointer."""
+    return (ctypes.c_char_p * (len(items) + 1))(*items)
+
+
 class Spawner:
+    """Holds the chain of contexts, and starts one program after another with it."""
+
     def __init__(self) -> None:
         self._contexts = [(_word * _CONTEXT_WORDS)() for _ in range(4)]
         # Python checks that it runs on its thread's own stack, so the child takes parts of ours that we never reach.
@@ -49,7 +56,8 @@ class Spawner:
         self._first_stack = _word(top)
         top -= _SMALL
         for index in reversed(range(4)):
-            context, size = self._contexts[index], _SMALL if index else _LARGE
+            context = self._contexts[index]
+            size = _SMALL if index else _LARGE
             _library.getcontext(context)
             top -= size
             context[_STACK], context[_STACK_SIZE] = top, size
@@ -59,19 +67,21 @@ class Spawner:
         self._work: tuple[Callable[[], None], bytes] | None = None
         self._error: BaseException | None = None
 
-    def spawn(self, prepare: Callable[[], None], argv: Iterable[str], env: dict[str, str], trouble: int) -> int:
-        """Returns the child's pid. What `prepare` raises is raised here; why an exec failed goes to `trouble`."""
+    def spawn(self, prepare: Callable[[], None], argv: Iterable[str], env: dict[str, str], error_pipe: int) -> int:
+        """Returns the child's pid. What `prepare` raises is raised here; why an exec failed goes to `error_pipe`."""
         words = [os.fsencode(word) for word in argv]
         pairs = [os.fsencode(f"{name}={value}") for name, value in env.items()]
         if b"\0" in b"".join(words + pairs):
             raise ValueError("embedded null byte")
         # The vectors must outlive the call, and so have names.
-        arguments, variables = ((ctypes.c_char_p * (len(items) + 1))(*items) for items in (words, pairs))
-        self._work, self._error, self._path.value = (prepare, words[0]), None, b""
+        arguments, variables = _vector(words), _vector(pairs)
+        self._work = (prepare, words[0])
+        self._error = None
+        self._path.value = b""
         first, second, third, last = self._contexts
         _library.makecontext(first, self._callback, 0)
         _library.makecontext(second, _library.execve, 3, self._path, arguments, variables)
-        _library.makecontext(third, _library.dprintf, 2, _word(trouble), b"%m")
+        _library.makecontext(third, _library.dprintf, 2, _word(error_pipe), b"%m")
         _library.makecontext(last, _library._exit, 1, _word(127))
         pid: int = _library.clone(
             _library.setcontext, self._first_stack, _SHARE_MEMORY | _STAND_STILL | _SIGCHLD, first

@@ -1,4 +1,4 @@
-"""Stops a starting interpreter just before it runs its script, and makes a holder of it. See ../holder.py."""
+"""Turns a starting interpreter into a fork server, just before it runs its script. See ../fork_server.py."""
 
 import os
 import sys
@@ -6,8 +6,8 @@ import sys
 try:
     _modules, _path, _finders = set(sys.modules), sys.path[:], set(sys.path_importer_cache)
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
-    _hold = __import__("worker.holder").holder.hold
-    _successor = _hold(_modules, _path[1:], _finders)
+    _serve = __import__("worker.fork_server").fork_server.serve
+    _successor = _serve(_modules, _path[1:], _finders)
 except BaseException:
     # Python would report the error and go on to run the script, with nothing to confine it.
     os._exit(1)

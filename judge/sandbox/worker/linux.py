@@ -1,9 +1,10 @@
-"""The calls of Linux's C library that Python does not offer. Each raises OSError when it fails."""
+"""The calls of Linux that Python does not offer, Landlock's among them. Each raises OSError when it fails."""
 
 from __future__ import annotations
 
 import ctypes
 import os
+import stat
 
 NEW_MOUNTS, NEW_UTS, NEW_IPC, NEW_USER, NEW_PIDS, NEW_NETWORK = 0x20000, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30
 READ_ONLY, NO_SUID, NO_DEVICES, NO_EXEC, REMOUNT, BIND, RECURSIVE, PRIVATE = 1, 2, 4, 8, 32, 4096, 16384, 1 << 18
@@ -12,6 +13,16 @@ _PDEATHSIG, _DUMPABLE, _SECCOMP, _SECUREBITS, _SUBREAPER, _NO_NEW_PRIVS, _AMBIEN
 _SIGKILL, _SIGCHLD, _SHARE_MEMORY, _SHARE_FILES = 9, 17, 0x100, 0x400
 _SET_MASK = 2
 _CAPABILITY_HEADER = (0x20080522).to_bytes(8, "little")
+
+# Landlock: its system calls, and the rights that a rule can give.
+_CREATE, _ADD_RULE, _RESTRICT = 444, 445, 446
+_EXECUTE, _WRITE_FILE, _READ_FILE, MAY_LIST = 1, 2, 4, 8
+_MAKE_DEVICES, _TRUNCATE = 1 << 6 | 1 << 11, 1 << 14
+MAY_READ = _EXECUTE | _READ_FILE | MAY_LIST
+MAY_USE_DEVICE = _READ_FILE | _WRITE_FILE | _TRUNCATE
+MAY_CHANGE = (1 << 15) - 1 & ~_MAKE_DEVICES
+_FOR_FILES = _EXECUTE | MAY_USE_DEVICE
+SCOPES_SIGNALS = 6  # the first version that does
 
 _library = ctypes.CDLL(None, use_errno=True)
 # Looked up once, since a forked child pays for every page that it touches.
@@ -43,7 +54,7 @@ def die_with_parent() -> None:
 
 
 def stay_inspectable() -> None:
-    """A change of user closes a process's files in /proc, even to itself."""
+    """Reopens our files in /proc, which a change of user closes even to ourselves."""
     _control(_DUMPABLE, 1)
 
 
@@ -56,7 +67,7 @@ def never_gain_privileges() -> None:
 
 
 def set_capabilities(mask: int) -> None:
-    """The effective, permitted and inheritable sets alike."""
+    """Sets the effective, permitted and inheritable capabilities alike."""
     _checked(_capset(_CAPABILITY_HEADER, mask.to_bytes(4, "little") * 3 + bytes(12)), "capset")
 
 
@@ -99,7 +110,7 @@ def set_host_name(name: bytes) -> None:
     _checked(_library.sethostname(name, _long(len(name))), "sethostname")
 
 
-class Idler:
+class InitProcess:
     """The first process of a new pid namespace. It shares our memory and only sleeps, so it costs next to nothing."""
 
     def __init__(self) -> None:
@@ -111,3 +122,43 @@ class Idler:
         pid = _library.clone(_library.pause, top, flags, None)
         _library.sigprocmask(_SET_MASK, bytes(128), None)
         self.pid = _checked(pid, "clone")
+
+
+def landlock_version() -> int:
+    """Returns Landlock's ABI version, or 0 if the kernel has none or has it switched off."""
+    try:
+        return syscall("Landlock", _CREATE, None, 0, 1)
+    except OSError:
+        return 0
+
+
+def _known_rights(abi: int) -> int:
+    return (1 << min(12 + abi, 15)) - 1
+
+
+def landlock_create(abi: int, *, scoped: bool) -> int:
+    """Makes an empty rule set. `scoped` also confines signals and abstract sockets, where the kernel can."""
+    scopes = 0b11 if scoped and abi >= SCOPES_SIGNALS else 0
+    return syscall("Landlock", _CREATE, (_known_rights(abi) | scopes << 128).to_bytes(24, "little"), 24, 0)
+
+
+def landlock_allow(ruleset: int, abi: int, path: str, rights: int) -> None:
+    """Gives rights to a path and all beneath it. A link, or a path that is not there, gets no rule."""
+    try:
+        fd = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return
+    try:
+        mode = os.fstat(fd).st_mode
+        rights &= _known_rights(abi)
+        if not stat.S_ISDIR(mode):
+            rights &= _FOR_FILES
+        if rights and not stat.S_ISLNK(mode):
+            syscall("Landlock", _ADD_RULE, ruleset, 1, (rights | fd << 64).to_bytes(12, "little"), 0)
+    finally:
+        os.close(fd)
+
+
+def landlock_apply(ruleset: int) -> None:
+    """From now on this process may do nothing to any path that the rule set does not name."""
+    syscall("Landlock", _RESTRICT, ruleset, 0)
