@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from judge.model.errors import JudgeError
 from judge.model.run import Isolation, Profile
 from judge.sandbox.runner import Sandbox
 from judge.sandbox.visible_paths import VisiblePaths
-from tests.support.sandbox import ISOLATING, python
+from tests.support.sandbox import ISOLATING, PYTHON, python
 
 READ_EACH = """
     import sys
@@ -111,6 +112,24 @@ def test_the_deepest_named_path_decides(level, sandbox, profile, tmp_path):
         assert dict(zip(expected, outcome.stdout.decode().split(), strict=True)) == expected
         made_later = write(prefix / "share/out/grades.csv")
         assert own.run(python(READ_EACH, made_later, readable=readable, profile=profile)).stdout == b"no\n"
+
+
+@pytest.mark.parametrize("level", ISOLATING)
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_running_sandbox_hides_further_paths(own_sandbox, warm, tmp_path):
+    shared = tmp_path / "shared"
+    paths = [write(shared / name) for name in ("class/s001.py", "roster.csv", "manual")]
+    script = write(shared / "main.py", textwrap.dedent(READ_EACH))
+    (tmp_path / "link").symlink_to(shared / "class")
+    request = replace(
+        python("", readable=[shared]), argv=(PYTHON, *map(str, [script, *paths])), warm=warm, repeated=True
+    )
+    before = own_sandbox.run(request)
+    own_sandbox.hide([tmp_path / "link"])
+    own_sandbox.hide([shared / "roster.csv"])
+    after = own_sandbox.run(request)
+    assert (before.warm, before.stdout) == (warm, b"yes\nyes\nyes\n")
+    assert (after.warm, after.stdout) == (warm, b"no\nno\nyes\n")
 
 
 @pytest.mark.parametrize("level", ISOLATING)

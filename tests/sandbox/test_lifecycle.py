@@ -116,13 +116,40 @@ def _has_littered(process):
 
 
 def test_old_folders_are_swept(tmp_path):
-    for name in ("worker-old/run", "worker-recent/run", "other"):
+    for name in ("worker-old/run", "worker-dead/run", "worker-recent/run", "other"):
         (tmp_path / name).mkdir(parents=True)
-    for name in ("worker-old", "other"):
+    (tmp_path / "worker-dead/lock").touch()
+    for name in ("worker-old", "worker-dead", "other"):
         os.utime(tmp_path / name, (0, 0))
     with Sandbox(scratch=tmp_path) as sandbox:
         assert sandbox.run(python("")).ok
     assert sorted(path.name for path in tmp_path.iterdir()) == ["other", "worker-recent"]
+
+
+def test_the_folder_of_a_live_worker_is_kept_however_old(own_sandbox, tmp_path):
+    (folder,) = (tmp_path / "scratch").iterdir()
+    os.utime(folder, (0, 0))
+    with Sandbox(scratch=tmp_path / "scratch", isolation=own_sandbox.isolation) as newcomer:
+        assert newcomer.run(python("")).ok
+    assert own_sandbox.run(python("")).ok
+    assert list((tmp_path / "scratch").iterdir()) == [folder]
+
+
+def test_only_so_many_workers_are_kept_idle(tmp_path):
+    request = waiter(tmp_path)
+    with Sandbox(scratch=tmp_path / "scratch", max_idle=2) as sandbox, ThreadPoolExecutor(4) as threads:
+        results = [threads.submit(sandbox.run, request) for _ in range(4)]
+        eventually(lambda: len(named(tmp_path / "signals")) == 4)
+        (tmp_path / "signals/go").touch()
+        assert all(result.result().ok for result in results)
+        assert len(list((tmp_path / "scratch").iterdir())) == 2
+
+
+def test_idle_workers_end_and_busy_ones_do_not(tmp_path):
+    with Sandbox(scratch=tmp_path / "scratch", idle_seconds=0.05) as sandbox:
+        for _ in range(2):
+            assert sandbox.run(python("import time; time.sleep(0.2)")).ok
+            eventually(lambda: not named(tmp_path) and not list((tmp_path / "scratch").iterdir()), seconds=20)
 
 
 def test_the_judges_own_file_size_limit_is_our_failure(judge, course):

@@ -1,13 +1,50 @@
-"""Measures and removes folders on disk, whatever a program has made of them. No link is followed."""
+"""Makes, measures and removes folders on disk, whatever a program has made of them. No link is followed."""
 
 from __future__ import annotations
 
+import fcntl
 import os
+import time
+
+from .usage import names
 
 FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 MAX_ENTRIES = 4096
 _MAX_DEPTH = 64
 _TOO_MUCH = 2**62
+_LOCK = "lock"
+_GRACE_SECONDS = 2 * 86400
+
+
+def make_scratch(path: str) -> None:
+    """Makes a worker's folder, with a lock that is held for as long as this process or a fork of it lives."""
+    os.makedirs(path, 0o700)
+    try:
+        fcntl.flock(os.open(f"{path}/{_LOCK}", os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+    except OSError:
+        pass  # a worker is of use even on a file system without locks
+
+
+def remove_abandoned(parent: str) -> None:
+    """Removes the folders of workers that ended without clearing up, as in a power cut."""
+    for name in names(parent):
+        path = f"{parent}/{name}"
+        if name.startswith("worker-") and _is_abandoned(path):
+            remove_tree(path)
+
+
+def _is_abandoned(path: str) -> bool:
+    """Whether the folder is old and nobody holds its lock. A young one may be about to get its lock."""
+    try:
+        if os.lstat(path).st_mtime > time.time() - _GRACE_SECONDS:
+            return False
+        with open(f"{path}/{_LOCK}", "r+b", buffering=0) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return True
+    except OSError:
+        return False  # the lock is held, or we cannot tell
+    return True
 
 
 def space_used(folder: int) -> int:

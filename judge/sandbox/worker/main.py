@@ -10,7 +10,7 @@ import time
 from . import usage
 from .confine import LINUX
 from .dialogue import DialogueRelay
-from .folders import remove_tree
+from .folders import make_scratch, remove_abandoned, remove_tree
 from .jail import LimitsLevel, end_orphans, started
 from .monitor import PIPE_SIZE, MonitoredRun, RunError
 from .protocol import Channel, PeerGoneError, SandboxJob, close_all
@@ -26,10 +26,9 @@ else:
     import _signal as signal
 
 if LINUX:
-    from . import linux
+    from . import linux, vfork
 
 _INTERVAL = 0.005 if usage.HAS_PROC else 0.05
-_STALE_SECONDS = 2 * 86400
 
 
 def main(isolation: str, scratch: str) -> NoReturn:
@@ -44,7 +43,7 @@ def main(isolation: str, scratch: str) -> NoReturn:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     server = None
     try:
-        os.makedirs(scratch, 0o700)
+        make_scratch(scratch)
         server = _fork_worker(judge, isolation, scratch)
         if server:
             judge.send(("ready", None))
@@ -87,7 +86,7 @@ def _fork_worker(judge: Channel, isolation: str, scratch: str) -> JobServer | No
     worker = os.fork()
     if worker:
         judge.close()
-        _sweep(os.path.dirname(scratch))
+        remove_abandoned(os.path.dirname(scratch))
         os.waitpid(worker, 0)
         return None
     if LINUX:
@@ -100,19 +99,10 @@ def _fork_worker(judge: Channel, isolation: str, scratch: str) -> JobServer | No
         level = LandlockLevel(scratch)
     else:
         level = LimitsLevel(scratch)
-    server = JobServer(judge, level, Launcher(level).start, _listen_for_children())
+    self_test = vfork.SelfTest() if LINUX and vfork.is_supported() else None
     dry_run(level)
-    return server
-
-
-def _sweep(parent: str) -> None:
-    """Removes what a power cut left. Should a worker so old still live, it is replaced."""
-    for name in usage.names(parent):
-        try:
-            if name.startswith("worker-") and os.lstat(f"{parent}/{name}").st_mtime < time.time() - _STALE_SECONDS:
-                remove_tree(f"{parent}/{name}")
-        except OSError:
-            continue
+    spawner = self_test.finish() if self_test else None
+    return JobServer(judge, level, Launcher(level, spawner).start, _listen_for_children())
 
 
 def _listen_for_children() -> int:

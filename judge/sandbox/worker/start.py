@@ -19,13 +19,10 @@ if TYPE_CHECKING:
 
     from .jail import Jail, LimitsLevel
     from .protocol import WarmStart
+    from .vfork import Spawner
 
     ExitReport = tuple[int, float, int]  # wait status, CPU seconds, peak memory
 
-if confine.LINUX:
-    from . import vfork
-
-_SPAWNER = vfork.spawner() if confine.LINUX else None
 _OPEN_FILES = 512
 # With this much beyond the memory limit, endless recursion always meets that limit first.
 _STACK_SLACK = 8 * 2**20
@@ -78,9 +75,14 @@ def environment(job: SandboxJob, jail: Jail) -> dict[str, str]:
 
 
 def execute(
-    argv: tuple[str, ...], env: dict[str, str], restrictions: dict[str, Any], handles: dict[str, int]
+    spawner: Spawner | None,
+    argv: tuple[str, ...],
+    env: dict[str, str],
+    restrictions: dict[str, Any],
+    handles: dict[str, int],
 ) -> ChildProcess:
-    if spawner := _SPAWNER:
+    """Starts a confined program, by vfork if there is a spawner and otherwise by fork."""
+    if spawner:
 
         def spawn() -> int:
             return spawner.spawn(lambda: confine.enter(restrictions, handles), argv, env, handles["error_pipe"])
@@ -93,10 +95,6 @@ def execute(
         except BaseException as error:
             confine.give_up(handles["error_pipe"], error)
     return ChildProcess(pid)
-
-
-def start_cold(job: SandboxJob, jail: Jail, streams: dict[str, int]) -> ChildProcess:
-    return execute(job.argv, environment(job, jail), restrictions_for(job, jail), {**jail.handles, **streams})
 
 
 def dry_run(level: LimitsLevel) -> None:
@@ -146,7 +144,9 @@ class WarmProcess(ChildProcess):
 class ForkServer:
     """The worker's end of one fork server. fork_server.py is the other."""
 
-    def __init__(self, job: SandboxJob, warm_start: WarmStart, jail: Jail, script: str, piped: bool) -> None:
+    def __init__(
+        self, spawner: Spawner | None, job: SandboxJob, warm_start: WarmStart, jail: Jail, script: str, piped: bool
+    ) -> None:
         position, imports, _ = warm_start
         self.busy = False
         self._jail = jail
@@ -160,7 +160,7 @@ class ForkServer:
         self._env = environment(job, jail)
         env = {**self._env, "PYTHONPATH": _HOOK, CHANNEL: str(theirs)}
         restrictions = {"folder": jail.path, "rlimits": [stack_limit(job)]}
-        self._process = execute((*job.argv[:position], script), env, restrictions, handles)
+        self._process = execute(spawner, (*job.argv[:position], script), env, restrictions, handles)
         close_all([theirs])
         try:
             self.channel.send((job.env.get("PYTHONPATH"), imports))
@@ -199,8 +199,9 @@ class ForkServer:
 class Launcher:
     """Starts each program from a fork server where that works and pays, and otherwise cold."""
 
-    def __init__(self, level: LimitsLevel) -> None:
+    def __init__(self, level: LimitsLevel, spawner: Spawner | None) -> None:
         self._level = level
+        self._spawner = spawner
         self._seen: dict[object, object] = {}
         self._servers: dict[object, ForkServer] = {}
         self._reach_hook: dict[object, bool] = {}
@@ -211,7 +212,8 @@ class Launcher:
             server = self._server(job, job.warm, piped)
             if server and server.works and not server.busy:
                 return server.fork(job, job.warm[0], jail, streams)
-        return start_cold(job, jail, streams)
+        handles = {**jail.handles, **streams}
+        return execute(self._spawner, job.argv, environment(job, jail), restrictions_for(job, jail), handles)
 
     def _server(self, job: SandboxJob, warm_start: WarmStart, piped: bool) -> ForkServer | None:
         position, _, visible = warm_start
@@ -222,7 +224,8 @@ class Launcher:
             return None
 
         def make(script: str) -> ForkServer:
-            return ForkServer(job, warm_start, self._level.open_for_fork_server(job, visible), script, piped)
+            jail = self._level.open_for_fork_server(job, visible)
+            return ForkServer(self._spawner, job, warm_start, jail, script, piped)
 
         def reaches_hook() -> bool:
             # An interpreter that missed the hook would run the script unconfined, so it first gets an empty one.

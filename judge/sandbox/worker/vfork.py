@@ -6,15 +6,20 @@ each of which starts when the one before returns:
 
     prepare(), in Python  ->  execve(...)  ->  dprintf(error_pipe, "%m")  ->  _exit(127)
 
-The path that execve gets stays empty until `prepare` has succeeded. Other C libraries and processors get a
-plain fork.
+The path that execve gets stays empty until `prepare` has succeeded. All this rests on glibc's internals, so
+each worker proves it first, with `SelfTest`. Where that fails, and on other C libraries and processors, programs are
+started by a plain fork.
 """
 
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
 import resource
+import select
+
+from .jail import end_orphans, kill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,20 +30,17 @@ _CONTEXT_WORDS = 1024  # more than a ucontext_t needs
 _LINK, _STACK, _STACK_SIZE = 1, 2, 4  # the words of a ucontext_t
 _SMALL, _LARGE = 2**16, 2**19
 _PATH_MAX = 4096
+_SELF_TEST_SECONDS = 2.0
 
 _library = ctypes.PyDLL(None, use_errno=True)  # keeps the interpreter's lock, which the child borrows too
 _word = ctypes.c_void_p
 
 
-def spawner() -> Spawner | None:
+def is_supported() -> bool:
+    """Whether this is the processor and the C library that `Spawner` is written for, with stack to spare."""
     stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
-    roomy = stack == resource.RLIM_INFINITY or stack >= 8 * _LARGE
-    if not (roomy and os.uname().machine == "x86_64" and hasattr(_library, "gnu_get_libc_version")):
-        return None
-    try:
-        return Spawner()
-    except MemoryError:  # a hardened host refuses ctypes the memory for a callback
-        return None
+    enough_stack = stack == resource.RLIM_INFINITY or stack >= 8 * _LARGE
+    return enough_stack and os.uname().machine == "x86_64" and hasattr(_library, "gnu_get_libc_version")
 
 
 def _vector(items: list[bytes]) -> ctypes.Array[ctypes.c_char_p]:
@@ -104,3 +106,64 @@ class Spawner:
         except BaseException as error:
             self._error = error
         self._work = None
+
+
+class SelfTest:
+    """Tries a `Spawner` in a forked copy of the worker, where a crash or a hang harms nothing.
+
+    The worker may finish setting up meanwhile. It must call `finish` before it starts any program.
+    """
+
+    def __init__(self) -> None:
+        self._reader, writer = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                os.setsid()
+                if _works(Spawner()):
+                    os.write(writer, b"passed")
+            finally:
+                os._exit(0)
+        os.close(writer)
+
+    def finish(self) -> Spawner | None:
+        """Ends all that the test started, and returns a spawner if it passed."""
+        answered = select.select([self._reader], [], [], _SELF_TEST_SECONDS)[0]
+        passed = bool(answered) and os.read(self._reader, 16) == b"passed"
+        os.close(self._reader)
+        kill(self._pid)
+        kill(-self._pid)
+        os.waitpid(self._pid, 0)
+        if passed:
+            return Spawner()
+        end_orphans()  # or one would be counted as a process of the first program
+        return None
+
+
+def _works(spawner: Spawner) -> bool:
+    """Goes each way through the chain: an exec that succeeds, one that fails, and a `prepare` that raises."""
+    shell = ("/bin/sh", "-c", 'echo "$0 $WORD"; exit 7', "argument")
+    if _output_and_status(spawner, shell) != (b"argument variable\n", 7):
+        return False
+    reason, status = _output_and_status(spawner, (f"{os.devnull}/missing",))
+    if not reason or status != 127:
+        return False
+    try:
+        spawner.spawn(lambda: os.close(-1), shell, {}, 2)
+    except OSError as error:
+        return error.errno == errno.EBADF
+    return False
+
+
+def _output_and_status(spawner: Spawner, argv: tuple[str, ...]) -> tuple[bytes, int]:
+    reader, writer = os.pipe()
+
+    def prepare() -> None:
+        os.dup2(writer, 1)
+
+    pid = spawner.spawn(prepare, argv, {"WORD": "variable"}, writer)
+    os.close(writer)
+    _, status = os.waitpid(pid, 0)
+    output = os.read(reader, 4096)
+    os.close(reader)
+    return output, os.waitstatus_to_exitcode(status)
