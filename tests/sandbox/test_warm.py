@@ -148,6 +148,19 @@ def test_an_interpreter_that_misses_the_hook_never_runs_the_script_unconfined(sa
     assert not (tmp_path / "escaped").exists()
 
 
+def test_a_python_too_old_for_the_fork_server_starts_cold(sandbox, script, tmp_path):
+    old = tmp_path / "old"
+    venv.create(old, symlinks=True)
+    (packages,) = old.glob("lib/*/site-packages")
+    (packages / "old.pth").write_text("import sys; sys.version_info = (3, 9, 0)\n")
+    request = script("print(5)")
+    readable = (*request.readable, str(old), str(packages))
+    outcome = sandbox.run(
+        replace(request, argv=(str(old / "bin/python"), request.argv[1]), readable=readable, repeated=True)
+    )
+    assert (outcome.warm, outcome.stdout) == (False, b"5\n")
+
+
 def test_the_switch_turns_warm_starts_off(script, tmp_path):
     with Sandbox(scratch=tmp_path / "scratch", isolation=Isolation.LIMITS, warm=False) as sandbox:
         assert [sandbox.run(script("print(5)")).warm for _ in range(3)] == [False] * 3

@@ -3,6 +3,9 @@
 import os
 import sys
 
+if sys.version_info < (3, 10):  # noqa: UP036
+    os._exit(1)  # too old for the fork server, so the worker starts its scripts cold
+
 try:
     _modules, _path, _finders = set(sys.modules), sys.path[:], set(sys.path_importer_cache)
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
