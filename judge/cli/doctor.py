@@ -5,7 +5,6 @@ import click
 from judge.cli.session import Session
 from judge.languages.building.builder import Builder
 from judge.model.errors import JudgeError
-from judge.model.run import Isolation
 from judge.model.text import visible
 from judge.sandbox.advice import GIVES, remedy
 from judge.sandbox.runner import Sandbox
@@ -13,32 +12,32 @@ from judge.sandbox.runner import Sandbox
 
 @click.command("doctor")
 @click.pass_obj
-def command(session: Session) -> int:
+def doctor_command(session: Session) -> int:
     """Check the sandbox and each language.
 
     The exit status is 1 if programs would run without isolation, or if a language is installed and does not work.
     """
-    bench = session.bench
-    with Sandbox(scratch=session.cache_dir / "scratch") as unforced:
+    judge = session.judge
+    bench, machine = judge.bench, judge.settings.machine
+    with Sandbox(scratch=machine.cache_dir / "scratch") as unforced:
         best, obstacles = unforced.isolation, unforced.obstacles
-    level = session.isolation if session.isolation and session.isolation not in obstacles else best
+    level = machine.isolation if machine.isolation and machine.isolation not in obstacles else best
     click.echo(f"Isolation: {level}\n  {GIVES[level]}")
     if level is not best:
         click.echo(f"  set by --isolation or JUDGE_ISOLATION; without it you get {best}")
     for higher, obstacle in obstacles.items():
         click.echo(f"  {higher} is out of reach ({obstacle})\n    {remedy(higher)}")
-    isolated = bench.runner.isolation is not Isolation.LIMITS
-    if not isolated:
+    if not judge.may_grade:
         click.echo("  judge grade refuses this level without --allow-unisolated")
     click.echo("\nLanguages:")
-    width = max(map(len, session.catalog.names))
+    width = max(map(len, judge.catalog.names))
     states = []
-    for name in session.catalog.names:
+    for name in judge.catalog.names:
         state, detail = _examine(bench.builder, name)
         states.append(state)
         click.echo(f"  {name:{width}}  {state:7}  " + visible(detail, keep="\n").replace("\n", "\n      "))
-    click.echo(f"\nProblem set: {session.problem_set.root}\nCache: {session.cache_dir}")
-    return 0 if isolated and "FAILED" not in states else 1
+    click.echo(f"\nProblem set: {judge.problem_set.root}\nCache: {machine.cache_dir}")
+    return 0 if judge.may_grade and "FAILED" not in states else 1
 
 
 def _examine(builder: Builder, language: str) -> tuple[str, str]:

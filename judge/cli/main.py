@@ -14,12 +14,21 @@ from judge.cli.session import Session, say
 from judge.model.errors import InputError, JudgeError
 from judge.model.run import Isolation
 
-# In the order of --help. A command's module is imported only when it is needed.
-COMMANDS = (
-    *("run", "grade", "publish"),
-    *("init", "new", "generate", "verify", "stress", "mutate", "import", "export"),
-    "doctor",
-)
+# The module of each command, in the order of --help. It is imported only when it is needed.
+COMMANDS = {
+    "run": "run",
+    "grade": "grade",
+    "publish": "publish",
+    "init": "scaffold",
+    "new": "scaffold",
+    "generate": "verify",
+    "verify": "verify",
+    "stress": "strength",
+    "mutate": "strength",
+    "import": "kattis",
+    "export": "kattis",
+    "doctor": "doctor",
+}
 BAD_INPUT, JUDGE_ERROR, INTERRUPTED = 2, 3, 130
 
 
@@ -30,7 +39,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"judge.cli.{cmd_name.replace('import', 'import_')}").command
+        command: click.Command = getattr(import_module(f"judge.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
         return command
 
 

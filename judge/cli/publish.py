@@ -1,16 +1,17 @@
 """`judge publish`."""
 
 import errno
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
 
-from judge.cli.session import Session, say
+from judge.cli.session import Session, say, warn
 from judge.model.errors import InputError, JudgeError
 from judge.model.text import counted, visible
+from judge.service.judge import Judge
 
 if TYPE_CHECKING:
     from judge.pages.site.build import Site
@@ -30,7 +31,7 @@ USUAL_PORT = 8000
 )
 @click.option("--drafts", is_flag=True, help="With --serve and no --out: show the drafts too.")
 @click.pass_obj
-def command(session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool) -> None:
+def publish_command(session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool) -> None:
     """Make a static site of the problems.
 
     It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions and drafts are
@@ -44,19 +45,20 @@ def command(session: Session, out: Path | None, serve: bool, port: int | None, d
         raise click.UsageError("--port goes with --serve")
     if drafts and out is not None:
         raise click.UsageError("--drafts does not go with --out, since drafts are never written to a site")
+    judge = session.judge
     if out is not None:
-        check_destination(out, session.problem_set)
+        check_destination(out, judge.problem_set)
     if serve:
-        _serve(session, out, port, drafts=drafts)
+        _serve(judge, out, port, drafts=drafts)
     else:
-        _report(_publish(session, out, drafts=False), out)
+        _report(_publish(judge, out, drafts=False), out)
 
 
-def _publish(session: Session, out: Path | None, *, drafts: bool) -> "Site":
+def _publish(judge: Judge, out: Path | None, *, drafts: bool) -> "Site":
     from judge.pages.site.build import build_site
     from judge.pages.site.output import write_site
 
-    site = build_site(session.problem_set, session.catalog, session.programs, with_drafts=drafts)
+    site = build_site(judge.problem_set, judge.catalog, judge.programs, with_drafts=drafts)
     return replace(site, warnings=(*site.warnings, *write_site(site.files, out))) if out else site
 
 
@@ -64,22 +66,20 @@ def _report(site: "Site", out: Path | None) -> None:
     from judge.pages.site.links import INDEX
 
     for warning in site.warnings:
-        say(f"warning: {warning}")
+        warn(warning)
     made = counted(site.problems, "problem") + (f" ({counted(site.drafts, 'draft')} left out)" if site.drafts else "")
     click.echo(visible(f"Published {made}: {out / INDEX}" if out else f"Built {made}"))
 
 
-def _serve(session: Session, out: Path | None, port: int | None, *, drafts: bool) -> None:
+def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool) -> None:
     from judge.pages.site.preview import snapshot, wait_for_change
 
-    problem_set = session.problem_set
+    problem_set = judge.problem_set
 
     def refresh() -> None:
         """It speaks only of changes, since its own log may be among the files that are watched."""
         try:
-            # A session keeps what it has read, such as languages.yaml.
-            with closing(Session(problem_set.root, session.isolation, warm=session.warm)) as fresh:
-                site = _publish(fresh, out, drafts=drafts)
+            site = _publish(judge, out, drafts=drafts)
         except (InputError, JudgeError, OSError) as error:  # the next save may mend it
             if preview.show(preview.state.files, str(error)):
                 say(f"error: {error}")

@@ -1,4 +1,4 @@
-"""What every command starts from: the problem set, the environment and a workbench, each made on first use."""
+"""What every command starts from: the service, set up from the options and the environment, and standard error."""
 
 import os
 import sys
@@ -9,27 +9,55 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.course.layout import FOLDERS, ProblemSet, bundled_root
+from judge.course.layout import ProblemSet
 from judge.engine.parallel import Progress
-from judge.engine.workbench import Machine, Workbench
-from judge.files.spelling import refuse_misspelt
-from judge.languages.catalog import FILE as LANGUAGES_FILE
-from judge.languages.catalog import Catalog
-from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.problem import Problem
+from judge.engine.workbench import Machine
+from judge.model.errors import Diagnostic
 from judge.model.run import Isolation
-from judge.model.suite import Suite
 from judge.model.text import visible
-from judge.testgen.programs import ProblemPrograms
-from judge.testgen.seeds import load_secret
-from judge.testgen.suite import Prepared, prepare
+from judge.service.judge import Judge, Settings
 
-APP = "course-judge"
+
+class Session:
+    """The global options of one command line. Closing it closes the judges that it opened."""
+
+    def __init__(self, root: Path | None, isolation: Isolation | None, *, warm: bool) -> None:
+        self._root = root
+        self._isolation = isolation
+        self._warm = warm
+        self._warned: set[str] = set()
+        self._opened = ExitStack()
+
+    @cached_property
+    def judge(self) -> Judge:
+        return self.open_judge()
+
+    def open_judge(self, *, jobs: int | None = None, allow_unisolated: bool = False) -> Judge:
+        machine = Machine.from_environment(os.environ, isolation=self._isolation, warm=self._warm)
+        settings = Settings(
+            root=self._root or ProblemSet.nearest(Path.cwd()),
+            machine=replace(machine, jobs=jobs or machine.jobs),
+            secret=os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip(),
+            allow_unisolated=allow_unisolated,
+        )
+        return self._opened.enter_context(Judge(settings, self._warn_once, progress_bar))
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _warn_once(self, warning: Diagnostic) -> None:
+        if str(warning) not in self._warned:
+            self._warned.add(str(warning))
+            warn(warning)
 
 
 def say(text: str) -> None:
     """A message on standard error. It may quote a student, so nothing in it can steer the terminal."""
     print(visible(text, keep="\n\t"), file=sys.stderr, flush=True)
+
+
+def warn(warning: Diagnostic) -> None:
+    say(f"warning: {warning}")
 
 
 @contextmanager
@@ -42,107 +70,23 @@ def progress_bar(title: str) -> Iterator[Progress]:
             if not sys.stderr.isatty():
                 return
             if not bars:
-                from judge.cli.output.progress import bar
-
-                bars.append(stack.enter_context(bar(title)))
+                bars.append(stack.enter_context(_drawn_bar(title)))
             bars[0](done, total)
 
         yield advance
 
 
-def cache_folder() -> Path:
-    if chosen := os.environ.get("JUDGE_CACHE_DIR"):
-        return Path(chosen).expanduser().resolve()
-    import platformdirs
+@contextmanager
+def _drawn_bar(title: str) -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
 
-    return platformdirs.user_cache_path(APP).resolve()
-
-
-def search_path() -> str:
-    return os.environ.get("PATH", os.defpath)
-
-
-class Session:
-    def __init__(self, root: Path | None, isolation: Isolation | None, *, warm: bool) -> None:
-        self._root = root
-        self.isolation = isolation
-        self.warm = warm
-        self.hidden: list[Path] = []  # add to it before the first use of `bench`
-        self._warned: set[str] = set()
-
-    @cached_property
-    def _located(self) -> ProblemSet:
-        found = ProblemSet.at(self._root) if self._root else ProblemSet.nearest(Path.cwd())
-        if found and not (found.root == bundled_root() and found.root.name == "_bundled"):
-            return found
-        import platformdirs
-
-        return ProblemSet(bundled_root(), platformdirs.user_data_path(APP) / "bundled")
-
-    @cached_property
-    def catalog(self) -> Catalog:
-        refuse_misspelt(self._located.root / LANGUAGES_FILE)
-        return Catalog.load(self._located.root)
-
-    @cached_property
-    def problem_set(self) -> ProblemSet:
-        return replace(self._located, languages=tuple(self.catalog.names))
-
-    @cached_property
-    def cache_dir(self) -> Path:
-        return cache_folder()
-
-    @cached_property
-    def bench(self) -> Workbench:
-        root = self.problem_set.root
-        # The set's folders are named too, since each may be a link to somewhere else.
-        hidden = (root, *(root / name for name in FOLDERS), self.problem_set.private, *self.hidden)
-        machine = Machine(
-            cache_dir=self.cache_dir,
-            search_path=search_path(),
-            isolation=self.isolation,
-            warm=self.warm,
-            hidden=tuple(path.resolve() for path in hidden),
-        )
-        return Workbench(machine, self.catalog, self.warn)
-
-    @cached_property
-    def secret(self) -> bytes:
-        return os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip() or load_secret(self.problem_set.secret_file)
-
-    def programs(self, problem: Problem) -> ProblemPrograms:
-        return ProblemPrograms(self.bench, self.problem_set, problem)
-
-    def prepare(self, problem: Problem, jobs: int = 0) -> Prepared:
-        try:
-            with progress_bar(f"Generating tests for {problem.name}") as progress:
-                return prepare(self.programs(problem), lambda: self.secret, progress, jobs)
-        except (InputError, JudgeError) as error:
-            from judge.authoring.slips import slips
-
-            if hints := [f"hint: {slip}" for slip in slips(problem.folder, tests_only=True)[:3]]:
-                kind = InputError if isinstance(error, InputError) else JudgeError
-                raise kind("\n".join([str(error), *hints])) from None
-            raise
-
-    def suite(self, problem: Problem) -> Suite:
-        return self.prepare(problem).suite
-
-    def warn(self, warning: Diagnostic) -> None:
-        """Says each warning once."""
-        text = str(warning)
-        if text not in self._warned:
-            self._warned.add(text)
-            say(f"warning: {text}")
-
-    def warn_if_unisolated(self) -> None:
-        if self.bench.runner.isolation is Isolation.LIMITS:
-            self.warn(
-                Diagnostic(
-                    "there is no isolation, only limits: the program can read and change your files; see judge doctor"
-                )
-            )
-
-    def close(self) -> None:
-        if "bench" in vars(self):
-            self.bench.close()
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        task = display.add_task(visible(title))
+        yield lambda done, total: display.update(task, completed=done, total=total)

@@ -17,7 +17,6 @@ from judge.cluster import worker as remote
 from judge.cluster.client import DaskClient, Task
 from judge.engine.jobs import Done, Job
 from judge.engine.workbench import Workbench
-from judge.languages.catalog import Catalog
 from judge.model.errors import Diagnostic, JudgeError
 from judge.model.report import Verdict
 from judge.model.run import Isolation
@@ -46,15 +45,12 @@ class ClusterGraders:
         client: DaskClient,
         bench: Workbench,
         *,
-        open_bench: Callable[[Catalog, bool], Workbench],
         languages: Collection[str],
         least: Isolation,
     ) -> None:
         self._client = client
         self._bench = bench
-        self._settings = remote.ClientSettings(
-            open_bench=open_bench, catalog=bench.catalog, warm=bench.machine.warm, name=uuid.uuid4().hex
-        )
+        self._settings = remote.ClientSettings(catalog=bench.catalog, warm=bench.machine.warm, name=uuid.uuid4().hex)
         self._languages = sorted(languages)
         self._least = least
         self._workers: dict[str, _Worker] = {}

@@ -1,6 +1,8 @@
 """What runs on a Dask worker. It is given programs and test data, and never a path of the client or the secret."""
 
 import asyncio
+import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from msgspec import Struct
 
 from judge.engine.evaluate import Known
 from judge.engine.jobs import Done, Job, do_job, setup_of
-from judge.engine.workbench import ENGINE_VERSION, Workbench
+from judge.engine.workbench import ENGINE_VERSION, Machine, Workbench
 from judge.languages.catalog import Catalog
 from judge.model.errors import JudgeError
 from judge.model.program import Program
@@ -23,7 +25,6 @@ _IDLE_SECONDS = 3
 class ClientSettings(Struct, frozen=True, kw_only=True):
     """How the client wants programs run."""
 
-    open_bench: Callable[[Catalog, bool], Workbench]  # called on the worker, whose environment it reads
     catalog: Catalog
     warm: bool
     name: str  # of this run
@@ -40,6 +41,13 @@ def release() -> str:
     return f"{version('course-judge')} (engine {ENGINE_VERSION})"
 
 
+def _open_bench(settings: ClientSettings) -> Workbench:
+    """A worker has no command line of ours, so its environment alone says where its cache and toolchains are."""
+    level = os.environ.get("JUDGE_ISOLATION")
+    machine = Machine.from_environment(os.environ, isolation=Isolation(level) if level else None, warm=settings.warm)
+    return Workbench(machine, settings.catalog, logging.getLogger(__name__).warning)
+
+
 class _Benches:
     """The workbench of each run. It closes when it falls idle, since a client may vanish without a word."""
 
@@ -53,7 +61,7 @@ class _Benches:
     def using(self, settings: ClientSettings) -> Iterator[Workbench]:
         with self._lock:
             if settings.name not in self._open:
-                self._open[settings.name] = settings.open_bench(settings.catalog, settings.warm)
+                self._open[settings.name] = _open_bench(settings)
             self._users += 1
             if self._timer:
                 self._timer.cancel()
@@ -99,9 +107,11 @@ def receive(settings: ClientSettings, blobs: list[bytes]) -> None:
             bench.cache.put_blob(blob)
 
 
-def grade(settings: ClientSettings, suite: str, program: Program, known: dict[str, Known]) -> Done:
+def grade(settings: ClientSettings, suite_digest: str, program: Program, known: dict[str, Known]) -> Done:
     with _BENCHES.using(settings) as bench, bench.runner.background():
-        return do_job(bench, Job(Suite.unpack(bench.cache.blob(suite)), program, known))
+        suite = Suite.unpack(bench.cache.blob(suite_digest))
+        bench.cache.hold(suite, {suite_digest, *suite.blobs})
+        return do_job(bench, Job(suite, program, known))
 
 
 async def on_thread(work: Callable[..., object], *args: object) -> object:

@@ -46,12 +46,12 @@ def load_course(problem_set: ProblemSet) -> Course:
     document = Document(path, CourseFile)
     stated = document.value
     unknown = [
-        document.error((key, index), f"there is no problem {name}", suggest_item(name, names)).diagnostics[0]
+        document.diagnostic((key, index), f"there is no problem {name}", suggest_item(name, names))
         for key, listed in (("order", stated.order), ("drafts", stated.drafts))
         for index, name in enumerate(listed)
         if name not in names
     ]
-    key_line = document.error(("introduction",), "").diagnostics[0].line
+    key_line = document.line("introduction")
     return Course(
         title=stated.title.strip() or CourseFile().title,
         order=tuple(dict.fromkeys([*(name for name in stated.order if name in names), *names])),

@@ -7,12 +7,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from judge.course.spec import SPEC_FILE, load_problem, matching_files
+from judge.files.junk import is_never_program
 from judge.files.spelling import misspellings
 from judge.model.errors import Diagnostic, InputError, suggest
 from judge.model.problem import SAMPLE, Problem, Sample
 from judge.model.text import clean
 
+APP = "course-judge"  # names our folders in the user's home
 FOLDERS = ("problems", "reference", "testdata")
+ANSWER_SUFFIXES = (".ans", ".out")
 
 
 class ProblemSet(Struct, frozen=True):
@@ -26,15 +29,29 @@ class ProblemSet(Struct, frozen=True):
             cause = "it has no problems/ folder" if root.is_dir() else "there is no such folder"
             raise InputError(Diagnostic(f"is not a problem set: {cause}", str(root), fix="judge init starts one"))
         root = root.resolve()
+        if root.name == "_bundled" and root == bundled_root():
+            return cls.bundled()
         return cls(root, root / "testdata")
 
     @classmethod
-    def nearest(cls, start: Path) -> "ProblemSet | None":
-        """The set at or above a folder. Git keeps no empty folders, so a spec alone is sign enough."""
+    def bundled(cls) -> "ProblemSet":
+        """The set that ships with the package, which is read-only."""
+        import platformdirs
+
+        return cls(bundled_root(), platformdirs.user_data_path(APP) / "bundled")
+
+    @staticmethod
+    def nearest(start: Path) -> Path | None:
+        """The root of the set at or above a folder. Git keeps no empty folders, so a spec alone is sign enough."""
         for folder in (start, *start.parents):
             if all((folder / name).is_dir() for name in FOLDERS) or any(map(_has_spec, folder.glob("problems/*"))):
-                return cls.at(folder)
+                return folder
         return None
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        """Every folder of the set. Each is named, since it may be a link to somewhere else."""
+        return self.root, *(self.root / name for name in FOLDERS), self.private
 
     @property
     def read_only(self) -> bool:
@@ -119,14 +136,18 @@ def _has_spec(folder: Path) -> bool:
 
 def _may_be_source(path: Path) -> bool:
     """False for what editors and compilers leave beside a source file."""
-    leftovers = ("", ".bak", ".class", ".exe", ".h", ".hpp", ".md", ".o", ".orig", ".out", ".pyc", ".txt")
-    return path.suffix not in leftovers and not path.name.endswith("~")
+    return path.suffix not in ("", ".h", ".hpp") and not is_never_program(path.name)
 
 
 def read_test(path: Path) -> tuple[bytes, bytes | None]:
     """An input file, and the answer beside it if there is one, however they were saved."""
-    answers = [answer for end in (".ans", ".out") if (answer := path.with_suffix(end)).is_file()]
-    return clean(path.read_bytes()), clean(answers[0].read_bytes()) if answers else None
+    answer = answer_file(path)
+    return clean(path.read_bytes()), clean(answer.read_bytes()) if answer else None
+
+
+def answer_file(path: Path) -> Path | None:
+    """The answer that lies beside an input file."""
+    return next((answer for end in ANSWER_SUFFIXES if (answer := path.with_suffix(end)).is_file()), None)
 
 
 def bundled_root() -> Path:

@@ -1,25 +1,59 @@
-"""The files of a problem set that students must never get.
-
-They are known by device and inode, so another name for one (a link, `..`, other letter case) is private too.
-A copy is not: making one is how a teacher hands out such a file on purpose.
-"""
+"""What students may see of a course: which problems, which of their tests, and which files."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from judge.course.coursefile import COURSE_FILE
-from judge.course.layout import ProblemSet
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.course.coursefile import COURSE_FILE, Course
+from judge.course.layout import ANSWER_SUFFIXES, ProblemSet
 from judge.course.spec import SPEC_FILE, matching_files, split_command
 from judge.model.errors import InputError
-from judge.model.problem import Problem
+from judge.model.problem import SAMPLE, Problem
+from judge.model.suite import Suite
 
 _PRIVATE_FOLDERS = {"solutions": "a solution", "generators": "a generator", "invalid": "test data"}
 _ABSENT = (-1, -1)
 
 
+class Public(Struct, frozen=True):
+    problems: tuple[str, ...]  # in the course's order
+    withheld: tuple[str, ...]
+
+    def shows_tests(self, group: str) -> bool:
+        """Whether the tests of a group may be shown, with all that a program printed on them."""
+        return group == SAMPLE
+
+    def suite(self, whole: Suite) -> Suite:
+        """A suite without its hidden tests, its hints and the problem's own code."""
+        if whole.name not in self.problems:
+            raise InputError(f"{whole.name} is not public")
+        languages = {name: replace(own, included=()) for name, own in whole.rules.languages.items()}
+        return Suite(
+            whole.name,
+            replace(whole.rules, checker=None, interactor=None, languages=languages),
+            tuple(replace(group, hint="") for group in whole.groups),
+            # Where tests have no answers, even a sample's input is for the problem's own program alone.
+            tuple(test for test in whole.tests if self.shows_tests(test.group) and whole.rules.kind.has_answers),
+        )
+
+
+def what_is_public(course: Course, *, with_drafts: bool = False) -> Public:
+    """The site, feedback and grading all ask this. `with_drafts` is for a teacher's own preview."""
+    withheld = () if with_drafts else tuple(name for name in course.order if name in course.drafts)
+    return Public(tuple(name for name in course.order if name not in withheld), withheld)
+
+
 class PrivateFiles:
+    """The files that students must never get.
+
+    They are known by device and inode, so another name for one (a link, `..`, other letter case) is private too.
+    A copy is not: making one is how a teacher hands out such a file on purpose.
+    """
+
     def __init__(self, problem_set: ProblemSet, problems: Iterable[Problem], drafts: Iterable[str]) -> None:
         self._kinds: dict[tuple[int, int], str] = {}
         self._add(problem_set.secret_file, "the secret")
@@ -82,7 +116,7 @@ def _private_files(problem: Problem) -> Iterator[tuple[Path, str]]:
             yield folder / settings.include, "code that the judge adds to submissions"
     for source in sources:
         for path in matching_files(folder, source.files) if source.files else ():
-            yield from ((test, "a hidden test") for test in (path, path.with_suffix(".ans"), path.with_suffix(".out")))
+            yield from ((test, "a hidden test") for test in (path, *map(path.with_suffix, ANSWER_SUFFIXES)))
 
 
 def _named_files(folder: Path, args: Sequence[str]) -> list[Path]:

@@ -11,11 +11,11 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.engine.evaluate import recall, scored, test_key, unjudged
-from judge.engine.jobs import Done, Graders, Job
+from judge.engine.evaluate import Known, recall, scored, test_key, unjudged
+from judge.engine.jobs import Done, Graders, Job, LocalGraders, do_job
 from judge.engine.parallel import Progress
 from judge.engine.scoring import walk
-from judge.engine.workbench import ENGINE_VERSION
+from judge.engine.workbench import ENGINE_VERSION, Workbench
 from judge.files.cache import Cache
 from judge.model.program import Program, digest
 from judge.model.report import Report, TestResult, Verdict
@@ -28,8 +28,7 @@ class Batch(Struct, frozen=True):
 
     def report(self, problem: str, program: Program) -> Report:
         """Identical programs share a report, but each keeps the notes on its own repairs."""
-        shared = self.reports[problem, program.digest]
-        return replace(shared, notes=program.notes + shared.notes)
+        return _with_repairs(self.reports[problem, program.digest], program)
 
 
 class _Stored(Struct, frozen=True):
@@ -40,26 +39,45 @@ class _Stored(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
+def grade_one(bench: Workbench, suite: Suite, program: Program) -> Report:
+    """Grades on the calling thread."""
+    found = _look_up(bench.cache, suite, program, LocalGraders(bench).setups(program.language))
+    report = _store(bench.cache, found, do_job(bench, found)) if isinstance(found, Job) else found
+    return _with_repairs(report, program)
+
+
 def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: Cache, progress: Progress) -> Batch:
     distinct = {(suite.name, program.digest): (suite, program) for suite, program in work}
     setups = cache(graders.setups)
     reports = {}
     jobs = []
     for key, (suite, program) in distinct.items():
-        found = {setup: store.record(_key(suite, program, setup), _Stored) for setup in setups(program.language)}
-        earlier = {setup: stored for setup, stored in sorted(found.items()) if stored}
-        if report := next(filter(None, (_replay(suite, program, stored) for stored in earlier.values())), None):
-            reports[key] = report
+        found = _look_up(store, suite, program, setups(program.language))
+        if isinstance(found, Job):
+            jobs.append(found)
         else:
-            jobs.append(Job(suite, program, {setup: stored.tests for setup, stored in earlier.items()}))
+            reports[key] = found
     if jobs:
         progress(len(reports), len(distinct))
         for job, done in graders.grade(jobs):
-            report = replace(done.report, notes=tuple(n for n in done.report.notes if n not in job.program.notes))
-            _store(store, job, replace(done, report=report))
-            reports[job.suite.name, job.program.digest] = report
+            reports[job.suite.name, job.program.digest] = _store(store, job, done)
             progress(len(reports), len(distinct))
     return Batch(reports, len(jobs))
+
+
+def _with_repairs(report: Report, program: Program) -> Report:
+    return replace(report, notes=program.notes + report.notes)
+
+
+def _look_up(store: Cache, suite: Suite, program: Program, setups: set[str]) -> Report | Job:
+    """The report if the stored results are enough for one, and else the job that completes them."""
+    known: dict[str, Known] = {}
+    for setup in sorted(setups):
+        if stored := store.record(_key(suite, program, setup), _Stored):
+            if report := _replay(suite, program, stored):
+                return report
+            known[setup] = stored.tests
+    return Job(suite, replace(program, notes=()), known)
 
 
 def _key(suite: Suite, program: Program, setup: str) -> str:
@@ -80,7 +98,7 @@ def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:
     return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes)
 
 
-def _store(store: Cache, job: Job, done: Done) -> None:
+def _store(store: Cache, job: Job, done: Done) -> Report:
     report = done.report
     tests = dict(job.known.get(done.setup, {}))
     for test, result in zip(job.suite.tests, report.tests, strict=True):
@@ -90,3 +108,4 @@ def _store(store: Cache, job: Job, done: Done) -> None:
     if done.setup and (tests or compile_error is not None):
         stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes)
         store.put_record(_key(job.suite, job.program, done.setup), stored)
+    return report

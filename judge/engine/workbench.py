@@ -1,19 +1,22 @@
 """All that it takes to run programs on this machine: a sandbox, a builder and a cache."""
 
 import copy
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct, field
 
+from judge.course.layout import APP
 from judge.engine.parallel import cores
 from judge.engine.scheduler import Scheduler
-from judge.files.cache import Cache
+from judge.files.cache import DEFAULT_MAX_BYTES, Cache
 from judge.languages.building.builder import Builder, CompileError, Executable
 from judge.languages.catalog import Catalog
-from judge.model.errors import JudgeError, Warn
+from judge.model.errors import Diagnostic, InputError, JudgeError, Warn
 from judge.model.run import Isolation, Profile
 from judge.model.suite import Command
+from judge.model.units import parse_size
 from judge.sandbox.runner import Sandbox
 
 # Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
@@ -28,20 +31,42 @@ class Machine(Struct, frozen=True, kw_only=True):
     isolation: Isolation | None = None  # None for the best that is within reach
     warm: bool = True
     jobs: int = field(default_factory=cores)  # programs at a time
-    hidden: tuple[Path, ...] = ()  # what no program may see, wherever it lies
+    cache_bytes: int = DEFAULT_MAX_BYTES
+
+    @classmethod
+    def from_environment(cls, environ: Mapping[str, str], *, isolation: Isolation | None, warm: bool) -> "Machine":
+        if chosen := environ.get("JUDGE_CACHE_DIR"):
+            cache_dir = Path(chosen).expanduser()
+        else:
+            import platformdirs
+
+            cache_dir = platformdirs.user_cache_path(APP)
+        size = environ.get("JUDGE_CACHE_SIZE")
+        try:
+            cache_bytes = parse_size(size) if size else DEFAULT_MAX_BYTES
+        except ValueError as error:
+            raise InputError(Diagnostic(f"cannot use {size!r}", key="JUDGE_CACHE_SIZE", fix=str(error))) from None
+        return cls(
+            cache_dir=cache_dir.resolve(),
+            search_path=environ.get("PATH", os.defpath),
+            isolation=isolation,
+            warm=warm,
+            cache_bytes=cache_bytes,
+        )
 
 
 class Workbench:
-    def __init__(self, machine: Machine, catalog: Catalog, warn: Warn) -> None:
+    def __init__(self, machine: Machine, catalog: Catalog, warn: Warn, hidden: Iterable[Path] = ()) -> None:
+        """`hidden` is what no program may see, wherever it lies."""
         self.machine = machine
         self.catalog = catalog
         self.warn = warn
-        self.cache = Cache(machine.cache_dir, warn)
+        self.cache = Cache(machine.cache_dir, warn, machine.cache_bytes)
         self._sandbox = Sandbox(
             scratch=machine.cache_dir / "scratch",
             isolation=machine.isolation,
             warm=machine.warm,
-            hidden=(*machine.hidden, machine.cache_dir, Path(__file__).resolve().parent.parent),
+            hidden=(*hidden, machine.cache_dir, Path(__file__).resolve().parent.parent),
         )
         self._sandbox.start()  # a worker comes up while we read the problem
         self.runner = Scheduler(self._sandbox, machine.jobs)

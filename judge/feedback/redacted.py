@@ -84,11 +84,11 @@ def redact(grades: ClassGrades, grade: StudentGrade, catalog: Catalog) -> Feedba
         name=grade.student.name,
         total=grade.total,
         max_total=grade.max_total,
-        problems=tuple(_problem(p, mark, catalog) for p, mark in zip(grades.problems, grade.marks, strict=True)),
+        problems=tuple(redact_mark(p, mark, catalog) for p, mark in zip(grades.problems, grade.marks, strict=True)),
     )
 
 
-def _problem(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedback:
+def redact_mark(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedback:
     submission, report = mark.submission, mark.report
     program = submission.program if submission else None
     shown = partial(

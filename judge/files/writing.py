@@ -1,12 +1,15 @@
 """Writing so that a reader, a crash or a full disk never meets half a file."""
 
 import fcntl
+import hashlib
 import os
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+SETTLING_SECONDS = 2.0  # the coarsest time stamps that file systems keep
 _PARTIAL = ".judge-partial-"
 
 
@@ -33,6 +36,24 @@ def update_file(path: Path, data: bytes) -> None:
         if path.read_bytes() == data:
             return
     write_file(path, data)
+
+
+def change_stamp(paths: Iterable[Path]) -> str | None:
+    """A value that changes when one of these files does, found without reading them.
+
+    It is None while a file is so new that a further change could still get the same time stamp.
+    """
+    facts: list[tuple[object, ...]] = []
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:
+            facts.append((path,))
+            continue
+        if time.time() - status.st_ctime < SETTLING_SECONDS:
+            return None
+        facts.append((path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
 def sweep(folder: Path) -> None:

@@ -1,5 +1,7 @@
 """A graded class."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from judge.model.intake import Review, Student, Submission
@@ -18,6 +20,17 @@ class Mark(Struct, frozen=True, kw_only=True):
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
     counterexample: Counterexample | None = None  # for the student
     audit: Counterexample | None = None  # for the teacher: full marks, but wrong on this input
+
+    @property
+    def status(self) -> Literal["graded", "unreadable", "missing"]:
+        if self.report:
+            return "graded"
+        return "unreadable" if self.submission else "missing"
+
+    @property
+    def outcome(self) -> str:
+        """The verdict, or the status where there is none."""
+        return self.report.verdict if self.report else self.status
 
 
 class StudentGrade(Struct, frozen=True):

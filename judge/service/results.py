@@ -91,7 +91,7 @@ def _student_json(grade: StudentGrade) -> dict[str, object]:
 
 def _mark_json(mark: Mark) -> dict[str, object]:
     return {
-        "status": "graded" if mark.report else "unreadable" if mark.submission else "missing",
+        "status": mark.status,
         "path": mark.submission.path if mark.submission else None,
         "score": mark.score,
         "max_score": mark.max_score,

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.layout import read_test
+from judge.course.layout import ANSWER_SUFFIXES, answer_file, read_test
 from judge.course.spec import matching_files
-from judge.engine.parallel import Progress, as_finished, cores
-from judge.files.writing import locked
+from judge.engine.parallel import Progress, as_finished
+from judge.files.writing import change_stamp, locked
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import SAMPLE, Group, Sample, TestSource
 from judge.model.program import digest
@@ -37,9 +37,29 @@ class _TestPlan(Struct, frozen=True, kw_only=True):
     answer: str = ""
 
 
-def prepare(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Progress, jobs: int = 0) -> Prepared:
+def prepare(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Progress) -> Prepared:
     """The secret is asked for only if some generator takes a seed."""
-    return _SuiteBuilder(programs, secret).prepare(progress, jobs or cores())
+    return _SuiteBuilder(programs, secret).prepare(progress)
+
+
+def fingerprint(programs: ProblemPrograms) -> str | None:
+    """Changes whenever the suite could. It reads the problem's programs, but of the tests only their time stamps.
+
+    It is None where only `prepare` can tell.
+    """
+    problem, problem_set = programs.problem, programs.problem_set
+    sources = [source for group in problem.groups for source in group.tests]
+    inputs = matching_files(problem_set.sample_folder(problem.name), "*.in")
+    for source in sources:
+        inputs += matching_files(problem.folder, source.files) if source.files else []
+    stamp = change_stamp([problem_set.secret_file, *inputs, *filter(None, map(answer_file, inputs))])
+    try:
+        commands = [programs.command("generator", source.generate) for source in sources if source.generate]
+        commands += [command for group in problem.groups for command in programs.validators(group.name)]
+        commands += [programs.reference] if problem_set.reference(problem.name) else []
+        return stamp and digest(stamp, problem.groups, commands, empty_suite(programs))
+    except InputError:
+        return None
 
 
 class _SuiteBuilder:
@@ -53,7 +73,7 @@ class _SuiteBuilder:
         self._answers: dict[str, str] = {}
         self._checked: set[str] = set()
 
-    def prepare(self, progress: Progress, jobs: int) -> Prepared:
+    def prepare(self, progress: Progress) -> Prepared:
         problem, programs = self._problem, self._programs
         plans = [plan for group in problem.groups for plan in self._plans(group)]
         samples = [self._sample(sample) for sample in programs.problem_set.samples(problem.name)]
@@ -64,7 +84,7 @@ class _SuiteBuilder:
             entries = {plan.name: self._known(plan) for plan in plans}
             stale = [plan for plan in plans if not entries[plan.name].complete]
             if stale:
-                for done, (plan, entry) in enumerate(as_finished(self._make, stale, jobs), 1):
+                for done, (plan, entry) in enumerate(as_finished(self._make, stale, programs.bench.machine.jobs), 1):
                     entries[plan.name] = entry
                     progress(done, len(stale))
             folder.update(entries)
@@ -77,6 +97,7 @@ class _SuiteBuilder:
             entry = entries[plan.name]
             hidden.append(Test(plan.name, plan.group, entry.input, entry.answer, plan.origin, args[plan.group]))
         suite = replace(empty_suite(programs), tests=(*samples, *hidden))
+        self._cache.hold(suite, suite.blobs)
         self._check_answer_sizes(suite)
         return Prepared(suite, len(stale))
 
@@ -99,7 +120,7 @@ class _SuiteBuilder:
             yield given("", "problem.yaml", source.input.encode(), answer)
         elif source.files is not None:
             for path in matching_files(self._problem.folder, source.files):
-                if path.suffix not in (".ans", ".out"):  # a pattern such as data/* matches the answers too
+                if path.suffix not in ANSWER_SUFFIXES:  # a pattern such as data/* matches the answers too
                     origin = str(path).removeprefix(f"{self._problem.folder}/")
                     yield given(path.stem, origin, *read_test(path))
         elif (text := source.generate) is not None:

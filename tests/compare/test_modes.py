@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from fractions import Fraction
 
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from judge.compare.modes import compare
 from judge.model.problem import Spec
+from tests.support.command import ROOT
 
 
 def ruling(mode, expected, output, **keys):
@@ -128,3 +131,7 @@ def test_float_agrees_with_exact_arithmetic(wanted, error, places):
     allowed = Fraction(1, 10**6) * max(1, abs(Fraction(expected)))
     accepted = ruling("float", expected.encode(), output.encode()).verdict == "AC"
     assert accepted == (abs(Fraction(output) - Fraction(expected)) <= allowed)
+
+
+def test_comparison_needs_the_standard_library_alone():
+    subprocess.run([sys.executable, "-S", "-E", "-c", "import judge.compare.modes"], cwd=ROOT, check=True)

@@ -104,7 +104,7 @@ def test_a_damaged_spec_is_read_or_refused_but_never_crashes(course, start, leng
 
 
 def test_the_nearest_set_is_found_from_below(course, tmp_path):
-    assert ProblemSet.nearest(course.root / "problems/sum/generators").root == course.root
+    assert ProblemSet.nearest(course.root / "problems/sum/generators") == course.root
     assert ProblemSet.nearest(tmp_path) is None
 
 

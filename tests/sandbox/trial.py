@@ -96,8 +96,8 @@ def trial(level, world, victim):
     session = Session(world / "set", Isolation(level), warm=True)
 
     def verdicts(problem, source):
-        program = load_program(write(world / "submitted/main.py", source), session.catalog)
-        report = evaluate(session.bench, session.suite(session.problem_set.problem(problem)), program)
+        program = load_program(write(world / "submitted/main.py", source), session.judge.catalog)
+        report = evaluate(session.judge.bench, session.judge.suite(problem), program)
         return [test.verdict for test in report.tests if test.verdict != "SKIPPED"]
 
     honest = verdicts("each", RIGHT)

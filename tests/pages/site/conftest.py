@@ -21,7 +21,8 @@ class Publisher:
 
     def build(self, **options):
         with closing(Session(self.course.root, None, warm=True)) as session:
-            return build_site(session.problem_set, session.catalog, session.programs, **options)
+            judge = session.judge
+            return build_site(judge.problem_set, judge.catalog, judge.programs, **options)
 
     def page(self, name="sum.html"):
         """What the page's <main> holds."""

@@ -1,18 +1,19 @@
-"""`judge init`."""
+"""`judge init` and `judge new`."""
 
 import shlex
 from pathlib import Path
 
 import click
 
-from judge.authoring.scaffold import start_course
+from judge.authoring.scaffold import start_course, start_problem
+from judge.cli.session import Session
 from judge.model.text import visible
 
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--empty", is_flag=True, help="Leave out the bundled problems.")
-def command(folder: Path, empty: bool) -> None:
+def init_command(folder: Path, empty: bool) -> None:
     """Start a course, with the bundled problems to learn from.
 
     DIR may exist and hold other files. None of them is changed.
@@ -24,3 +25,15 @@ def command(folder: Path, empty: bool) -> None:
             f"It holds {', '.join(names)}. Their solutions are public, so learn from them and grade on your own."
         )
     click.echo(visible(f"Next: cd {shlex.quote(str(folder))}, then judge new NAME or judge import PACKAGE"))
+
+
+@click.command("new")
+@click.argument("name")
+@click.pass_obj
+def new_command(session: Session, name: str) -> None:
+    """Write a small working problem, to be edited into your own."""
+    files = start_problem(session.judge.problem_set, name)
+    click.echo(visible(f"Wrote in {session.judge.problem_set.root}:"))
+    for path in files:
+        click.echo(f"  {path}")
+    click.echo(f"Edit them, then: judge verify {name}")

@@ -1,0 +1,208 @@
+"""Grades a class, from its download to the grade folder."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.course.coursefile import Course, load_course
+from judge.course.public import what_is_public
+from judge.engine.batch import Batch, grade_batch
+from judge.engine.jobs import Graders, LocalGraders
+from judge.engine.parallel import SummedProgress, as_finished
+from judge.grading.marks import Marker, Scores, dropped_students, moved_scores
+from judge.grading.overrides import load_overrides
+from judge.grading.policy import POLICY_FILE, Policy, load_policy
+from judge.grading.similarity import find_similar
+from judge.grading.suspects import suspect_answers
+from judge.languages.reading.decoding import check_encoding
+from judge.lms.downloads.read import read_class
+from judge.lms.sheets.apply import apply_sheets
+from judge.lms.sheets.gradebook import Gradebook
+from judge.model.errors import Diagnostic
+from judge.model.grades import ClassGrades, Similar
+from judge.model.intake import Intake
+from judge.model.problem import Problem
+from judge.model.program import Program
+from judge.model.report import Counterexample, Verdict
+from judge.model.suite import Suite
+from judge.search.counterexamples import find_counterexamples
+from judge.service.gradefolder import GradeFolder
+from judge.service.judge import Judge
+
+_Counterexamples = dict[tuple[str, str], Counterexample]  # by the problem's name and the program's digest
+
+
+class GradeRequest(Struct, frozen=True, kw_only=True):
+    """What to grade, and how. `judge grade --help` explains each field."""
+
+    download: Path
+    out: Path
+    problems: tuple[str, ...] = ()  # by default, those that are public
+    roster: Path | None = None
+    gradebook: Path | None = None
+    column: str | None = None
+    policy: Path | None = None
+    encoding: str | None = None
+    counterexamples: bool = True
+    audit: bool = False
+    scheduler: str | None = None
+
+
+class GradedClass(Struct, frozen=True, kw_only=True):
+    grades: ClassGrades
+    distinct: int  # how many different programs were handed in
+    ran: int  # how many of those had to be run
+    judge_errors: int  # how many of those got JE
+    written: list[Path]  # what the teacher should look at or hand on
+
+
+class _Work(Struct, frozen=True):
+    """The programs that were handed in for one problem."""
+
+    problem: Problem
+    suite: Suite
+    programs: list[Program]
+
+
+def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
+    """Everything that the teacher can get wrong is read before the long work starts."""
+    course = load_course(judge.problem_set)
+    problems = _problems(judge, course, request)
+    folder = GradeFolder(request.out)
+    folder.check(request.download, filter(None, (request.roster, request.gradebook)))
+    earlier = _earlier_scores(judge, folder)
+    policy = _policy(judge, request)
+    overrides = load_overrides(folder.overrides, judge.problem_set.names())
+    gradebook = Gradebook.open(request.gradebook, request.column) if request.gradebook else None
+    overridden = [student for student, _ in overrides]
+    intake = apply_sheets(_read_download(judge, request, problems), request.roster, gradebook, overridden)
+
+    judge.bench.hide([request.download, request.out])
+    work, batch = _judge_all(judge, request, problems, intake)
+    marker = Marker(batch, _find_counterexamples(judge, request, work, batch), policy, overrides)
+    students = marker.mark_class(intake, problems)
+    review = [*suspect_answers(batch.reports.values()), *intake.review, *marker.review]
+    grades = ClassGrades(
+        title=course.title,
+        problems=tuple(problems),
+        students=students,
+        review=(*review, *dropped_students(earlier, students)),
+        similar=_similar(judge, problems, intake),
+        moved=moved_scores(earlier, students),
+    )
+
+    upload = None
+    if gradebook:
+        upload, unmatched = gradebook.fill(grades)
+        grades = replace(grades, review=(*grades.review, *unmatched))
+    elif folder.upload.exists():
+        judge.warn(Diagnostic(f"{folder.upload} is from an earlier grading", fix="give --gradebook to fill it again"))
+    moodle = intake.source == "moodle"
+    return GradedClass(
+        grades=grades,
+        distinct=len(batch.reports),
+        ran=batch.ran,
+        judge_errors=sum(report.verdict is Verdict.JE for report in batch.reports.values()),
+        written=folder.write(grades, judge.catalog, judge.problem_set.root, upload=upload, moodle=moodle),
+    )
+
+
+def _problems(judge: Judge, course: Course, request: GradeRequest) -> list[Problem]:
+    if request.problems:
+        return judge.problem_set.problems(request.problems)
+    for doubt in course.unknown:
+        judge.warn(doubt)
+    return judge.problem_set.problems(what_is_public(course).problems)
+
+
+def _earlier_scores(judge: Judge, folder: GradeFolder) -> Scores:
+    earlier = folder.earlier_scores()
+    if earlier is None:
+        judge.warn(Diagnostic(f"{folder.results} is damaged, so the scores that moved cannot be listed"))
+    return earlier or {}
+
+
+def _policy(judge: Judge, request: GradeRequest) -> Policy:
+    path = request.policy or judge.problem_set.root / POLICY_FILE
+    for candidate in (path, path.with_suffix(".yml")):
+        if candidate.exists():
+            return load_policy(candidate, judge.problem_set.names())
+    return Policy()
+
+
+def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Problem]) -> Intake:
+    if request.encoding:
+        check_encoding(request.encoding)
+    others = sorted(set(judge.problem_set.names()) - {problem.name for problem in problems})
+    ours = [path for path in (request.out, request.roster, request.gradebook, request.policy) if path]
+    return read_class(request.download, problems, judge.catalog, encoding=request.encoding, others=others, skip=ours)
+
+
+def _judge_all(
+    judge: Judge, request: GradeRequest, problems: Sequence[Problem], intake: Intake
+) -> tuple[list[_Work], Batch]:
+    languages = {submission.program.language for submission in intake.submissions if submission.program}
+    with _graders(judge, request.scheduler, languages) as graders:
+        work = []
+        for problem in problems:
+            programs = [s.program for s in intake.submissions if s.problem == problem.name and s.program]
+            if programs:
+                work.append(_Work(problem, judge.prepare(judge.programs(problem)).suite, programs))
+        pairs = [(each.suite, program) for each in work for program in each.programs]
+        with judge.progress("Grading") as progress:
+            return work, grade_batch(pairs, graders, judge.bench.cache, progress)
+
+
+@contextmanager
+def _graders(judge: Judge, scheduler: str | None, languages: Collection[str]) -> Iterator[Graders]:
+    if scheduler is None:
+        judge.require_isolation()
+        yield LocalGraders(judge.bench)
+        return
+
+    from judge.cluster.client import DaskClient
+    from judge.cluster.graders import ClusterGraders
+
+    with closing(DaskClient(scheduler)) as client:
+        yield ClusterGraders(client, judge.bench, languages=languages, least=judge.least_isolation)
+
+
+def _find_counterexamples(judge: Judge, request: GradeRequest, work: list[_Work], batch: Batch) -> _Counterexamples:
+    """Counterexamples and the audit run on this machine, also when a cluster grades."""
+    if not (request.counterexamples or request.audit):
+        return {}
+    if not judge.may_grade:
+        judge.warn(Diagnostic("no counterexamples or audit: they run on this machine, which has no isolation"))
+        return {}
+    jobs = judge.settings.machine.jobs
+
+    def search(each: _Work) -> dict[str, Counterexample]:
+        distinct = {program.digest: program for program in each.programs}.values()
+        return find_counterexamples(
+            judge.programs(each.problem),
+            each.suite,
+            [(program, batch.report(each.problem.name, program)) for program in distinct],
+            feedback=request.counterexamples,
+            audit=request.audit,
+            jobs=jobs,
+            progress=overall.part(each.problem.name),
+        )
+
+    found = {}
+    with judge.progress("Looking for failing inputs") as progress:
+        overall = SummedProgress(progress)
+        # Side by side, since one problem seldom has enough searches to keep every core busy.
+        for each, examples in as_finished(search, work, jobs):
+            for program, example in examples.items():
+                found[each.problem.name, program] = example
+    return found
+
+
+def _similar(judge: Judge, problems: Sequence[Problem], intake: Intake) -> tuple[Similar, ...]:
+    pairs: list[Similar] = []
+    for problem in problems:
+        pairs += find_similar(problem, [s for s in intake.submissions if s.problem == problem.name], judge.catalog)
+    return tuple(sorted(pairs, key=lambda pair: -pair.score))
