@@ -80,7 +80,8 @@ def test_work_lost_with_a_worker_is_run_again(room, cache, start_cluster):
     assert process.returncode == 0 and "Traceback" not in errors, errors
     assert room.totals() == expected
     assert len(set(hosts(room).values())) == 2 and all("tcp://127.0.0.1" in host for host in hosts(room).values())
-    assert not any(secret.encode() in path.read_bytes() for path in cluster.folder.glob("*/blobs/*"))
+    travelled = [path.read_bytes() for path in cluster.folder.glob("*/blobs/*")]
+    assert b"2 3\n" in travelled and not any(secret.encode() in data for data in travelled)
 
     blobs = {path: path.stat().st_ino for path in cluster.cache(2).glob("blobs/*")}
     room.hand_in(s999=RIGHT)

@@ -105,7 +105,7 @@ def test_a_file_that_was_only_just_saved_is_not_trusted_to_be_unchanged(service,
 def test_an_edited_spec_and_an_edited_table_of_languages_count_at_once(service, course):
     asserting = python("assert False\n" + SUM)
     assert service.judge("sum", asserting).verdict == "RE"
-    course.write("languages.yaml", "python: {flags: [-O]}")
+    course.write("languages.yaml", "python: {env: {PYTHONOPTIMIZE: 1}}")
     assert service.judge("sum", asserting).score == 100
     course.edit("problems/sum/problem.yaml", "points: 60", "points: 10")
     assert service.judge("sum", asserting).score == 50
