@@ -26,17 +26,23 @@ from typing import IO
 from msgspec import Struct
 
 from judge.model.errors import Diagnostic, InputError
+from judge.model.units import MIB
 
-MIB = 1 << 20
 DEEPEST_PATH = 64
-LONGEST_NAME = 500
+_MAX_NAME_LENGTH = 500
 LINK = "is a link, and links are not followed"
 SPECIAL = "is not an ordinary file"
 ESCAPES = "has a path that leads out of the archive"
 
-_TOO_LONG = f"lies more than {DEEPEST_PATH} folders deep, or has a name of more than {LONGEST_NAME} characters"
+_TOO_LONG = f"lies more than {DEEPEST_PATH} folders deep, or has a name of more than {_MAX_NAME_LENGTH} characters"
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(-\d+)?\.(gz|bz2|xz))$", re.IGNORECASE)
 _DIRECTORY_BYTES_PER_ENTRY = 400
+_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800  # flags of a member
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
+    b"BZ": bz2.BZ2File,
+    b"\xfd7": lzma.LZMAFile,
+}
 # All that the standard library's readers raise on damaged data. RuntimeError covers their NotImplementedError.
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
@@ -48,7 +54,7 @@ class Refused(Exception):
     """A file or archive cannot be read. The text is a predicate: it completes a sentence that starts with a name."""
 
 
-class Entry(Struct, frozen=True):
+class TreeEntry(Struct, frozen=True):
     """A file, or else a folder."""
 
     parts: tuple[str, ...]
@@ -57,24 +63,31 @@ class Entry(Struct, frozen=True):
     fault: str = ""  # why it cannot be read
     folder: bool = False
     executable: bool = False
-    closed: "Callable[[], list[Entry]] | None" = None  # lists a folder that was not entered, relative to that folder
+    # Lists a folder that was not entered, relative to that folder.
+    closed: "Callable[[], list[TreeEntry]] | None" = None
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
 
-    def read(self, most: int) -> bytes:
-        """The content, or Refused if it is damaged or longer than `most` bytes."""
+    def read(self, max_bytes: int) -> bytes:
+        """The content, or Refused if it is damaged or longer than `max_bytes`."""
         if self.fault or self.loader is None:
             raise Refused(self.fault or SPECIAL)
+        if self.size > max_bytes:
+            raise Refused(f"is larger than {max_bytes / MIB:g} MiB")
         try:
-            if self.size <= most and len(data := self.loader(self.size + 1)) <= self.size:
-                return data
+            data = self.loader(self.size + 1)
         except PermissionError:
             raise Refused("cannot be read: permission denied") from None
         except _DAMAGE:
             raise Refused("is damaged") from None
-        raise Refused(f"is larger than {most / MIB:g} MiB" if self.size > most else "is longer than its stated size")
+        if len(data) > self.size:
+            raise Refused("is longer than its stated size")
+        return data
+
+
+Entry = TreeEntry  # the name that judge.kattis imports
 
 
 def _never(name: str) -> bool:
@@ -89,7 +102,7 @@ def open_tree(
     keep_closed: Callable[[str], bool] = _never,
     skip: tuple[Path, ...] = (),
     encoding: str | None = None,
-) -> Iterator[list[Entry]]:
+) -> Iterator[list[TreeEntry]]:
     """The entries of a folder or zip, sorted by path. They can be read until the block ends.
 
     A folder whose name `keep_closed` accepts is one entry. `skip` are paths on disk to leave out. `encoding` is tried
@@ -121,6 +134,15 @@ def archive_stem(name: str) -> str | None:
     return name[: found.start()] if found else None
 
 
+def is_zip(data: bytes) -> bool:
+    return data.startswith(b"PK")
+
+
+def is_compressed(data: bytes) -> bool:
+    """Whether it starts like a gzip, bzip2 or xz file."""
+    return data[:2] in _DECOMPRESSORS
+
+
 def unpack(
     data: bytes,
     *,
@@ -128,19 +150,21 @@ def unpack(
     max_bytes: int,
     keep_closed: Callable[[str], bool] = _never,
     encoding: str | None = None,
-) -> list[Entry]:
-    """The entries of a zip or tar archive in memory, or Refused. A tar is unpacked at once, up to `most_bytes`."""
-    if data.startswith(b"PK"):
+) -> list[TreeEntry]:
+    """The entries of a zip or tar archive in memory, or Refused. A tar is unpacked at once, up to `max_bytes`."""
+    if is_zip(data):
         return _close_folders(_list_zip(io.BytesIO(data), max_entries, encoding), keep_closed)
     return _close_folders(_list_tar(data, max_entries, max_bytes), keep_closed)
 
 
-def _too_many(most: int) -> Refused:
-    return Refused(f"holds more than {most:,} files and folders")
+def _too_many(max_entries: int) -> Refused:
+    return Refused(f"holds more than {max_entries:,} files and folders")
 
 
-def _list_folder(root: str, most: int, keep_closed: Callable[[str], bool], skip: frozenset[str]) -> list[Entry]:
-    entries: list[Entry] = []
+def _list_folder(
+    root: str, max_entries: int, keep_closed: Callable[[str], bool], skip: frozenset[str]
+) -> list[TreeEntry]:
+    entries: list[TreeEntry] = []
     waiting: list[tuple[str, tuple[str, ...]]] = [(root, ())]
     while waiting:
         folder, above = waiting.pop()
@@ -151,56 +175,64 @@ def _list_folder(root: str, most: int, keep_closed: Callable[[str], bool], skip:
                         continue
                     entry = _disk_entry(item, above)
                     if entry.folder and keep_closed(item.name):
-                        lister = partial(_list_folder, item.path, most, _never, skip)
-                        entry = Entry(entry.parts, folder=True, closed=lister)
+                        lister = partial(_list_folder, item.path, max_entries, _never, skip)
+                        entry = TreeEntry(entry.parts, folder=True, closed=lister)
                     elif entry.folder:
                         waiting.append((item.path, entry.parts))
                     entries.append(entry)
-                    if len(entries) > most:
-                        raise _too_many(most)
+                    if len(entries) > max_entries:
+                        raise _too_many(max_entries)
         except OSError as error:
             fault = f"cannot be read: {(error.strerror or 'unknown error').lower()}"
             if not above:
                 raise Refused(fault) from None
-            entries.append(Entry(above, fault=fault))
+            entries.append(TreeEntry(above, fault=fault))
     return sorted(entries, key=lambda entry: entry.parts)
 
 
-def _disk_entry(item: os.DirEntry[str], above: tuple[str, ...]) -> Entry:
+def _disk_entry(item: os.DirEntry[str], above: tuple[str, ...]) -> TreeEntry:
     parts = (*above, os.fsencode(item.name).decode(errors="backslashreplace"))
     status = item.stat(follow_symlinks=False)
     if len(parts) > DEEPEST_PATH:
-        return Entry(parts, fault=_TOO_LONG)
+        return TreeEntry(parts, fault=_TOO_LONG)
     if stat.S_ISDIR(status.st_mode):
-        return Entry(parts, folder=True)
+        return TreeEntry(parts, folder=True)
     if not stat.S_ISREG(status.st_mode):
-        return Entry(parts, fault=LINK if stat.S_ISLNK(status.st_mode) else SPECIAL)
-    return Entry(parts, status.st_size, partial(_load_disk, item.path), executable=bool(status.st_mode & 0o100))
+        return TreeEntry(parts, fault=LINK if stat.S_ISLNK(status.st_mode) else SPECIAL)
+    return TreeEntry(
+        parts, status.st_size, partial(_load_disk, item.path), executable=bool(status.st_mode & stat.S_IXUSR)
+    )
 
 
-def _load_disk(path: str, most: int) -> bytes:
+def _load_disk(path: str, max_bytes: int) -> bytes:
     # The flags hold even if the file has become a link or a pipe since it was listed.
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
-        return file.read(most) or b""
+        return file.read(max_bytes) or b""
 
 
-def _list_zip(file: IO[bytes], most: int, encoding: str | None) -> list[Entry]:
+def _list_zip(file: IO[bytes], max_entries: int, encoding: str | None) -> list[TreeEntry]:
     try:
         count, directory_bytes = _zip_directory(file)
-        if count > most or directory_bytes > most * _DIRECTORY_BYTES_PER_ENTRY:
-            raise _too_many(most)
+        if count > max_entries or directory_bytes > max_entries * _DIRECTORY_BYTES_PER_ENTRY:
+            raise _too_many(max_entries)
         archive = zipfile.ZipFile(file)
     except _DAMAGE:
         raise Refused("is not a zip file, or is damaged or cut short") from None
     members = archive.infolist()
-    if len(members) > most:
-        raise _too_many(most)
+    if len(members) > max_entries:
+        raise _too_many(max_entries)
     rooted = all(member.filename.startswith("/") for member in members)  # some programs write every name so
     entries = []
     for member in members:
-        name = _zip_name(member, encoding).replace("\\", "/")[rooted:]
+        name = _zip_name(member, encoding).replace("\\", "/")
+        if rooted:
+            name = name[1:]
         mode = member.external_attr >> 16
-        fault = LINK if stat.S_ISLNK(mode) else "is encrypted" if member.flag_bits & 1 else ""
+        fault = ""
+        if stat.S_ISLNK(mode):
+            fault = LINK
+        elif member.flag_bits & _ZIP_ENCRYPTED:
+            fault = "is encrypted"
         loader = None if name.endswith("/") else partial(_load_zip, archive, member)
         entries.append(_member(name, member.file_size, mode, loader, fault))
     return entries
@@ -220,7 +252,7 @@ def _zip_directory(file: IO[bytes]) -> tuple[int, int]:
 
 def _zip_name(member: zipfile.ZipInfo, encoding: str | None) -> str:
     """Without the UTF-8 flag a name is in code page 437, says the format; macOS and East Asian Windows disagree."""
-    if not member.flag_bits & 0x800 and not member.filename.isascii():
+    if not member.flag_bits & _ZIP_UTF8 and not member.filename.isascii():
         for codec in filter(None, ("utf-8", encoding)):
             with suppress(UnicodeError, LookupError):
                 name = member.filename.encode("cp437").decode(codec)
@@ -229,10 +261,10 @@ def _zip_name(member: zipfile.ZipInfo, encoding: str | None) -> str:
     return member.filename
 
 
-def _load_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int) -> bytes:
+def _load_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, max_bytes: int) -> bytes:
     if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         with archive.open(member) as file:
-            return file.read(most)
+            return file.read(max_bytes)
     if member.compress_type not in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
         raise Refused("is compressed by a method that the judge cannot unpack")
     # `zipfile` puts no bound on what these two methods give, so take the packed bytes and unpack them here.
@@ -240,37 +272,30 @@ def _load_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int) -> b
     packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
     del packed.CRC
     with archive.open(packed) as file:
-        raw = file.read(2 * most + 4096)
+        raw = file.read(2 * max_bytes + 4096)
     if member.compress_type == zipfile.ZIP_BZIP2:
-        data = bz2.BZ2Decompressor().decompress(raw, most)
+        data = bz2.BZ2Decompressor().decompress(raw, max_bytes)
     else:
         header = raw[4:9] + b"\xff" * 8
-        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, 256 * MIB).decompress(header + raw[9:], most)
+        data = lzma.LZMADecompressor(lzma.FORMAT_ALONE, 256 * MIB).decompress(header + raw[9:], max_bytes)
     if zlib.crc32(data) != member.CRC:
         raise zipfile.BadZipFile
     return data
 
 
-def _list_tar(data: bytes, max_entries: int, max_bytes: int) -> list[Entry]:
-    openers: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
-        b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
-        b"BZ": bz2.BZ2File,
-        b"\xfd7": lzma.LZMAFile,
-    }
+def _list_tar(data: bytes, max_entries: int, max_bytes: int) -> list[TreeEntry]:
     entries = []
     try:
-        if opener := openers.get(data[:2]):
+        if opener := _DECOMPRESSORS.get(data[:2]):
             with opener(io.BytesIO(data)) as file:
                 data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise Refused(f"unpacks to more than {max_bytes / MIB:g} MiB")
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:", encoding="utf-8", errors="replace") as archive:
             for member in archive:
-                plain = member.isdir() or (member.isfile() and not member.issparse())
-                fault = "" if plain else LINK if member.issym() or member.islnk() else SPECIAL
                 content = memoryview(data)[member.offset_data : member.offset_data + member.size]
                 loader = None if member.isdir() else partial(_load_view, content)
-                entries.append(_member(member.name, member.size, member.mode, loader, fault))
+                entries.append(_member(member.name, member.size, member.mode, loader, _tar_fault(member)))
                 if len(entries) > max_entries:
                     raise _too_many(max_entries)
     except _DAMAGE:
@@ -278,31 +303,39 @@ def _list_tar(data: bytes, max_entries: int, max_bytes: int) -> list[Entry]:
     return entries
 
 
-def _load_view(content: memoryview, most: int) -> bytes:
-    return bytes(content[:most])
+def _tar_fault(member: tarfile.TarInfo) -> str:
+    if member.isdir() or (member.isfile() and not member.issparse()):
+        return ""
+    return LINK if member.issym() or member.islnk() else SPECIAL
 
 
-def _member(name: str, size: int, mode: int, loader: Callable[[int], bytes] | None, fault: str) -> Entry:
+def _load_view(content: memoryview, max_bytes: int) -> bytes:
+    return bytes(content[:max_bytes])
+
+
+def _member(name: str, size: int, mode: int, loader: Callable[[int], bytes] | None, fault: str) -> TreeEntry:
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or (parts and re.match(r"/|[A-Za-z]:/", name)):
-        return Entry((name,), fault=ESCAPES)
-    if len(parts) > DEEPEST_PATH or any(part[LONGEST_NAME:] for part in parts):
-        return Entry(tuple(part[:LONGEST_NAME] for part in parts[:DEEPEST_PATH]), fault=_TOO_LONG)
+        return TreeEntry((name,), fault=ESCAPES)
+    if len(parts) > DEEPEST_PATH or any(len(part) > _MAX_NAME_LENGTH for part in parts):
+        return TreeEntry(tuple(part[:_MAX_NAME_LENGTH] for part in parts[:DEEPEST_PATH]), fault=_TOO_LONG)
     if loader is None:
-        return Entry(parts, folder=True)
-    return Entry(parts, size, loader, fault, executable=bool(mode & 0o100))
+        return TreeEntry(parts, folder=True)
+    return TreeEntry(parts, size, loader, fault, executable=bool(mode & stat.S_IXUSR))
 
 
-def _close_folders(entries: list[Entry], keep_closed: Callable[[str], bool]) -> list[Entry]:
+def _close_folders(entries: list[TreeEntry], keep_closed: Callable[[str], bool]) -> list[TreeEntry]:
+    """Replaces all that lies in a folder which `keep_closed` accepts by one entry for that folder."""
     listed = []
-    inside: dict[tuple[str, ...], list[Entry]] = {}
+    inside: dict[tuple[str, ...], list[TreeEntry]] = {}
     for entry in entries:
         folders = entry.parts if entry.folder else entry.parts[:-1]
-        if depth := next((n for n, name in enumerate(folders, 1) if keep_closed(name)), 0):
+        depth = next((n for n, name in enumerate(folders, 1) if keep_closed(name)), 0)
+        if depth:
             below = inside.setdefault(entry.parts[:depth], [])
             if len(entry.parts) > depth:
-                below.append(Entry(entry.parts[depth:], entry.size, entry.loader, entry.fault, entry.folder))
+                below.append(TreeEntry(entry.parts[depth:], entry.size, entry.loader, entry.fault, entry.folder))
         elif entry.parts:
             listed.append(entry)
-    listed += [Entry(parts, folder=True, closed=below.copy) for parts, below in inside.items()]
+    listed += [TreeEntry(parts, folder=True, closed=below.copy) for parts, below in inside.items()]
     return sorted(listed, key=lambda entry: entry.parts)

@@ -90,19 +90,22 @@ def _decoded(data: bytes, family: Family, fallback: str | None) -> tuple[str, li
 
 def _least_damaged(data: bytes, family: Family) -> tuple[str, str]:
     """Windows-1252, unless a double-byte reading leaves comments and strings in better order."""
-    readings = [(data.decode("cp1252", "replace"), "cp1252")]
-    readings += [(text, codec) for codec in list(_FALLBACKS)[1:] if (text := _strictly(data, codec)) is not None]
-    return min(readings, key=lambda reading: _damage(_unix_line_ends(reading[0]), family))
+    readings = {"cp1252": data.decode("cp1252", "replace")}
+    for codec in _FALLBACKS:
+        if codec not in readings and (text := _strictly(data, codec)) is not None:
+            readings[codec] = text
+    best = min(readings, key=lambda codec: _damage(_unix_line_ends(readings[codec]), family))
+    return readings[best], best
 
 
 def _damage(text: str, family: Family) -> int:
     """How many signs there are that half a character was taken for punctuation."""
     code = lexical.code_of(text, family)
     signs = sum(not f"a{char}".isidentifier() for char in re.findall(r"[^\0-\x7f]", code))
-    for string in lexical.tokens(text, family, "string"):
-        if family != "pascal":
+    if family != "pascal":  # its strings have no escapes
+        for string in lexical.tokens(text, family, "string"):
             signs += len(re.findall(r"""[^\0-\x7f]\\[^ntr0"'\\\n]""", string[0]))
-        signs += family != "pascal" and lexical.is_unclosed(string[0])
+            signs += lexical.is_unclosed(string[0])
     if family == "pascal":
         signs += code.count("}")
         signs += sum(len(re.findall(r"[^\0-\x7f]\{", found[0])) for found in lexical.tokens(text, family, "comment"))

@@ -27,111 +27,127 @@ _ENTRY_POINTS: dict[Family, str] = {
     "python": r"(?m)^(?!(?:def|class|import|from|async)\b|\w+\s*+[:=][^(\n]*$)[^\s@)\]}]",
     "javascript": r"\b(?:console|process|require|readline|import)\b",
 }
-_FOLDER_FILES = ("__init__.py", "index.js", "mod.rs")  # these go by their folder's name
+_PACKAGE_FILES = ("__init__.py", "index.js", "mod.rs")  # these go by their folder's name
 
 
 def words(text: str) -> set[str]:
+    """The identifiers and numbers in a text, without letter case."""
     return set(re.findall(r"[\w$]+", text.casefold()))
 
 
 def references(text: str, family: Family) -> set[str]:
     """The words by which a text may refer to other source files."""
-    code = text if family == "pascal" else lexical.code_of(text, family, keep_strings=family != "java")
+    code = text
+    if family != "pascal":  # its {$include} has the form of a comment
+        code = lexical.code_of(text, family, keep_strings=family != "java")
     if family not in _REFERENCES:
         return words(code)
     return words(" ".join(re.findall(_REFERENCES[family], code, re.MULTILINE)))
 
 
 def has_entry_point(text: str, family: Family) -> bool:
+    """Whether a program could start from this text, as opposed to a module that only defines things."""
     if family == "java":
         return bool(declarations(text).mains)
     return bool(re.search(_ENTRY_POINTS.get(family, r"\S"), lexical.code_of(text, family)))
 
 
 def has_void_main(text: str) -> bool:
-    """For C. False if another main stands beside it, since #if may choose either."""
+    """Whether a C text defines `void main` and no other main. With another, #if may choose either."""
     if not re.search(r"\bvoid\s+main\b", text):
         return False
-    return set(re.findall(r"\b(\w++)\s++" + _ENTRY_POINTS["c"], lexical.code_of(text, "c"))) == {"void"}
-
-
-def _is_folder_file(name: str) -> bool:
-    return "/" in name and name.rpartition("/")[2].startswith(_FOLDER_FILES)
-
-
-def _handle(name: str) -> set[str]:
-    """The words that it takes to refer to a file."""
-    path = PurePosixPath(name)
-    return words(path.parent.name if _is_folder_file(name) else path.stem)
-
-
-class Dependencies:
-    """The sources and headers of one language, by name."""
-
-    def __init__(self, texts: Mapping[str, str], language: Language) -> None:
-        self._texts = texts
-        self._language = language
-
-    @cached_property
-    def with_entry_point(self) -> list[str]:
-        sources = (name for name in self._texts if not self._language.is_header(name))
-        return [name for name in sources if has_entry_point(self._texts[name], self._language.family)]
-
-    @cached_property
-    def _handles(self) -> dict[str, list[set[str]]]:
-        if self._language.family == "java":
-            return {name: list(map(words, declarations(text).types)) for name, text in self._texts.items()}
-        return {name: [_handle(name)] for name in self._texts}
-
-    @cached_property
-    def _uses(self) -> dict[str, set[str]]:
-        return {name: self._used_by(name) for name in self._texts}
-
-    def _used_by(self, name: str) -> set[str]:
-        text, family, handles = self._texts[name], self._language.family, self._handles
-        if family == "c":
-            # Whole names, since `#include "sum.h"` does not make sum.c part of the program.
-            included = {path.rpartition("/")[2].casefold() for path in includes(text)}
-            return {other for other in self._texts if other.rpartition("/")[2].casefold() in included}
-        named = references(text, family)
-        # A file that goes by the same name is another version of this one, or a package that holds it.
-        return {
-            other
-            for other, theirs in handles.items()
-            if any(handle and handle <= named for handle in theirs)
-            and (_is_folder_file(other) or not any(handle in handles[name] for handle in theirs))
-        }
-
-    def starts(self) -> list[str]:
-        """The files that start a program and that no other program uses."""
-        reach = {name: set(self._closure([name])) for name in self.with_entry_point}
-        return [
-            name
-            for name in reach
-            if not any(name in reach[other] and other not in reach[name] for other in reach if other != name)
-        ]
-
-    def program(self, entry: str) -> list[str]:
-        """The entry file, then all that it needs."""
-        if len(self._texts) == 1:
-            return [entry]
-        linked = []
-        if self._language.family == "c":  # the linker joins files that never mention each other
-            sources = (name for name in self._texts if not self._language.is_header(name))
-            linked = [name for name in sources if name not in self.with_entry_point]
-        return self._closure([entry, *linked])
-
-    def _closure(self, names: Iterable[str]) -> list[str]:
-        found = list(dict.fromkeys(names))
-        seen = set(found)
-        for name in found:
-            new = self._uses[name] - seen
-            found += sorted(new)
-            seen |= new
-        return found
+    return_types = re.findall(r"\b(\w++)\s++" + _ENTRY_POINTS["c"], lexical.code_of(text, "c"))
+    return set(return_types) == {"void"}
 
 
 def includes(text: str) -> list[str]:
     """The paths in a C or C++ text's #include lines."""
     code = lexical.code_of(text, "c", keep_strings=True)
     return re.findall(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', code)
+
+
+class Dependencies:
+    """Tells which of one language's files use which. `texts` are its sources and headers, by name."""
+
+    def __init__(self, texts: Mapping[str, str], language: Language) -> None:
+        self._texts = texts
+        self._family = language.family
+        self._sources = [name for name in texts if not language.is_header(name)]
+
+    def starts(self) -> list[str]:
+        """The files that start a program and that no other program uses. Files that use each other all count."""
+        needs = {name: set(self._with_needed([name])) for name in self._with_entry_point}
+        starts = []
+        for name in needs:
+            users = [other for other in needs if name in needs[other]]
+            if needs[name].issuperset(users):
+                starts.append(name)
+        return starts
+
+    def program(self, entry: str) -> list[str]:
+        """The entry file, then all that it needs."""
+        if len(self._texts) == 1:
+            return [entry]
+        linked = []
+        if self._family == "c":  # the linker joins files that never mention each other
+            linked = [name for name in self._sources if name not in self._with_entry_point]
+        return self._with_needed([entry, *linked])
+
+    def _with_needed(self, names: Iterable[str]) -> list[str]:
+        """The files, and then all that they use, directly or not."""
+        found = list(dict.fromkeys(names))
+        seen = set(found)
+        for name in found:  # the list grows as we go
+            new = self._uses[name] - seen
+            found += sorted(new)
+            seen |= new
+        return found
+
+    @cached_property
+    def _with_entry_point(self) -> list[str]:
+        return [name for name in self._sources if has_entry_point(self._texts[name], self._family)]
+
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        """The files that each file uses directly."""
+        used_by = self._included_by if self._family == "c" else self._imported_by
+        return {name: used_by(name) for name in self._texts}
+
+    def _included_by(self, name: str) -> set[str]:
+        # Whole names, since `#include "sum.h"` does not make sum.c part of the program.
+        included = {_base_name(path).casefold() for path in includes(self._texts[name])}
+        return {other for other in self._texts if _base_name(other).casefold() in included}
+
+    def _imported_by(self, name: str) -> set[str]:
+        referenced = references(self._texts[name], self._family)
+        own_names = self._import_names[name]
+        imported = set()
+        for other, its_names in self._import_names.items():
+            if not any(its_name and its_name <= referenced for its_name in its_names):
+                continue
+            # A file that goes by the same name is another version of this one, or a package that holds it.
+            has_same_name = any(its_name in own_names for its_name in its_names)
+            if not has_same_name or _is_package_file(other):
+                imported.add(other)
+        return imported
+
+    @cached_property
+    def _import_names(self) -> dict[str, list[set[str]]]:
+        """The names by which other files can refer to each file. A name is the set of its words."""
+        names = {}
+        for file, text in self._texts.items():
+            if self._family == "java":
+                names[file] = [words(declared) for declared in declarations(text).types]
+            elif _is_package_file(file):
+                names[file] = [words(PurePosixPath(file).parent.name)]
+            else:
+                names[file] = [words(PurePosixPath(file).stem)]
+        return names
+
+
+def _base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _is_package_file(path: str) -> bool:
+    return "/" in path and _base_name(path).startswith(_PACKAGE_FILES)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from judge.languages.reading import lexical
 
+_MAX_NESTING = 8
 _NAME = r"[\w$]++"
 _TOKEN = (
     rf"(?<![\w$.])(?:(?:class|interface|enum|record(?=\s+{_NAME}\s*[(<]))\s+(?P<type>{_NAME})"
@@ -18,22 +19,30 @@ class Declarations(Struct, frozen=True):
     mains: tuple[str, ...]  # the full binary names of the classes with a main method, the likeliest first
 
 
+class _MainMethod(Struct, frozen=True):
+    owner: str  # the binary name of its class, without the package
+    takes_arguments: bool
+
+
 def declarations(text: str) -> Declarations:
     code = lexical.code_of(text, "java")
     package = re.search(r"\bpackage\s([\w$.\s]{1,999});", code)
     prefix = "".join(package[1].split()) + "." if package else ""
     types: list[str] = []
-    mains: list[tuple[bool, str]] = []
+    mains: list[_MainMethod] = []
     scopes: list[str] = []  # for each open brace, the type whose body it is, or ""
-    declared, public = "", False
+    declared = ""  # the type that the current statement declares
+    public = False
     for token in re.finditer(_TOKEN, code):
         if token["type"]:
             declared = token["type"]
             if not scopes:
                 types.insert(0 if public else len(types), declared)
         elif token["main"]:
-            if len(scopes) < 9 and all(scopes) and re.search(r"\bString\b|^\s*$", token["takes"]):
-                mains.append(("String" not in token["takes"], "$".join(scopes)))
+            takes_arguments = re.search(r"\bString\b", token["takes"]) is not None
+            is_member = len(scopes) <= _MAX_NESTING and all(scopes)
+            if is_member and (takes_arguments or not token["takes"].strip()):
+                mains.append(_MainMethod("$".join(scopes), takes_arguments))
         elif token[0] == "public":
             public = True
         else:
@@ -41,6 +50,12 @@ def declarations(text: str) -> Declarations:
                 scopes.append(declared)
             elif token[0] == "}":
                 del scopes[-1:]
-            declared, public = "", False
-    mains.sort(key=lambda main: (main[0], main[1] not in types[:1], main[1] != "Main", "$" in main[1]))
-    return Declarations(tuple(types), tuple(prefix + name for _, name in mains))
+            declared = ""
+            public = False
+
+    def rank(main: _MainMethod) -> tuple[bool, bool, bool, bool]:
+        is_first_type = main.owner in types[:1]
+        is_nested = "$" in main.owner
+        return not main.takes_arguments, not is_first_type, main.owner != "Main", is_nested
+
+    return Declarations(tuple(types), tuple(prefix + main.owner for main in sorted(mains, key=rank)))

@@ -21,6 +21,7 @@ from judge.model.units import MIB, show_size
 MAX_SOURCE_BYTES = 4 * MIB  # all the source of one program
 MAX_FILE_BYTES = 32 * MIB  # a notebook carries its pictures along
 MAX_FILES = 500
+_MAX_LISTED = 10
 _PLAIN_TEXT = "hand in the source file itself, saved as plain text"
 
 
@@ -28,12 +29,22 @@ class Unreadable(InputError):
     """The files hold no program that can be read. The message suits the student."""
 
 
-class _Text(Struct, frozen=True):
+class _DecodedFile(Struct, frozen=True):
+    """A source file or header as text."""
+
     name: str  # after repairs
-    given: str
+    given_name: str
     text: str
     notes: tuple[str, ...]
     language: Language | None  # None for a header
+
+
+class _EntryFile(Struct, frozen=True):
+    """A source file that a program could start from."""
+
+    file: _DecodedFile
+    language: Language
+    dependencies: Dependencies  # among the files of its language
 
 
 def source_name(filename: str, catalog: Catalog) -> str | None:
@@ -61,23 +72,37 @@ def read_program(
 
     Of several programs, it is the one that the first file starts, and otherwise the likeliest.
     """
-    texts, refused = _read_all(files, catalog, problem, language, encoding)
-    entry = min(_entries(texts, problem), key=lambda entry: entry.given != _safe_name(files[0].name))
-    assert entry.language is not None
-    names = _links(texts, entry.language).program(entry.name)
+    decoded, refusals = _decode_all(files, catalog, problem, language, encoding)
+    entries = _entry_files(decoded, problem)
+    first_name = _safe_name(files[0].name)
+    entry = next((entry for entry in entries if entry.file.given_name == first_name), entries[0])
+    names = entry.dependencies.program(entry.file.name)
+
+    notes = [note for name in names for note in decoded[name].notes]
+    notes += [f"{refusal.file} {refusal.message}, and was left out" for refusal in refusals]
+    notes += _entry_notes(entry, unused=[file.given_name for file in decoded.values() if file.name not in names])
     folder = os.path.commonpath([str(PurePosixPath(name).parent) for name in names])
-    notes = [note for name in names for note in texts[name].notes] + refused
-    if entry.language.name == "c" and has_void_main(entry.text):
-        notes.append(f"{entry.given} has void main, whose end is taken as exit status 0; standard C asks for int main")
-    unused = [text.given for text in texts.values() if text.name not in names]
-    if entry.language.family == "rust" and (library := str(PurePosixPath(entry.given).with_name("lib.rs"))) in unused:
-        unused.remove(library)
-        notes.append(f"{library} was left out, since Cargo is not used; to use it, write `mod lib;` and `lib::name`")
-    if unused:
-        listed = ", ".join(unused[:10]) + (" and more" if unused[10:] else "")
-        notes.append(f"the program starts from {entry.given}, which does not use {listed}")
-    sources = (SourceFile(name.removeprefix(f"{folder}/"), texts[name].text.encode()) for name in names)
+    sources = (SourceFile(name.removeprefix(f"{folder}/"), decoded[name].text.encode()) for name in names)
     return Program(entry.language.name, tuple(sources), tuple(notes))
+
+
+def _entry_notes(entry: _EntryFile, unused: list[str]) -> list[str]:
+    """What the student should know about where the program starts, and about the files that it does not use."""
+    name = entry.file.given_name
+    notes = []
+    if entry.language.name == "c" and has_void_main(entry.file.text):
+        notes.append(f"{name} has void main, whose end is taken as exit status 0; standard C asks for int main")
+    if entry.language.family == "rust":
+        library = str(PurePosixPath(name).with_name("lib.rs"))
+        if library in unused:
+            unused.remove(library)
+            notes.append(
+                f"{library} was left out, since Cargo is not used; to use it, write `mod lib;` and `lib::name`"
+            )
+    if unused:
+        more = " and more" if len(unused) > _MAX_LISTED else ""
+        notes.append(f"the program starts from {name}, which does not use {', '.join(unused[:_MAX_LISTED])}{more}")
+    return notes
 
 
 def separate_programs(
@@ -88,17 +113,18 @@ def separate_programs(
     The likeliest program comes first. The list is empty where `read_program` raises Unreadable.
     """
     try:
-        texts, _ = _read_all(files, catalog, problem, None, encoding)
+        decoded, _ = _decode_all(files, catalog, problem, None, encoding)
     except Unreadable:
         return []
-    given = {_safe_name(file.name): file for file in files}
-    entries = _entries(texts, problem)
-    links = {entry.language.name: _links(texts, entry.language) for entry in entries if entry.language}
-    programs: list[list[str]] = []
-    for entry in entries:
-        if entry.language and not any(entry.name in program for program in programs):
-            programs.append(links[entry.language.name].program(entry.name))
-    return [[given[texts[name].given] for name in program] for program in programs]
+    originals = {_safe_name(file.name): file for file in files}
+    programs = []
+    taken: set[str] = set()
+    for entry in _entry_files(decoded, problem):
+        if entry.file.name not in taken:
+            names = entry.dependencies.program(entry.file.name)
+            taken.update(names)
+            programs.append([originals[decoded[name].given_name] for name in names])
+    return programs
 
 
 def load_program(
@@ -110,15 +136,17 @@ def load_program(
     encoding: str | None = None,
 ) -> Program:
     """As `read_program`, for a file or a folder on disk."""
-    if path.is_dir():
-        paths = [found for found in files_under(path) if source_name(found.name, catalog)]
-        if not paths:
-            raise Unreadable(Diagnostic("holds no source file", str(path), fix=_known_suffixes(catalog, problem)))
-        files = [SourceFile(found.relative_to(path).as_posix(), read_file(found)) for found in paths[: MAX_FILES + 1]]
-        if language is None and (programs := separate_programs(files, catalog, problem=problem, encoding=encoding)):
-            files.sort(key=lambda file: file != programs[0][0])
-    else:
-        files = [SourceFile(path.name, read_file(path))]
+    if not path.is_dir():
+        file = SourceFile(path.name, read_file(path))
+        return read_program([file], catalog, problem=problem, language=language, encoding=encoding)
+    paths = [found for found in files_under(path) if source_name(found.name, catalog)]
+    if not paths:
+        raise Unreadable(Diagnostic("holds no source file", str(path), fix=_known_suffixes(catalog, problem)))
+    files = [SourceFile(found.relative_to(path).as_posix(), read_file(found)) for found in paths[: MAX_FILES + 1]]
+    if language is None and (programs := separate_programs(files, catalog, problem=problem, encoding=encoding)):
+        likeliest_entry = programs[0][0]
+        files.remove(likeliest_entry)
+        files.insert(0, likeliest_entry)
     return read_program(files, catalog, problem=problem, language=language, encoding=encoding)
 
 
@@ -147,54 +175,73 @@ def read_file(path: Path) -> bytes:
 
 def _safe_name(name: str) -> str:
     """A relative path that can be shown and written, whatever an archive called the file."""
-    parts = [part for part in re.split(r"[/\\]", name) if part.strip(".")] or ["program"]
-    return "/".join("".join(c if c.isprintable() else "_" for c in part) for part in parts)
+    parts = [part for part in re.split(r"[/\\]", name) if part.strip(".")]
+    path = "/".join(parts) or "program"
+    return "".join(character if character.isprintable() else "_" for character in path)
 
 
-def _read_all(
+def _decode_all(
     files: Sequence[SourceFile], catalog: Catalog, problem: Problem | None, language: str | None, encoding: str | None
-) -> tuple[dict[str, _Text], list[str]]:
-    """The sources and headers by their repaired names, and a note on each that could not be read."""
+) -> tuple[dict[str, _DecodedFile], list[Diagnostic]]:
+    """The sources and headers by their repaired names, and why the others of them could not be read."""
     if encoding:
         check_encoding(encoding)
     forced = catalog.get(language) if language else None
-    named = _named_sources([SourceFile(_safe_name(file.name), file.data) for file in files], catalog, forced)
-    if len(named) > MAX_FILES:
+    safe_files = [SourceFile(_safe_name(file.name), file.data) for file in files]
+    by_name = _by_repaired_name(safe_files, catalog)
+    if forced:
+        by_name = _in_language(forced, by_name, safe_files)
+    if len(by_name) > MAX_FILES:
         raise Unreadable(f"there are more than {MAX_FILES} source files; hand in the program's own files alone")
-    texts: dict[str, _Text] = {}
-    refused: list[Diagnostic] = []
-    for name, file in named.items():
-        chosen = _language_of(name, catalog, problem, forced)
+    decoded: dict[str, _DecodedFile] = {}
+    refusals: list[Diagnostic] = []
+    total_length = 0
+    for name, file in by_name.items():
         try:
-            texts[name] = _read_one(file, name, chosen, encoding)
+            decoded[name] = _decode(file, name, _language_of(name, catalog, problem, forced), encoding)
         except Unreadable as error:
-            refused += error.diagnostics
-        if sum(len(text.text) for text in texts.values()) > MAX_SOURCE_BYTES:
+            refusals += error.diagnostics
+            continue
+        total_length += len(decoded[name].text)
+        if total_length > MAX_SOURCE_BYTES:
             message = f"the source is larger than {show_size(MAX_SOURCE_BYTES)}"
             raise Unreadable(Diagnostic(message, file.name, fix="hand in the program alone, without data"))
-    if not any(text.language for text in texts.values()):
-        causes = refused or [_no_source(file, catalog, problem) for file in files[:5]]
+    if not any(file.language for file in decoded.values()):
+        causes = refusals or [_no_source(file, catalog, problem) for file in files[:5]]
         raise Unreadable(*causes) if causes else Unreadable("there is no file")
-    return texts, [f"{cause.file} {cause.message}, and was left out" for cause in refused]
+    return decoded, refusals
 
 
-def _named_sources(files: list[SourceFile], catalog: Catalog, forced: Language | None) -> dict[str, SourceFile]:
-    named: dict[str, SourceFile] = {}
-    # A file that needs no repair keeps its name, if another would be given the same one.
-    for file in sorted(files, key=lambda file: (source_name(file.name, catalog) != file.name, file.name)):
+def _by_repaired_name(files: list[SourceFile], catalog: Catalog) -> dict[str, SourceFile]:
+    """The sources and headers. Where two would get one name, a file that needs no repair keeps it."""
+
+    def rank(file: SourceFile) -> tuple[bool, str]:
+        needs_repair = source_name(file.name, catalog) != file.name
+        return needs_repair, file.name
+
+    by_name: dict[str, SourceFile] = {}
+    for file in sorted(files, key=rank):
         if name := source_name(file.name, catalog):
-            while name in named:
-                name = "_.".join(name.rsplit(".", 1))
-            named[name] = file
-    if forced is None:
-        return named
-    own = {name: file for name, file in named.items() if forced.is_code(name)}
-    if any(map(forced.is_source, own)):
+            while name in by_name:
+                stem, _, suffix = name.rpartition(".")
+                name = f"{stem}_.{suffix}"
+            by_name[name] = file
+    return by_name
+
+
+def _in_language(language: Language, by_name: dict[str, SourceFile], files: list[SourceFile]) -> dict[str, SourceFile]:
+    """The files of a language that the user asked for. If none is its source, all the rest get its suffix."""
+    own = {name: file for name, file in by_name.items() if language.is_code(name)}
+    if any(language.is_source(name) for name in own):
         return own
-    return own | {str(PurePosixPath(f.name).with_suffix(forced.suffixes[0])): f for f in files if f not in own.values()}
+    rest = [file for file in files if file not in own.values()]
+    for file in rest:
+        own[str(PurePosixPath(file.name).with_suffix(language.suffixes[0]))] = file
+    return own
 
 
 def _language_of(name: str, catalog: Catalog, problem: Problem | None, forced: Language | None) -> Language | None:
+    """The likeliest language of a file, preferring those that the problem allows. None for a header."""
     if forced:
         return forced if forced.is_source(name) else None
     candidates = catalog.candidates(name)
@@ -205,7 +252,7 @@ def _allows(problem: Problem | None, language: Language) -> bool:
     return problem is None or not problem.allowed_languages or language.name in problem.allowed_languages
 
 
-def _read_one(file: SourceFile, name: str, language: Language | None, encoding: str | None) -> _Text:
+def _decode(file: SourceFile, name: str, language: Language | None, encoding: str | None) -> _DecodedFile:
     if len(file.data) > MAX_FILE_BYTES:
         raise Unreadable(Diagnostic(f"is larger than {show_size(MAX_FILE_BYTES)}", file.name, fix=_PLAIN_TEXT))
     if kind := binary_kind(file.data):
@@ -219,16 +266,17 @@ def _read_one(file: SourceFile, name: str, language: Language | None, encoding: 
             code, note = notebook_code(text)
         except ValueError as error:
             raise Unreadable(Diagnostic(str(error), file.name, fix="hand in the code as a .py file")) from None
-        text, notes = decode_source(code.encode(), family)[0], [note]
+        text, _ = decode_source(code.encode(), family)
+        notes = [note]
     elif name != file.name:
         notes.insert(0, f"was read as {PurePosixPath(name).name}")
-    return _Text(name, file.name, text, tuple(f"{file.name} {note}" for note in notes), language)
+    return _DecodedFile(name, file.name, text, tuple(f"{file.name} {note}" for note in notes), language)
 
 
 def _is_notebook(name: str, text: str) -> bool:
     """By its name, or by its content if it was renamed: as Python, its JSON would run and print nothing."""
-    looks_so = text.lstrip().startswith("{") and '"nbformat"' in text and '"cell_type"' in text
-    return looks_so or bool(re.search(r"(?i)\.ipynb(\.txt|\.json)*$", name))
+    has_its_json = text.lstrip().startswith("{") and '"nbformat"' in text and '"cell_type"' in text
+    return has_its_json or bool(re.search(r"(?i)\.ipynb(\.txt|\.json)*$", name))
 
 
 def _no_source(file: SourceFile, catalog: Catalog, problem: Problem | None) -> Diagnostic:
@@ -240,26 +288,36 @@ def _no_source(file: SourceFile, catalog: Catalog, problem: Problem | None) -> D
 
 def _known_suffixes(catalog: Catalog, problem: Problem | None) -> str:
     languages = [language for language in catalog.languages if _allows(problem, language)] or catalog.languages
-    return f"its name must end in one of {' '.join(dict.fromkeys(each.suffixes[0] for each in languages))}"
+    suffixes = dict.fromkeys(language.suffixes[0] for language in languages)
+    return f"its name must end in one of {' '.join(suffixes)}"
 
 
-def _links(texts: dict[str, _Text], language: Language) -> Dependencies:
-    own = {name: each.text for name, each in texts.items() if each.language is language or language.is_header(name)}
-    return Dependencies(own, language)
-
-
-def _entries(texts: dict[str, _Text], problem: Problem | None) -> list[_Text]:
-    """The files that a program could start from, the likeliest first."""
-    sources = [text for text in texts.values() if text.language]
+def _entry_files(decoded: dict[str, _DecodedFile], problem: Problem | None) -> list[_EntryFile]:
+    """The files that start a program, the likeliest first. If none does, the likeliest source file stands in."""
+    dependencies: dict[str, Dependencies] = {}  # by language
+    sources = []
+    for file in decoded.values():
+        if language := file.language:
+            if language.name not in dependencies:
+                dependencies[language.name] = _dependencies(decoded, language)
+            sources.append(_EntryFile(file, language, dependencies[language.name]))
     if len(sources) == 1:
         return sources
-    languages = {text.language.name: text.language for text in sources if text.language}
-    starts = {name for language in languages.values() for name in _links(texts, language).starts()}
+    sources.sort(key=lambda source: _rank(source, problem))
+    starts = {name for each in dependencies.values() for name in each.starts()}
+    return [source for source in sources if source.file.name in starts] or sources[:1]
 
-    def rank(text: _Text) -> tuple[bool, bool, bool, int]:
-        stem = PurePosixPath(text.name).stem.casefold()
-        allowed = text.language is not None and _allows(problem, text.language)
-        named_so = problem is not None and stem == problem.name.casefold()
-        return not allowed, not named_so, stem.strip("_") != "main", text.name.count("/")
 
-    return sorted([text for text in sources if text.name in starts], key=rank) or [min(sources, key=rank)]
+def _dependencies(decoded: dict[str, _DecodedFile], language: Language) -> Dependencies:
+    texts = {name: file.text for name, file in decoded.items() if file.language is language or language.is_header(name)}
+    return Dependencies(texts, language)
+
+
+def _rank(entry: _EntryFile, problem: Problem | None) -> tuple[bool, bool, bool, int]:
+    """A sort key that puts the likeliest entry file first."""
+    stem = PurePosixPath(entry.file.name).stem.casefold()
+    is_allowed = _allows(problem, entry.language)
+    is_named_for_problem = problem is not None and stem == problem.name.casefold()
+    is_main = stem.strip("_") == "main"
+    depth = entry.file.name.count("/")
+    return not is_allowed, not is_named_for_problem, not is_main, depth

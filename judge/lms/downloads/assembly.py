@@ -1,26 +1,25 @@
-"""Gathering the program that one file belongs to, out of all that a student handed in.
+"""Gathers the program that one file belongs to, out of all that a student handed in.
 
-The languages decide which files use which. This decides which files they get to see, so that another problem's
-answer, an old copy or a test script neither replaces the program nor breaks its build.
+judge.languages decides which files use which. This module decides which files it gets to see, so that another
+problem's answer, an old copy or a test script neither replaces the program nor breaks its build.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Mapping
 
 from judge.languages.catalog import Catalog
-from judge.languages.reading.dependencies import has_entry_point, references, words
+from judge.languages.reading.dependencies import references, words
 from judge.languages.reading.source import separate_programs
 from judge.lms.downloads.names import copy_number
-from judge.lms.downloads.work import File
+from judge.lms.downloads.student_files import StudentFile
 from judge.model.problem import Problem
 from judge.model.program import SourceFile
+from judge.model.units import MIB
 
 MAX_FILES = 200
-_MAX_HELPER_BYTES = 2 << 20
+_MAX_HELPER_BYTES = 2 * MIB  # of all the helpers together
 _MAX_ROUNDS = 5
-_TEST = re.compile(r"^[Tt]ests?(?![a-z])|[_-]tests?$|Tests?$")
-# A function or the class of a method, or else a variable at the margin.
+# In C and C++: a function or the class of a method, or else a variable at the margin.
 _DEFINITION = re.compile(
     r"\b(\w++)(?:::[^\s(]{1,80})?\s?\((?:[^(){};]|\([^(){};]*+\))*+\)[\w\s]{0,80}\{"
     r"|^(?!extern|using)\w[\w *]{0,80}\b(\w+)(?:\[\w*\])* ?[=;]",
@@ -29,104 +28,164 @@ _DEFINITION = re.compile(
 _KEYWORDS = frozenset(("if", "for", "while", "switch", "catch", "std"))
 
 
-def is_test(file: File) -> bool:
-    return _TEST.search(file.plain_stem) is not None
-
-
-def is_main(file: File) -> bool:
-    return file.plain_stem.lower().strip("_") == "main"
-
-
-def can_start(file: File) -> bool:
-    return has_entry_point(file.text, file.languages[0].family)
-
-
 def assemble(
-    file: File,
-    others: Mapping[File, str | None],
+    file: StudentFile,
+    problem_of: Mapping[StudentFile, str | None],
     problem: Problem,
     catalog: Catalog,
     *,
     named: bool,
     encoding: str | None,
-) -> dict[File, SourceFile]:
-    """The program that a readable source file is part of, the file to start from first.
+) -> dict[StudentFile, SourceFile]:
+    """The files of the program that a readable source file is part of, the entry file first.
 
-    `others` are the attempt's files, each with the problem that it is for. `named` means that the file bears this
-    problem's name, so that only a main file, or one that supplies what it lacks, can start the program in its place.
+    `problem_of` holds the attempt's files, each with the problem that it is for. `named` means that `file` bears this
+    problem's name, so that only a main file, or one that supplies the entry point it lacks, can start the program in
+    its place.
     """
-    pool = _pool(file, others, problem.name)
-    sources = _sources(pool)
-    for _ in range(_MAX_ROUNDS if len(pool) > 1 else 0):
-        owners = {source: owner for owner, source in reversed(sources.items())}
-        found = separate_programs(list(sources.values()), catalog, problem=problem, encoding=encoding)
-        programs = [[owners[source] for source in program] for program in found]
-        holding = sorted((program for program in programs if file in program), key=lambda p: p[0] is not file)
-        if not holding:
+    candidates = _candidates(file, problem_of, problem.name)
+    sources = _as_sources(candidates)
+    if len(candidates) == 1:
+        return sources
+    for _ in range(_MAX_ROUNDS):
+        program = _program_with(file, sources, problem, catalog, encoding)
+        if not program:
             break
-        start = holding[0][0]
-        ours = others[start] in (None, problem.name)
-        if start is file or (ours and (not named or is_main(start) or not can_start(file))):
-            return {member: sources[member] for member in holding[0]}
-        del sources[start]
-    return _sources([file])
+        entry = program[0]
+        is_for_this_problem = problem_of[entry] in (None, problem.name)
+        if entry is file or (is_for_this_problem and (not named or entry.is_main or not file.has_entry_point)):
+            return {member: sources[member] for member in program}
+        del sources[entry]  # it only uses the answer, so look again without it
+    return _as_sources([file])
 
 
-def _pool(file: File, others: Mapping[File, str | None], problem: str) -> list[File]:
-    kin = [other for other in others if other.is_header or other.languages[:1] == file.languages[:1]]
-    # A folder with a file of the same name holds another version of the program.
-    versions = {
-        o.folders for o in kin if o.plain_name == file.plain_name and file.folders[: len(o.folders)] != o.folders
-    }
-    kin = [
-        other
-        for other in kin
-        if other is not file
-        and other.home in (None, file.home)
-        and other.plain_name != file.plain_name
-        and not any(other.folders[:n] in versions for n in range(len(other.folders) + 1))
-    ]
-    kin = [other for other in kin if other.item.entry.size <= _MAX_HELPER_BYTES]
-    kin.sort(key=lambda other: (other.folders != file.folders, -other.item.upload, -copy_number(other.stem)))
-    sizes = accumulate(other.item.entry.size for other in kin)
-    kin = [other for other, size in zip(kin[:MAX_FILES], sizes, strict=False) if size <= _MAX_HELPER_BYTES]
-    kin = [other for other in kin if isinstance(other.content, bytes)]
-    pool = [file, *(other for other in kin if others[other] in (None, problem) and not is_test(other))]
-    spelled = "\n".join(member.text for member in pool)
-    # Another problem's answer or a test comes along only as a module that the program imports.
-    family = file.languages[0].family
-    is_c = family == "c"
-    foreign = [o for o in kin if o not in pool and o.plain_stem in spelled and (o.is_header or not is_c)]
-    if foreign:
-        imported = set().union(*(references(member.text, family) for member in pool))
-        pool += [other for other in foreign if words(other.plain_stem) <= imported]
-    latest: dict[tuple[str, ...], File] = {}
-    for member in pool:
-        is_meant = member.stem != member.plain_stem and member.stem in spelled  # part-1.js and part-2.js
-        latest.setdefault((*member.folders, member.item.name if is_meant else member.plain_name), member)
-    pool = list(latest.values())
-    return _linked(pool) if is_c and len(pool) > 1 and not file.home else pool
+def _program_with(
+    file: StudentFile, sources: dict[StudentFile, SourceFile], problem: Problem, catalog: Catalog, encoding: str | None
+) -> list[StudentFile]:
+    """The program that `file` starts, or else the likeliest that uses it. Empty if there is neither."""
+    file_of: dict[SourceFile, StudentFile] = {}
+    for member, source in sources.items():
+        file_of.setdefault(source, member)
+    programs = []
+    for found in separate_programs(list(sources.values()), catalog, problem=problem, encoding=encoding):
+        program = [file_of[source] for source in found]
+        if program[0] is file:
+            return program
+        if file in program:
+            programs.append(program)
+    return programs[0] if programs else []
 
 
-def _linked(pool: list[File]) -> list[File]:
-    """Without the C files that supply nothing. The linker would take them all, and fail on a stray draft."""
-    defined = {file: {a or b for a, b in _DEFINITION.findall(file.text)} - _KEYWORDS for file in pool}
-    wanted = {word for file in pool for word in re.findall(r"\w+", file.text) if word not in defined[file]}
-    headers = {file.plain_stem for file in pool if file.is_header}
+def _candidates(file: StudentFile, problem_of: Mapping[StudentFile, str | None], problem: str) -> list[StudentFile]:
+    """`file`, and then the files that may be part of its program."""
+    helpers = _nearest_readable(file, _possible_helpers(file, problem_of))
+    candidates = [file]
+    outsiders = []
+    for helper in helpers:
+        if problem_of[helper] in (None, problem) and not helper.is_test:
+            candidates.append(helper)
+        else:
+            outsiders.append(helper)
+    code = "\n".join(candidate.text for candidate in candidates)
+    candidates += _imported(outsiders, candidates, code)
+    candidates = _without_older_copies(candidates, code)
+    # A folder that is named for the problem is taken to hold nothing but its program.
+    if file.family == "c" and len(candidates) > 1 and not file.folder_problem:
+        return _without_unused_c_files(candidates)
+    return candidates
+
+
+def _possible_helpers(file: StudentFile, others: Iterable[StudentFile]) -> list[StudentFile]:
+    """The headers and the files in the same language, but for those of another problem's folder or another version."""
+    same_language = [other for other in others if other.is_header or other.languages[:1] == file.languages[:1]]
+    # Another folder with a file of the same name holds another version of the program.
+    other_versions = {other.folders for other in same_language if other.plain_name == file.plain_name}
+    other_versions.difference_update(file.item.enclosing_folders)
     return [
-        file
-        for file in pool
-        if file is pool[0] or file.plain_stem in headers or can_start(file) or defined[file] & wanted
+        other
+        for other in same_language
+        if other.plain_name != file.plain_name
+        and other.folder_problem in (None, file.folder_problem)
+        and other_versions.isdisjoint(other.item.enclosing_folders)
     ]
 
 
-def _sources(pool: Sequence[File]) -> dict[File, SourceFile]:
-    """Under the names that the files use for each other, which lack the marks that an LMS adds to a repeated name."""
+def _nearest_readable(file: StudentFile, helpers: list[StudentFile]) -> list[StudentFile]:
+    """As many helpers as the limits allow: first those in the folder of `file`, and the latest before the older."""
+
+    def rank(helper: StudentFile) -> tuple[bool, int, int]:
+        return helper.folders != file.folders, -helper.item.upload, -copy_number(helper.stem)
+
+    small = [helper for helper in helpers if helper.size <= _MAX_HELPER_BYTES]
+    taken = []
+    total_bytes = 0
+    for helper in sorted(small, key=rank)[:MAX_FILES]:
+        total_bytes += helper.size
+        if total_bytes > _MAX_HELPER_BYTES:
+            break
+        if isinstance(helper.content, bytes):
+            taken.append(helper)
+    return taken
+
+
+def _imported(outsiders: list[StudentFile], candidates: list[StudentFile], code: str) -> list[StudentFile]:
+    """The tests and other problems' answers that the candidates import as modules. `code` is the candidates' text."""
+    family = candidates[0].family
+    mentioned = [other for other in outsiders if other.plain_stem in code]
+    if family == "c":
+        mentioned = [other for other in mentioned if other.is_header]
+    if not mentioned:  # as for most students, whose imports then need no scan
+        return []
+    imports: set[str] = set()
+    for candidate in candidates:
+        imports |= references(candidate.text, family)
+    return [other for other in mentioned if words(other.plain_stem) <= imports]
+
+
+def _without_older_copies(candidates: list[StudentFile], code: str) -> list[StudentFile]:
+    """Keeps the first of the files in a folder whose names differ only in a copy mark."""
+    by_path: dict[tuple[str, ...], StudentFile] = {}
+    for file in candidates:
+        mark_is_meant = file.has_copy_mark and file.stem in code  # as in part-1.js and part-2.js
+        name = file.item.name if mark_is_meant else file.plain_name
+        by_path.setdefault((*file.folders, name), file)
+    return list(by_path.values())
+
+
+def _without_unused_c_files(candidates: list[StudentFile]) -> list[StudentFile]:
+    """Drops the files that define nothing which another uses. The linker would take them all, and fail on a draft."""
+    defined = {file: _defined_names(file.text) for file in candidates}
+    used: set[str] = set()
+    for file in candidates:
+        used |= set(re.findall(r"\w+", file.text)) - defined[file]
+    header_stems = {file.plain_stem for file in candidates if file.is_header}
+    kept = candidates[:1]
+    for file in candidates[1:]:
+        if file.plain_stem in header_stems or file.has_entry_point or defined[file] & used:
+            kept.append(file)
+    return kept
+
+
+def _defined_names(c_text: str) -> set[str]:
+    return {function or variable for function, variable in _DEFINITION.findall(c_text)} - _KEYWORDS
+
+
+def _as_sources(files: list[StudentFile]) -> dict[StudentFile, SourceFile]:
     sources = {}
-    for file in pool:
-        texts = [other.text for other in pool if other is not file] if file.stem != file.plain_stem else []
-        renamed = any(file.plain_stem in text for text in texts) and not any(file.stem in text for text in texts)
-        name = file.item.name.replace(file.stem, file.plain_stem, 1) if renamed else file.item.name
+    for file in files:
         if isinstance(file.content, bytes):
-            sources[file] = SourceFile("/".join((*file.folders, name)), file.content)
+            path = "/".join((*file.folders, _name_in_program(file, files)))
+            sources[file] = SourceFile(path, file.content)
     return sources
+
+
+def _name_in_program(file: StudentFile, files: list[StudentFile]) -> str:
+    """The name that the other files use for this one, which may lack the copy mark that an LMS added."""
+    if not file.has_copy_mark:
+        return file.item.name
+    texts = [other.text for other in files if other is not file]
+    used_plain = any(file.plain_stem in text for text in texts)
+    used_marked = any(file.stem in text for text in texts)
+    if used_plain and not used_marked:
+        return file.item.name.replace(file.stem, file.plain_stem, 1)
+    return file.item.name

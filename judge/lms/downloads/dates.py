@@ -20,7 +20,10 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dezembro dicembre desember",
 )
-_CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:.h]| h )?(\d\d)(?:[:.](\d\d))?\s*(?:([ap])\.? ?m\.?|uhr|h)?$")
+_CLOCK = re.compile(
+    r"(?<!\d)(?P<hour>\d\d?)(?:[:.h]| h )?(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+    r"\s*(?:(?P<half>[ap])\.? ?m\.?|uhr|h)?$"
+)
 _YEAR_FIRST = re.compile(r"(\d{4})\D{1,2}(\d\d?)\D{1,2}(\d\d?)(?!\d)")
 _DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})")
 
@@ -32,16 +35,21 @@ def parse_time(text: str) -> datetime | None:
         with suppress(ValueError):
             return datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", text.replace("UTC", "Z")))
     text = "".join(c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c))
-    if not (clock := _CLOCK.search(text)) or not (day := _day(text[: clock.start()])):
+    clock = _CLOCK.search(text)
+    day = _day(text[: clock.start()]) if clock else None
+    if not clock or not day:
         return None
-    hour = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     try:
-        return datetime(*day, hour, int(clock[2]), int(clock[3] or 0))
+        return datetime(*day, hour, int(clock["minute"]), int(clock["second"] or 0))
     except ValueError:
         return None
 
 
 def _day(text: str) -> tuple[int, int, int] | None:
+    """The year, month and day in a text without accents or capitals."""
     if found := _YEAR_FIRST.search(text):
         return int(found[1]), int(found[2]), int(found[3])
     if found := _DAY_FIRST.search(text):

@@ -1,4 +1,4 @@
-"""Moodle: NAME_ID_assignsubmission_PLUGIN, as a folder or as the start of each file's name.
+"""Reads Moodle's downloads: NAME_ID_assignsubmission_PLUGIN, as a folder or as the start of each file's name.
 
 The id is that of a participant in this one assignment, or of a team. Only the grading worksheet tells which, who
 that is, and when they handed in.
@@ -6,7 +6,7 @@ that is, and when they handed in.
 
 import re
 
-from judge.lms.downloads.download import Attempt, Child, Download
+from judge.lms.downloads.download import Download, FolderChild, StudentAttempt
 from judge.model.intake import Student
 
 _NAME = re.compile(r"(?P<who>.+?)_assignsubmission_[a-z0-9]+(?:_(?P<original>.*))?", re.S)
@@ -16,25 +16,33 @@ _WHO = re.compile(r"(?P<name>.*)_(?P<id>\d+)", re.S)
 
 
 def feedback_folder(name: str, participant: str) -> str:
-    """Moodle's feedback importer takes the text between the first two underscores for the id."""
+    """The name of a student's folder of feedback. Moodle takes what is between the first two underscores for the id."""
     return f"{name.replace('_', ' ')}_{participant}_assignsubmission_file"
 
 
-def read(level: list[Child]) -> Download:
-    attempts: dict[str, Attempt] = {}
-    strays = []
+def read(level: list[FolderChild]) -> Download:
+    attempts: dict[str, StudentAttempt] = {}
+    unassigned = []
     for child in level:
-        if not (match := _NAME.fullmatch(child.name)):
-            strays.append(child)
+        match = _NAME.fullmatch(child.name)
+        if not match:
+            unassigned.append(child)
             continue
         who = match["who"]
         if who not in attempts:
-            numbered = _WHO.fullmatch(who)  # the default team has no number
-            name, number = numbered.groups() if numbered else (who.rstrip("_"),) * 2
-            folder = feedback_folder(name, number) if numbered else ""
-            if numbered and "_" not in name and not child.is_file and child.name == f"{folder}_":
-                folder = child.name
-            student = Student(id=number, name="" if name in _BLIND else name, folder=folder)
-            attempts[who] = Attempt(student=student, path=child.path, items=[])
+            attempts[who] = StudentAttempt(student=_student(who, child), path=child.path, items=[])
         attempts[who].items.extend(child.contents(match["original"] or ""))
-    return Download("moodle", list(attempts.values()), strays)
+    return Download("moodle", list(attempts.values()), unassigned)
+
+
+def _student(who: str, child: FolderChild) -> Student:
+    numbered = _WHO.fullmatch(who)
+    if numbered:
+        name, participant = numbered["name"], numbered["id"]
+        folder = feedback_folder(name, participant)
+        if "_" not in name and not child.is_file and child.name == f"{folder}_":
+            folder = child.name  # some versions end the name with an underscore
+    else:  # the default team has no number
+        name = participant = who.rstrip("_")
+        folder = ""
+    return Student(id=participant, name="" if name in _BLIND else name, folder=folder)

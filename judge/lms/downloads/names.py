@@ -5,27 +5,31 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from msgspec import Struct
+
 from judge.languages.catalog import Catalog
 from judge.languages.reading.source import source_name
 
-# What Canvas, browsers and file managers add to a repeated name.
-_COPY = re.compile(
+# A copy mark is what Canvas, browsers and file managers add to a repeated name.
+_COPY_MARK = re.compile(
     r"(?:-(?P<dash>\d{1,9})|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"| ?\((?P<bracket>\d{1,9})\)|(?: -)? copy(?: \d+)?)$",
     re.IGNORECASE,
 )
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
+_MAX_WORDS = 24  # of one name that are searched for a problem's
 DOCUMENTS = re.compile(r"\.(docx?|pdf|rtf|odt|pages|rar|7z)$", re.IGNORECASE)  # what students hand in by mistake
 
 
 def without_copy_mark(stem: str) -> str:
-    while (mark := _COPY.search(stem)) and mark.start():
+    while (mark := _COPY_MARK.search(stem)) and mark.start():
         stem = stem[: mark.start()]
     return stem
 
 
 def copy_number(stem: str) -> int:
-    mark = _COPY.search(stem)
+    """The number in a copy mark, which is higher for a later copy. 0 for a name without one."""
+    mark = _COPY_MARK.search(stem)
     return int(mark["dash"] or mark["bracket"] or 1) if mark else 0
 
 
@@ -37,54 +41,84 @@ def _words(text: str) -> list[str]:
     return [word.casefold() for word in _WORD_BREAK.split(unicodedata.normalize("NFKC", text)) if word]
 
 
-class Names:
-    """The names of a set's problems, and of the languages' files."""
+def _joined_words(text: str) -> str:
+    return "".join(_words(text))
+
+
+class _Mention(Struct, frozen=True):
+    """A run of words that spells the name of a problem, or of several."""
+
+    start: int
+    end: int
+    problems: set[str]
+
+    def is_inside(self, other: "_Mention") -> bool:
+        return other is not self and other.start <= self.start and self.end <= other.end
+
+
+class ProblemNames:
+    """Recognises the names of a set's problems, and of source files, in the names that students give."""
 
     def __init__(self, graded: Iterable[str], others: Iterable[str], catalog: Catalog) -> None:
         self.graded = tuple(graded)
-        self.only = self.graded[0] if len(self.graded) == 1 else None
+        self.only_problem = self.graded[0] if len(self.graded) == 1 else None
         self.catalog = catalog
-        self._exact: dict[str, set[str]] = {}
-        self._squeezed: dict[str, set[str]] = {}
-        for name in (*self.graded, *others):
-            self._exact.setdefault(_fold(name), set()).add(name)
-            self._squeezed.setdefault("".join(_words(name)), set()).add(name)
-        self._starts = {name[:n] for name in self._squeezed for n in range(1, len(name) + 1)}
+        self._by_folded: dict[str, set[str]] = {}  # "two-sum" for Two-Sum
+        self._by_joined: dict[str, set[str]] = {}  # "twosum"
+        self._joined_prefixes: set[str] = set()  # "t", "tw" and so on
+        for problem in (*self.graded, *others):
+            joined = _joined_words(problem)
+            self._by_folded.setdefault(_fold(problem), set()).add(problem)
+            self._by_joined.setdefault(joined, set()).add(problem)
+            self._joined_prefixes.update(joined[: last + 1] for last in range(len(joined)))
         # A class repeats the same few names.
-        self.source = lru_cache(4096)(self._source)
+        self.source_name = lru_cache(4096)(self._source_name)
         self.named = lru_cache(4096)(self._named)
         self.mentioned = lru_cache(4096)(self._mentioned)
 
-    def _source(self, filename: str) -> str | None:
-        """The name after repairs, or None if the file is not source."""
+    def _source_name(self, filename: str) -> str | None:
+        """The name after repairs, or None if the file is neither source nor a header."""
         return source_name(filename, self.catalog)
 
     def stem(self, filename: str) -> str:
-        name = self.source(filename) or filename
+        """The name without its suffixes: "sum" for sum.py, sum.py.txt and sum.py.docx."""
+        name = self.source_name(filename) or filename
         stem = name.rpartition(".")[0] or name
-        is_double = name == filename and DOCUMENTS.search(name) and self.source(stem)  # sum.py.docx
-        return stem.rpartition(".")[0] if is_double else stem
+        if name == filename and DOCUMENTS.search(name) and self.source_name(stem):
+            return stem.rpartition(".")[0]
+        return stem
 
     def _named(self, stem: str) -> str | None:
         """The problem of this name, whatever its letter case, separators and copy mark."""
-        plain = without_copy_mark(stem)
-        shorter = _COPY.sub("", stem)  # "hw-1-2" is a second copy of hw-1
-        forms = (stem, shorter, plain)
-        found = [self._exact.get(_fold(form)) for form in forms]
-        found += [self._squeezed.get("".join(_words(form))) for form in forms]
-        best = next(filter(None, found), set())
-        return stem if stem in best else next(iter(best)) if len(best) == 1 else None
+        without_last_mark = _COPY_MARK.sub("", stem)  # "hw-1-2" is a second copy of hw-1
+        forms = (stem, without_last_mark, without_copy_mark(stem))
+        closest_first = [self._by_folded.get(_fold(form)) for form in forms]
+        closest_first += [self._by_joined.get(_joined_words(form)) for form in forms]
+        for problems in closest_first:
+            if problems:
+                return stem if stem in problems else _sole(problems)
+        return None
 
     def _mentioned(self, stem: str) -> str | None:
         """The one problem whose name stands among other words, as in "s001_sum_final"."""
-        words = _words(stem)[:24]
-        spans = []
-        for start, run in enumerate(words):
-            end = start + 1
-            while run in self._starts:
-                if run in self._squeezed:
-                    spans.append((start, end, self._squeezed[run]))
-                run, end = run + (words[end] if end < len(words) else " "), end + 1
-        widest = [n for a, b, n in spans if not any(c <= a and b <= d and d - c > b - a for c, d, _ in spans)]
-        found = set().union(*widest)
-        return found.pop() if len(found) == 1 else None
+        mentions = self._mentions(_words(stem)[:_MAX_WORDS])
+        problems: set[str] = set()
+        for mention in mentions:
+            if not any(mention.is_inside(other) for other in mentions):  # "two_sum" does not mention sum as well
+                problems |= mention.problems
+        return _sole(problems)
+
+    def _mentions(self, words: list[str]) -> list[_Mention]:
+        mentions = []
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1):
+                joined = "".join(words[start:end])
+                if joined not in self._joined_prefixes:
+                    break
+                if joined in self._by_joined:
+                    mentions.append(_Mention(start, end, self._by_joined[joined]))
+        return mentions
+
+
+def _sole(problems: set[str]) -> str | None:
+    return next(iter(problems)) if len(problems) == 1 else None

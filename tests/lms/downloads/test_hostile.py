@@ -13,9 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.files.tree import MIB, Refused, open_tree, unpack
-from judge.lms.downloads import unpacking
+from judge.files.tree import Refused, open_tree, unpack
+from judge.lms.downloads import student_files
 from judge.model.errors import InputError
+from judge.model.units import MIB
 from tests.support.downloads import RIGHT, WRONG, graded, read, reviewed, save, zipped
 
 METHODS = [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
@@ -105,7 +106,7 @@ def test_a_tar_bomb_is_refused():
 
 
 def test_one_students_archives_share_an_allowance(tmp_path, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_BYTES", MIB)
+    monkeypatch.setattr(student_files, "MAX_BYTES", MIB)
     big = zipped({"data.bin": bytes(MIB // 3)}, zipfile.ZIP_STORED)
     files = {f"s1/{n}.zip": big for n in range(4)} | {"s1/sum.py": RIGHT, "s2/work.zip": zipped({"sum.py": RIGHT})}
     intake = read(save(tmp_path / "class.zip", files))

@@ -216,3 +216,8 @@ def test_our_own_output_inside_the_download_is_no_student(tmp_path):
 def test_no_student_at_all_says_what_was_expected(place, files):
     with pytest.raises(InputError, match=r"no student's work.*s001/sum\.py.*--problem"):
         read(save(place, files), "sum maze")
+
+
+def test_a_document_inside_a_folder_is_refused_by_its_own_name(tmp_path):
+    intake = read(save(tmp_path / "class", {"s1/work/sum.pdf": "%PDF-1.7", "s2/sum.py": RIGHT}))
+    assert intake.submissions[0].reason.startswith("sum.pdf: is a PDF document")
