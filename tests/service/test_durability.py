@@ -78,7 +78,9 @@ def test_a_full_disk_loses_nothing(room, cache, tmp_path, full):
     subprocess.run([*private, "sh", "-c", script], cwd=tmp_path, env=env, check=True, timeout=120)
     first = (tmp_path / "first.txt").read_text()
     assert "No space left" in first and first.endswith("status 3\n") and "Traceback" not in first
-    assert all("</html>" in page.read_text() for page in (tmp_path / "first").rglob("*.html"))
+    pages = [page.read_text() for page in (tmp_path / "first").rglob("*.html")]
+    assert bool(pages) == (full == "out")  # a full cache stops the grading before any page is written
+    assert all("</html>" in page for page in pages)
     assert not leftovers(tmp_path / "first")
     room.out = real_out
     assert room.totals() == expected and programs_run((tmp_path / "second.txt").read_text()) < 8
