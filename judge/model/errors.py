@@ -36,7 +36,7 @@ class InputError(Exception):
 
 
 class JudgeError(Exception):
-    """We or a staff program failed (verdict JE, exit status 3). Never the student's fault."""
+    """We or one of a problem's programs failed (verdict JE, exit status 3). Never the student's fault."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -29,7 +29,7 @@ def unicode_encoding(data: bytes) -> str | None:
 
 
 def clean(data: bytes) -> bytes:
-    """A staff text file without byte-order mark, UTF-16 or foreign line ends. Other bytes stay as they are."""
+    """A teacher's text file without byte-order mark, UTF-16 or foreign line ends. Other bytes stay as they are."""
     if codec := unicode_encoding(data):
         try:
             data = data.decode(codec).encode()
@@ -39,7 +39,7 @@ def clean(data: bytes) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """A staff text file as text: by its byte-order mark, else as UTF-8, else as Windows-1252."""
+    """A teacher's text file as text: by its byte-order mark, else as UTF-8, else as Windows-1252."""
     data = clean(data)
     try:
         return data.decode()

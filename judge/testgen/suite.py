@@ -167,7 +167,7 @@ class _SuiteBuilder:
             entry = self._known(plan, self._cache.put_blob(self._programs.generate(plan.generator)))
         if not entry.checked_by:
             if complaint := self._programs.validate(self._cache.blob(entry.input), plan.group):
-                # A generator is a staff program that failed; a typed test is the teacher's input.
+                # A generator is a program that failed; a typed test is the teacher's input.
                 kind = JudgeError if plan.generator else InputError
                 raise kind(f"test {plan.name} (from {plan.origin}) is not valid: {complaint}") from Rejection(complaint)
             entry = replace(entry, checked_by=self._check_key(plan, entry.input))
