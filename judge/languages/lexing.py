@@ -1,14 +1,18 @@
 """Students' source as Pygments tokens, for comparing and for highlighting.
 
-Lexing is the dearest step of both, so each source is lexed once and kept at three bytes a token. No character is
-ever lost: what is too long or too slow to lex becomes one token of plain text.
+Lexing is the slowest step of both, so the tokens are cached, at three bytes each and without the source. No character
+is ever lost: what is too long or too slow to lex becomes one token of plain text.
 """
 
+import hashlib
+import threading
 import time
 from array import array
+from collections import OrderedDict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from msgspec import Struct
 from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.token import STANDARD_TYPES, Text, _TokenType
@@ -18,46 +22,89 @@ MAX_BYTES = 2**18  # of one submission, so that a folder full of libraries canno
 _MAX_CHARACTERS = 2**16 - 1  # of one file; so an offset fits in two bytes
 _MAX_SECONDS = 2.0  # some lexers take quadratic time on text that is not a program; a program needs under 0.5 s
 
+# A whole class is compared before its first page is written, so it has to fit. This holds 40,000 programs of 2 kB.
+MAX_CACHE_BYTES = 128 << 20
+_ENTRY_OVERHEAD = 500  # bytes that Python needs for an entry's key, its object headers and its place in the dictionary
+
 _KINDS = tuple(STANDARD_TYPES)
 
 
+class _PackedTokens(Struct, frozen=True):
+    kinds: bytes  # each token's index in _KINDS
+    ends: bytes  # the offset at which each token ends, as an unsigned short
+
+    @property
+    def size(self) -> int:
+        return len(self.kinds) + len(self.ends) + _ENTRY_OVERHEAD
+
+
+class TokenCache:
+    """Lexes sources, and keeps the most recently used results within `max_bytes`. Threads may share it."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._size = 0
+        self._entries: OrderedDict[tuple[str, bytes], _PackedTokens] = OrderedDict()  # the least recently used first
+        self._lock = threading.Lock()
+
+    def lex(self, text: str, lexer: str) -> _PackedTokens:
+        key = (lexer, hashlib.sha256(text.encode()).digest())
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+                return self._entries[key]
+        packed = _lex(text, lexer)  # outside the lock, so that one slow file holds up no other thread
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = packed
+                self._size += packed.size
+            while self._size > self._max_bytes:
+                _, evicted = self._entries.popitem(last=False)
+                self._size -= evicted.size
+        return packed
+
+
+_CACHE = TokenCache(MAX_CACHE_BYTES)
+
+
 def tokens(data: bytes, lexer: str) -> Iterator[tuple[_TokenType, str]]:
-    """Each token's kind and text. The texts add up to the source."""
+    """Yields each token's kind and text. The texts add up to the source."""
     text = data.decode(errors="replace")
+    packed = _CACHE.lex(text[:_MAX_CHARACTERS], lexer)
     start = 0
-    for kind, end in zip(*_lex(data, lexer), strict=True):
+    for kind, end in zip(packed.kinds, array("H", packed.ends), strict=True):
         yield _KINDS[kind], text[start:end]
         start = end
     if start < len(text):
         yield Text, text[start:]
 
 
-@lru_cache(maxsize=50_000)
-def _lex(data: bytes, lexer: str) -> tuple[bytes, "array[int]"]:
-    text = data.decode(errors="replace")[:_MAX_CHARACTERS]
+@lru_cache(maxsize=256)  # any word after a Markdown fence is looked up
+def find_lexer(alias: str) -> Lexer:
+    """Returns the Pygments lexer with this alias, or the lexer of plain text if there is none."""
+    try:
+        lexer: Lexer = get_lexer_by_name(alias)
+    except ClassNotFound:
+        lexer = TextLexer()
+    return lexer
+
+
+def _lex(text: str, lexer: str) -> _PackedTokens:
     kinds, ends = bytearray(), array("H")
     deadline = time.thread_time() + _MAX_SECONDS
     done = 0
     # Lexers expect a final line end.
-    for _, kind, value in _lexer(lexer).get_tokens_unprocessed(text + "\n"):
+    for _, kind, value in find_lexer(lexer).get_tokens_unprocessed(text + "\n"):
         if value and done < len(text):
             done = min(done + len(value), len(text))
-            kinds.append(_index(kind))
+            kinds.append(_kind_index(kind))
             ends.append(done)
             if len(ends) % 256 == 0 and time.thread_time() > deadline:
                 break
-    return bytes(kinds), ends
+    return _PackedTokens(bytes(kinds), ends.tobytes())
 
 
 @cache
-def _index(kind: _TokenType) -> int:
-    return _KINDS.index(kind) if kind in STANDARD_TYPES else _index(kind.parent)
-
-
-@cache
-def _lexer(name: str) -> Lexer:
-    try:
-        lexer: Lexer = get_lexer_by_name(name)
-    except ClassNotFound:
-        lexer = TextLexer()
-    return lexer
+def _kind_index(kind: _TokenType) -> int:
+    """Returns the kind's index in _KINDS. A lexer's own kind counts as its nearest standard ancestor."""
+    return _KINDS.index(kind) if kind in STANDARD_TYPES else _kind_index(kind.parent)

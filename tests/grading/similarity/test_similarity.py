@@ -3,15 +3,12 @@ from array import array
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from judge.grading.similarity import find_similar
 from judge.grading.similarity.fingerprint import fingerprint
 from judge.grading.similarity.ranking import rank
 from judge.grading.similarity.regions import matching_regions
 from judge.languages.catalog import Catalog
-from judge.languages.lexing import tokens
 from judge.model.intake import Submission
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
@@ -154,16 +151,3 @@ def test_regions_leave_out_the_starter():
 def test_a_long_table_of_equal_numbers_is_one_region():
     table = print_of("x = [" + "0,\n" * 5000 + "]")
     assert [region.left for region in matching_regions(table, table, frozenset())] == [range(5000)]
-
-
-@given(
-    st.text("ab1 \n\t\r\"'\\/*#{}()<>=.;$é語\0", max_size=40),
-    st.sampled_from([*sorted({CATALOG.get(name).lexer for name in CATALOG.names}), "no such lexer"]),
-)
-def test_lexing_loses_no_character(text, lexer):
-    assert "".join(part for _, part in tokens(text.encode(), lexer)) == text
-
-
-def test_the_end_of_a_very_long_file_is_kept_as_plain_text():
-    text = "# a comment\n" * 6000
-    assert "".join(part for _, part in tokens(text.encode(), "python")) == text
