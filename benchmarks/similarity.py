@@ -63,9 +63,8 @@ def disguised(functions: list[str]) -> str:
     tree = ast.parse("\n".join(reversed(functions)))
     own = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
     own |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return re.sub(
-        r"""(['"]).*?\1|\w+""", lambda word: f"my_{word[0]}" if word[0] in own else word[0], ast.unparse(tree)
-    )
+    string_or_word = re.compile(r"""(['"]).*?\1|\w+""")
+    return string_or_word.sub(lambda word: f"my_{word[0]}" if word[0] in own else word[0], ast.unparse(tree))
 
 
 def varied_class(size: int, library: list[str]) -> list[str]:
@@ -129,10 +128,11 @@ def main(sizes: list[int]) -> int:
                 copies = {(f"{i - 1:05}", f"{i:05}") for i in range(1, size, COPY_EVERY) if kind == "varied"}
                 on_top = len(copies.intersection(took.pairs[: len(copies)]))
                 missed += len(copies.difference(took.pairs))
+                copies_on_top = f"{on_top} of {len(copies)}" if copies else "-"
                 print(
                     f"{kind:7} {size:8} {took.similarity:9.2f} s {took.similarity / took.lexing:9.1f}x "
                     f"{took.pages:5.1f} s {1000 * (took.similarity + took.pages) / size:8.1f} {took.mebibytes:4} "
-                    f"{len(took.pairs):7}  {f'{on_top} of {len(copies)}' if copies else '-'}",
+                    f"{len(took.pairs):7}  {copies_on_top}",
                     flush=True,
                 )
     return int(missed > 0)

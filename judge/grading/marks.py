@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from judge.engine.batch import Batch
-from judge.grading.directory import Directory
+from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
 from judge.grading.policy import Policy
 from judge.model.grades import Mark, Moved, StudentGrade
@@ -30,13 +30,14 @@ class Marker:
         self.review: list[Review] = []
 
     def mark_class(self, intake: Intake, problems: Sequence[Problem]) -> tuple[StudentGrade, ...]:
-        self._address_rules(Directory(intake.students))
+        self._assign_exceptions(StudentLookup(intake.students))
         self.review += self._untimed(intake)
         work = {(submission.student, submission.problem): submission for submission in intake.submissions}
-        return tuple(
-            StudentGrade(student, tuple(self._mark(student, p, work.get((student.id, p.name))) for p in problems))
-            for student in intake.students
-        )
+        grades = []
+        for student in intake.students:
+            marks = [self._mark(student, problem, work.get((student.id, problem.name))) for problem in problems]
+            grades.append(StudentGrade(student, tuple(marks)))
+        return tuple(grades)
 
     def _mark(self, student: Student, problem: Problem, submission: Submission | None) -> Mark:
         program = submission.program if submission else None
@@ -73,11 +74,11 @@ class Marker:
             audit=found if accepted else None,
         )
 
-    def _address_rules(self, directory: Directory) -> None:
-        """A mistyped id would otherwise cost a student their extension or override without a word."""
+    def _assign_exceptions(self, students: StudentLookup) -> None:
+        """Finds the student of each extension and override, and lists the keys that are mistyped or ambiguous."""
 
         def find(key: str, rule: str, path: str) -> str | None:
-            student, doubt = directory.find(key)
+            student, doubt = students.find(key)
             if doubt:
                 self.review.append(Review(path, f"the {rule} for {key} {doubt}", student or ""))
             return student
@@ -93,6 +94,7 @@ class Marker:
                 self._overridden[student, problem] = override
 
     def _untimed(self, intake: Intake) -> Iterator[Review]:
+        """Lists the work whose lateness cannot be told."""
         if not self._policy.due:
             return
         if any(submission.time for submission in intake.submissions):
@@ -105,10 +107,17 @@ class Marker:
 
 
 def moved_scores(before: Scores, students: Sequence[StudentGrade]) -> tuple[Moved, ...]:
-    now = {(grade.student.id, mark.problem): mark.score for grade in students for mark in grade.marks}
-    return tuple(Moved(*key, before[key], score) for key, score in now.items() if before.get(key, score) != score)
+    """Returns the scores that differ from those of the last grading."""
+    moved = []
+    for grade in students:
+        for mark in grade.marks:
+            earlier = before.get((grade.student.id, mark.problem), mark.score)
+            if earlier != mark.score:
+                moved.append(Moved(grade.student.id, mark.problem, earlier, mark.score))
+    return tuple(moved)
 
 
 def dropped_students(before: Scores, students: Sequence[StudentGrade]) -> list[Review]:
+    """Lists the students of the last grading who are not in this one."""
     gone = sorted({student for student, _ in before} - {grade.student.id for grade in students})
     return [Review(student, "was in the last grading into this folder, and is not in this one") for student in gone]

@@ -42,6 +42,7 @@ Overrides = dict[tuple[str, str], Override]  # by student and problem
 
 
 def load_overrides(path: Path, problems: Collection[str]) -> Overrides:
+    """Reads the file, if there is one. `problems` are the names that it may use."""
     if not path.exists():
         return {}
     document = Document(path, _OverridesFile, check_format=lambda found: refuse_newer(path, found, FORMAT))
@@ -50,12 +51,14 @@ def load_overrides(path: Path, problems: Collection[str]) -> Overrides:
         if entry.problem not in problems:
             fix = suggest(entry.problem, problems)
             raise document.error(("overrides", index, "problem"), f"there is no problem {entry.problem}", fix)
-        if found.setdefault((entry.student, entry.problem), entry) is not entry:
+        if (entry.student, entry.problem) in found:
             message = f"{entry.student} already has an override for {entry.problem}"
             raise document.error(("overrides", index), message, "remove one of them")
+        found[entry.student, entry.problem] = entry
     return found
 
 
 def offer_overrides(path: Path) -> None:
+    """Writes the file with instructions and no entries, unless it is there."""
     if not path.exists():
         write_file(path, _EMPTY)

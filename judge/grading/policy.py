@@ -73,7 +73,7 @@ class Policy(Struct, frozen=True, kw_only=True):
         return self.weights.get(problem, 1)
 
     def penalty(self, submission: Submission, keys: Collection[str]) -> Penalty:
-        """`keys` are those by which the extensions may name the student."""
+        """Works out the late penalty. `keys` are those by which the extensions may name the student."""
         if self.due is None:
             return Penalty()
         extensions = [self.extensions[key] for key in keys if key in self.extensions]
@@ -81,19 +81,19 @@ class Policy(Struct, frozen=True, kw_only=True):
             extensions.append(max(self.due, granted.replace(tzinfo=granted.tzinfo or self.due.tzinfo)))
         extension = max(extensions, default=None)
         if submission.time is None:
-            return self._flagged(extended=extension is not None) if submission.late else Penalty()
+            return self._penalty_without_time(extended=bool(extensions)) if submission.late else Penalty()
         handed_in = submission.time.replace(microsecond=0, tzinfo=submission.time.tzinfo or self.due.tzinfo)
         # Subtracting within one zone would ignore a change to summer time.
         seconds = (handed_in.astimezone(UTC) - (extension or self.due).astimezone(UTC)).total_seconds()
         if seconds <= self.grace:
             return Penalty()
         if self.late is None:
-            return Penalty(doubt=f"handed in {_spell(seconds)} late; the policy sets no penalty")
+            return Penalty(doubt=f"handed in {_duration_in_words(seconds)} late; the policy sets no penalty")
         percent = min(self.late.cap, self.late.penalty * math.ceil(seconds / self.late.per))
-        return Penalty(percent, f"Handed in {_spell(seconds)} late: {points(percent)}% off")
+        return Penalty(percent, f"Handed in {_duration_in_words(seconds)} late: {points(percent)}% off")
 
-    def _flagged(self, *, extended: bool) -> Penalty:
-        """The LMS says that it is late, but not by how much. The student gets the benefit of that doubt."""
+    def _penalty_without_time(self, *, extended: bool) -> Penalty:
+        """Works out the penalty where the LMS says "late" and no more. The student gets the benefit of the doubt."""
         unknown = "the LMS marks it late but gives no time"
         if self.late is None:
             return Penalty(doubt=f"{unknown}; the policy sets no penalty")
@@ -116,7 +116,7 @@ def load_policy(path: Path, problems: Collection[str]) -> Policy:
             if getattr(given, key):
                 raise document.error((key,), "has no effect without a due time", "add 'due: 2026-03-02 23:59'")
         return Policy(path=str(path), weights=given.weights)
-    due = _moment(document, ("due",), given.due, _zone(document))
+    due = _parse_moment(document, ("due",), given.due, _zone(document))
     extensions = {student: _extension(document, student, text, due) for student, text in given.extensions.items()}
     return Policy(
         path=str(path), weights=given.weights, due=due, grace=given.grace, late=given.late, extensions=extensions
@@ -135,13 +135,16 @@ def _zone(document: Document[_PolicyFile]) -> tzinfo | None:
         raise document.error(("zone",), f"unknown time zone {name}", fix) from None
 
 
-def _moment(document: Document[_PolicyFile], key: Key, text: str, zone: tzinfo | None) -> datetime:
-    """A bare day, and 23:59, both mean the very end of that day."""
+def _parse_moment(document: Document[_PolicyFile], key: Key, text: str, zone: tzinfo | None) -> datetime:
+    """Reads a date and time. A bare day, and 23:59, both mean the very end of that day."""
     text = text.strip()
+    is_bare_day = len(text) == len("2026-03-02")
     try:
-        moment = datetime.fromisoformat(f"{text} 23:59:59" if len(text) == len("2026-03-02") else text)
+        moment = datetime.fromisoformat(f"{text} 23:59:59" if is_bare_day else text)
     except ValueError:
-        fix = "write a time such as 2026-03-02 23:59" + (", or one period such as 7d or 36h" if key[1:] else "")
+        fix = "write a time such as 2026-03-02 23:59"
+        if key[0] == "extensions":
+            fix += ", or one period such as 7d or 36h"
         raise document.error(key, f"cannot use {text!r}", fix) from None
     if re.search(r"[ T]23:59(?!:)", text):
         moment = moment.replace(second=59)
@@ -153,13 +156,15 @@ def _moment(document: Document[_PolicyFile], key: Key, text: str, zone: tzinfo |
 
 
 def _extension(document: Document[_PolicyFile], student: str, text: str, due: datetime) -> datetime:
+    """Reads a student's own due time, given as a period after `due` or as a date and time."""
     try:
         return due + timedelta(seconds=_parse_period(text))
     except (ValueError, OverflowError):
-        return _moment(document, ("extensions", student), text, due.tzinfo)
+        return _parse_moment(document, ("extensions", student), text, due.tzinfo)
 
 
-def _spell(seconds: float) -> str:
+def _duration_in_words(seconds: float) -> str:
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
-    parts = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"), strict=True)
+    days, hours = divmod(hours, 24)
+    parts = [(days, "day"), (hours, "hour"), (minutes, "minute")]
     return " ".join(counted(number, unit) for number, unit in parts if number)

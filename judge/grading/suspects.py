@@ -1,4 +1,4 @@
-"""Tests at which a class's results point a finger."""
+"""Finds the tests whose expected answers a class's results put in doubt."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from judge.model.intake import Review
 from judge.model.report import Report, Verdict
 
-_ENOUGH = 2
+_MIN_NEAR_MISSES = 2
 
 
 def suspect_answers(reports: Iterable[Report]) -> list[Review]:
-    """Where nobody passes, and several miss by white space alone, the answer file probably has stray white space."""
+    """Lists the tests that nobody passes and several miss by white space alone, which suggests a faulty answer."""
     verdicts: dict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
     for report in reports:
         for test in report.tests:
@@ -22,5 +22,5 @@ def suspect_answers(reports: Iterable[Report]) -> list[Review]:
             "check its answer for stray spaces and line breaks, or use compare: lines",
         )
         for (problem, test), seen in sorted(verdicts.items())
-        if seen[Verdict.PE] >= _ENOUGH and not seen[Verdict.AC]
+        if seen[Verdict.PE] >= _MIN_NEAR_MISSES and not seen[Verdict.AC]
     ]

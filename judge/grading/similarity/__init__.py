@@ -1,5 +1,5 @@
-"""Submissions that look alike, and where. docs/similarity.md explains the method."""
+"""Finds submissions that look alike, and where. docs/similarity.md explains the method."""
 
-from judge.grading.similarity.pairs import find_similar
+from judge.grading.similarity.ranking import find_similar
 
 __all__ = ["find_similar"]

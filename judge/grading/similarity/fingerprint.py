@@ -1,15 +1,15 @@
-"""What is left of a program once everything that a copier can change without thought is taken out.
+"""Reduces a program to the words that renaming and reformatting do not change.
 
 Comments, layout, imports, quotation marks and most punctuation go. All names that the author may have chosen become
-one word. Keywords, operators, literals and calls to the library stay. Short runs of these words ("grams") do not
-depend on the order of functions.
+one word. Keywords, operators, literals and calls to the library stay. Short runs of these words (n-grams, here
+"grams") do not depend on the order of functions.
 """
 
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache
 
 from msgspec import Struct
 from pygments.token import Comment, Keyword, Name, String, _TokenType, is_token_subtype
@@ -18,12 +18,13 @@ from judge.languages.lexing import MAX_BYTES, tokens
 from judge.model.program import SourceFile
 
 GRAM = 4  # words in a gram
+_CHOSEN_NAME = 0  # the one word for all names that the author chose
 
 # Braces and modifiers can be added or dropped freely, and the rest says nothing that its neighbours do not.
 _NOISE = frozenset((*"{});:,.]\\", "public", "private", "protected", "static", "final", "const", "inline", "std"))
 
 
-class _Role(Enum):
+class _TokenRole(Enum):
     SKIP = auto()
     NAME = auto()
     BUILTIN = auto()
@@ -32,39 +33,56 @@ class _Role(Enum):
 
 
 @cache
-def _role(kind: _TokenType) -> _Role:
+def _role(kind: _TokenType) -> _TokenRole:
     if any(is_token_subtype(kind, family) for family in (Comment, String.Doc, Keyword.Namespace, Name.Namespace)):
-        return _Role.SKIP
+        return _TokenRole.SKIP
     if is_token_subtype(kind, Name):
-        return _Role.BUILTIN if is_token_subtype(kind, Name.Builtin) else _Role.NAME
-    return _Role.STRING if is_token_subtype(kind, String) else _Role.OTHER
+        return _TokenRole.BUILTIN if is_token_subtype(kind, Name.Builtin) else _TokenRole.NAME
+    return _TokenRole.STRING if is_token_subtype(kind, String) else _TokenRole.OTHER
 
 
 class Fingerprint(Struct, frozen=True):
-    words: list[int]
+    words: list[int]  # a hash of each
     lines: list[int]  # each word's line, counted from 0 through all the files in turn
 
     def grams(self) -> "array[int]":
-        """The gram that starts at each word. Python hashes a tuple of integers the same way in every run."""
-        return array("q", map(hash, zip(*(self.words[i:] for i in range(GRAM)), strict=False)))
+        """Returns the hash of the gram that starts at each word."""
+        shifted = [self.words[offset:] for offset in range(GRAM)]
+        # Python hashes a tuple of integers the same way in every run.
+        return array("q", map(hash, zip(*shifted, strict=False)))
+
+
+_Token = tuple[_TokenRole, str, int]  # role, text and line
 
 
 def fingerprint(files: Sequence[SourceFile], lexer: str) -> Fingerprint:
-    found = list(_significant(files, lexer))
-    texts = ["", *(text for _, text, _ in found), ""]
-    # A name is the library's if it is only ever called, and is either built in or reached through a dot.
-    chosen = {
-        text
-        for i, (role, text, _) in enumerate(found)
-        if role in (_Role.NAME, _Role.BUILTIN)
-        and not (texts[i + 2].startswith("(") and (role is _Role.BUILTIN or texts[i] == "."))
-    }
-    kept = [(text, line) for _, text, line in found if text not in _NOISE]
-    return Fingerprint([0 if text in chosen else _code(text) for text, _ in kept], [line for _, line in kept])
+    """Returns the words of a program's files, taken in turn."""
+    significant = list(_significant_tokens(files, lexer))
+    chosen_names = _chosen_names(significant)
+    words, lines = [], []
+    for _, text, line in significant:
+        if text not in _NOISE:
+            words.append(_CHOSEN_NAME if text in chosen_names else zlib.crc32(text.encode()))
+            lines.append(line)
+    return Fingerprint(words, lines)
 
 
-def _significant(files: Sequence[SourceFile], lexer: str) -> Iterator[tuple[_Role, str, int]]:
-    """Role, text and line of each token that is no comment or space, with each string literal in one piece."""
+def _chosen_names(significant: Sequence[_Token]) -> set[str]:
+    """Returns all names but the library's, which are only ever called, and are built in or reached through a dot."""
+    texts = [text for _, text, _ in significant]
+    preceding, following = ["", *texts], [*texts[1:], ""]
+    name_roles = (_TokenRole.NAME, _TokenRole.BUILTIN)
+    chosen = set()
+    for (role, text, _), before, after in zip(significant, preceding, following, strict=False):
+        if role in name_roles:
+            is_library_call = after.startswith("(") and (role is _TokenRole.BUILTIN or before == ".")
+            if not is_library_call:
+                chosen.add(text)
+    return chosen
+
+
+def _significant_tokens(files: Sequence[SourceFile], lexer: str) -> Iterator[_Token]:
+    """Yields each token that is no comment, import or space, with each string literal in one piece."""
     line, budget = 0, MAX_BYTES
     for file in files:
         data = file.data[:budget]
@@ -72,26 +90,23 @@ def _significant(files: Sequence[SourceFile], lexer: str) -> Iterator[tuple[_Rol
         literal, literal_line = "", 0
         for kind, text in tokens(data, lexer):
             role = _role(kind)
-            if role is _Role.STRING:
+            if role is _TokenRole.STRING:
                 if not literal:
                     literal_line = line
                 literal += text
             else:
                 if literal:
-                    yield _Role.STRING, _quoted(literal), literal_line
+                    yield _TokenRole.STRING, _quoted(literal), literal_line
                     literal = ""
-                if role is not _Role.SKIP and (word := text.strip()):
+                word = text.strip()
+                if word and role is not _TokenRole.SKIP:
                     yield role, word, line
             line += text.count("\n")
         if literal:
-            yield _Role.STRING, _quoted(literal), literal_line
+            yield _TokenRole.STRING, _quoted(literal), literal_line
         line += 1
 
 
 def _quoted(literal: str) -> str:
+    """Returns a string literal in one spelling, whichever quotation marks it had."""
     return '"' + literal.replace('"', "").replace("'", "")
-
-
-@lru_cache(maxsize=4096)
-def _code(text: str) -> int:
-    return zlib.crc32(text.encode())

@@ -6,8 +6,8 @@ from judge.model.problem import Problem
 from judge.model.program import SourceFile
 from judge.model.text import decode
 
-# By lexer. Java's frame is so long that, without this, two programs that add two numbers would look like copies.
-_FRAMES = {
+# By lexer. Java's is so long that, without this, two programs that add two numbers would look like copies.
+_BOILERPLATE = {
     "java": b"""class A { public static void main(String[] a) { Scanner s = new Scanner(System.in);
     BufferedReader r = new BufferedReader(new InputStreamReader(System.in)); System.out.println(a); } }"""
 }
@@ -20,17 +20,19 @@ class Starter:
         paths = [path for pattern in problem.attachments for path in problem.folder.glob(pattern)]
         if problem.starter:
             paths.append(problem.folder / problem.starter)
-        self._sources = [
-            (decode(path.read_bytes()).encode(), language.lexer)
-            for path in paths
-            if path.is_file() and (language := catalog.for_file(path.name))
-        ]
+        self._sources: list[tuple[bytes, str]] = []  # each with its lexer
+        for path in paths:
+            language = catalog.for_file(path.name)
+            if language and path.is_file():
+                self._sources.append((decode(path.read_bytes()).encode(), language.lexer))
         self._grams: dict[str, frozenset[int]] = {}
 
     def grams(self, lexer: str) -> frozenset[int]:
-        """What does not count in a program that this lexer reads."""
+        """Returns the grams that do not count in a program that this lexer reads."""
         if lexer not in self._grams:
-            sources = [*self._sources, (_FRAMES.get(lexer, b""), lexer)]
-            prints = (fingerprint([SourceFile("", data)], name) for data, name in sources)
-            self._grams[lexer] = frozenset(gram for each in prints for gram in each.grams())
+            boilerplate = (_BOILERPLATE.get(lexer, b""), lexer)
+            grams: set[int] = set()
+            for data, its_lexer in [*self._sources, boilerplate]:
+                grams.update(fingerprint([SourceFile("", data)], its_lexer).grams())
+            self._grams[lexer] = frozenset(grams)
         return self._grams[lexer]
