@@ -1,1 +1,1 @@
-"""The teacher's own sheets: rosters and gradebooks, and what goes back to the LMS."""
+"""Reads the teacher's rosters and gradebooks, and writes what goes back to the LMS."""

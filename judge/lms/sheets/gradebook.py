@@ -1,4 +1,4 @@
-"""Filling the teacher's own exported gradebook.
+"""Reads the teacher's own exported gradebook, and fills it with grades.
 
 Only cells of the one column change, and only to a grade that was earned. A judge error, a student with nothing to
 grade and an excused student leave the cell as it was. Every such cell, and every grade that is replaced, is listed.
@@ -6,175 +6,192 @@ grade and an excused student leave the cell as it was. Every such cell, and ever
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Self
 
 from msgspec.structs import replace
 
-from judge.lms.sheets import worksheet
-from judge.lms.sheets.layouts import Layout, Target, find_layout
+from judge.lms.downloads.dates import parse_time
+from judge.lms.sheets.layouts import GradebookLayout, GradeColumn, MoodleColumns, choose_column, find_layout
 from judge.lms.sheets.pairing import Pairing
-from judge.lms.sheets.people import Person, find_columns, read_people
-from judge.lms.sheets.table import Row, Table
+from judge.lms.sheets.people import SheetPerson, find_columns, read_people
+from judge.lms.sheets.table import Sheet, SheetRow
 from judge.model.grades import ClassGrades, StudentGrade
-from judge.model.intake import Intake, Review
+from judge.model.intake import Intake, Review, Submission
 from judge.model.text import folded
 
 _NOTHING = "has nothing to grade"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
+# In any language an extension ends Moodle's status, and no other part of it holds a year.
+_EXTENSION = re.compile(r"(?:\D*[:：] *)?(.*\d{4}.*)")
 
 
 class Gradebook:
-    """Call `identify` before grading and `fill` after it."""
+    """A gradebook and the column of it that takes the grades. Call `identify` before grading and `fill` after it."""
 
-    def __init__(self, table: Table, layout: Layout, target: Target) -> None:
-        self._table = table
+    def __init__(self, sheet: Sheet, layout: GradebookLayout, column: GradeColumn) -> None:
+        self._sheet = sheet
         self._layout = layout
-        self._target = target
-        self._people = read_people(layout.rows, layout.header, layout.who)
-        self._rows: dict[str, Person] | None = None
-        self._per_row = worksheet.maximum_column(layout.header, target.index) if layout.system == "moodle" else None
-        numbers = [target.maximum, *(other.maximum for other in layout.targets)]
-        numbers += [row[column] for row in layout.rows for column in (self._per_row, target.index)]
-        self._comma = next((found[1] == "," for n in numbers if (found := re.search(r"\d([.,])\d\d?$", n))), False)
+        self._column = column
+        self._people = read_people(layout.rows, layout.header, layout.identity)
+        self._paired: dict[str, SheetPerson] | None = None  # by student id, once `identify` has run
+        self._maximum_column: int | None = None  # Moodle gives the maximum on each row
+        if layout.system == "moodle":
+            self._maximum_column = layout.moodle_maximum_column(column)
+
+        numbers = [column.maximum, *(other.maximum for other in layout.grade_columns)]
+        for row in layout.rows:
+            numbers += [row[self._maximum_column], row[column.index]]
+        self._decimal_mark = _find_decimal_mark(numbers)
 
     @classmethod
     def open(cls, path: Path, column: str | None) -> Self:
-        """`column` is a header, a title or a column's number in the LMS. It may be None if only one takes points."""
-        table = Table(path)
-        layout = find_layout(table)
-        book = cls(table, layout, _choose(table, layout, column))
+        """Reads and checks a gradebook. `column` is as `choose_column` takes it."""
+        sheet = Sheet(path)
+        layout = find_layout(sheet)
+        book = cls(sheet, layout, choose_column(sheet, layout, column))
         if not book._people:
-            raise table.error("lists no students", fix="export the gradebook with all its rows")
+            raise sheet.error("lists no students", fix="export the gradebook with all its rows")
         if layout.system == "moodle" and find_columns(layout.header, "scale"):
-            raise table.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
+            raise sheet.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
         for person in book._people:
-            book._maximum(person.row)
+            book._maximum(person.row)  # refuses a bad one now, and not after the class is graded
         return book
 
-    def lend_ids(self, intake: Intake) -> Intake:
-        """The intake with the student numbers and team members that only the LMS's own sheet ties to its ids."""
-        if not self._is_native(intake):
+    def add_ids(self, intake: Intake) -> Intake:
+        """Adds the student numbers and team members that only the LMS's own sheet ties to the download's ids."""
+        if not self._is_same_lms(intake):
             return intake
-        merged = Pairing(intake, self._people, native=True).merged("", "")
-        names = {student.id: student.name for student in intake.students}  # a roster may know one as a team's
-        keep_names = intake.source == "canvas"
-        students = tuple(replace(s, name=names.get(s.id, s.name)) if keep_names else s for s in merged.students)
+        merged = Pairing(intake, self._people, same_lms=True).merge("", "")
+        students = merged.students
+        if intake.source == "canvas":  # a roster may know the download's name as a team's
+            names = {student.id: student.name for student in intake.students}
+            students = tuple(replace(student, name=names.get(student.id, student.name)) for student in students)
+        # What is new on the review list is left for `identify` to report.
         return replace(merged, students=students, review=merged.review[: len(intake.review)])
 
     def identify(self, intake: Intake, overridden: Collection[str] = ()) -> Intake:
-        """The intake with what the sheet knows, and with those who are on one side only on the review list.
+        """Adds what the sheet knows to the intake, and lists for review who is on one side only.
 
         Those with a key in `overridden` join the class even if they handed in nothing, so that their cell is filled.
         """
-        pairing = Pairing(intake, self._people, native=self._is_native(intake))
-        merged = pairing.merged(self._table.path.name, "matches no row of the gradebook, and is not in upload.csv")
-        self._rows = pairing.rows
+        pairing = Pairing(intake, self._people, same_lms=self._is_same_lms(intake))
+        merged = pairing.merge(self._sheet.path.name, "matches no row of the gradebook, and is not in upload.csv")
+        self._paired = dict(pairing.paired)
         students = {student.id: student for student in merged.students}
-        wanted, left = set(map(folded, overridden)), []
+        review = list(merged.review)
+        overridden_keys = set(map(folded, overridden))
         for person in pairing.absent():
             key = pairing.id_of(person)
-            if (
-                wanted.intersection(map(folded, person.keys))
-                and key not in students
-                and not pairing.is_in_doubt(person)
-            ):
-                students[key], self._rows[key] = person.as_student(key), person
+            has_override = any(folded(each) in overridden_keys for each in person.keys)
+            if has_override and key not in students and not pairing.is_in_doubt(person):
+                students[key] = person.as_student(key)
+                self._paired[key] = person
             else:
                 reason = f"{person} matches no submission, so the cell was left as it was"
-                left.append(Review(self._table.place(person.row), reason))
-        merged = replace(merged, students=tuple(students[k] for k in sorted(students)), review=(*merged.review, *left))
+                review.append(Review(self._sheet.place(person.row), reason))
+        merged = replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))
         if self._layout.system == "moodle":
-            return worksheet.add_times(merged, self._table, self._layout.header, pairing.rows)
+            return self._add_moodle_times(merged, self._paired)
         return merged
 
     def fill(self, grades: ClassGrades) -> tuple[bytes, list[Review]]:
-        """The sheet to upload, and what the teacher should know about it."""
+        """Returns the sheet to upload, and what the teacher should know about it."""
         review: list[Review] = []
-        if self._rows is None:
+        if self._paired is None:
             students = tuple(grade.student for grade in grades.students)
             review += self.identify(Intake(source="folder", students=students, submissions=())).review
-        values: dict[int, str] = {}
-        unscaled = False
-        listed = {item.student for item in grades.review}
+        paired = self._paired or {}
+        already_listed = {item.student for item in grades.review}
+        new_cells: dict[int, str] = {}  # by line
+        some_unscaled = False
         for grade in grades.students:
-            if not (person := (self._rows or {}).get(grade.student.id)):
+            student = grade.student.id
+            if student not in paired:
                 continue
-            old = person.row[self._target.index]
-            if reason := _reason_to_leave(grade, old):
-                note = f"{person} {reason}, so the cell was left {f'as {old}' if old else 'empty'}"
-                if not old and reason == _NOTHING and grade.student.id in listed:
-                    continue
-            else:
-                maximum = self._maximum(person.row)
-                unscaled |= not maximum
-                score = _scaled(grade, maximum)
-                new = f"{score.normalize():f}".replace(".", "," if self._comma else ".")
-                if (before := self._number(old)) != score:
-                    values[person.row.line] = new
-                note = f"the grade of {person} changes from {old} to {new}" if before not in (None, score) else ""
-            if note:
-                review.append(Review(self._table.place(person.row), note, grade.student.id))
-        if unscaled:
-            reason = f"gives no maximum for {self._target.title}, so the totals were written without scaling"
-            review.append(Review(self._table.path.name, reason))
-        return self._table.edited(self._target.index, values), review
+            person = paired[student]
+            place = self._sheet.place(person.row)
+            old_cell = person.row[self._column.index]
 
-    def _is_native(self, intake: Intake) -> bool:
+            reason = _reason_to_leave(grade, old_cell)
+            if reason:
+                is_repetition = reason == _NOTHING and not old_cell and student in already_listed
+                if not is_repetition:
+                    state = f"as {old_cell}" if old_cell else "empty"
+                    review.append(Review(place, f"{person} {reason}, so the cell was left {state}", student))
+                continue
+
+            maximum = self._maximum(person.row)
+            if not maximum:
+                some_unscaled = True
+            score = _scaled(grade, maximum)
+            old_score = _parse_number(old_cell, self._decimal_mark)
+            if score != old_score:
+                new_cell = f"{score.normalize():f}".replace(".", self._decimal_mark)
+                new_cells[person.row.line] = new_cell
+                if old_score is not None:
+                    note = f"the grade of {person} changes from {old_cell} to {new_cell}"
+                    review.append(Review(place, note, student))
+        if some_unscaled:
+            note = f"gives no maximum for {self._column.title}, so the totals were written without scaling"
+            review.append(Review(self._sheet.path.name, note))
+        return self._sheet.edited(self._column.index, new_cells), review
+
+    def _is_same_lms(self, intake: Intake) -> bool:
         # Brightspace's sheet and download use different ids.
-        return self._layout.system == intake.source != "brightspace"
+        return self._layout.system == intake.source and intake.source != "brightspace"
 
-    def _maximum(self, row: Row) -> Decimal | None:
-        text = self._target.maximum or row[self._per_row]
-        if text and self._number(text) is None:
-            message = f'gives "{text}" as the maximum for {self._target.title}, which is not a number'
-            line = 0 if self._target.maximum else row.line
-            raise self._table.error(message, line=line, fix="export the gradebook again")
-        return self._number(text)
+    def _maximum(self, row: SheetRow) -> Decimal | None:
+        text = self._column.maximum or row[self._maximum_column]
+        maximum = _parse_number(text, self._decimal_mark)
+        if text and maximum is None:
+            message = f'gives "{text}" as the maximum for {self._column.title}, which is not a number'
+            line = 0 if self._column.maximum else row.line
+            raise self._sheet.error(message, line=line, fix="export the gradebook again")
+        return maximum
 
-    def _number(self, text: str) -> Decimal | None:
-        text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
-        if re.fullmatch(r"\d([.,]\d{1,15})?[eE][-+]?0*\d", text):
-            return Decimal(text.replace(",", "."))
-        # An LMS gives two decimals, or Moodle up to five, so one group of three digits is thousands unless it is
-        # marked as this sheet marks decimals.
-        if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+" if self._comma else r"[1-9]\d{0,2}(,\d{3})+", text):
-            return Decimal(re.sub(r"\D", "", text))
-        found = re.fullmatch(r"(-?\d[\d.,]{0,14}?)(?:[.,](\d{1,15}))?", text)
-        return Decimal(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}") if found else None
-
-
-def _choose(table: Table, layout: Layout, column: str | None) -> Target:
-    header = layout.header
-    found = layout.targets
-    if column is not None:
-        wanted = column.strip().casefold()
-        found = [target for target in found if header[target.index].casefold() == wanted]
-        found = found or [target for target in layout.targets if wanted in (target.title.casefold(), target.id)]
-        if not found and not layout.targets:
-            named = [n for n, cell in enumerate(header.cells) if cell.casefold() == wanted]
-            found = [Target(index=n, title=header[n]) for n in named if n not in (*layout.who.keys, *layout.who.names)]
-    if len(found) == 1:
-        return found[0]
-    free = [n for n, cell in enumerate(header.cells) if cell and n not in (*layout.who.keys, *layout.who.names)]
-    listed = ", ".join(f'"{header[n]}"' for n in [target.index for target in found or layout.targets] or free)
-    if found:
-        message = f"has {len(found)} columns that could take the grades: {listed}"
-    else:
-        message = (
-            "has no column that is known to take points" if column is None else f'has no column "{column}" for points'
-        )
-        message += f", but it has {listed}" if listed else ""
-    fix = "name one with --column" if listed else "add the assignment in the LMS and export the gradebook again"
-    raise table.error(message, line=header.line, fix=fix)
+    def _add_moodle_times(self, intake: Intake, paired: Mapping[str, SheetPerson]) -> Intake:
+        """Adds what only Moodle's grading worksheet knows: when students handed in, and their extensions."""
+        columns = self._layout.moodle_columns()
+        submissions = []
+        review = []
+        for submission in intake.submissions:
+            person = paired.get(submission.student)
+            if person:
+                submission, doubts = _read_moodle_row(submission, person, columns)
+                review += [Review(self._sheet.place(person.row), doubt, submission.student) for doubt in doubts]
+            submissions.append(submission)
+        distinct = dict.fromkeys(review)  # one row serves all of a student's problems
+        return replace(intake, submissions=tuple(submissions), review=(*intake.review, *distinct))
 
 
-def _reason_to_leave(grade: StudentGrade, old: str) -> str:
+def _read_moodle_row(work: Submission, person: SheetPerson, columns: MoodleColumns) -> tuple[Submission, list[str]]:
+    """Returns the submission with its time, lateness and extension, and what the teacher should check in the row."""
+    modified, status = person.row[columns.modified], person.row[columns.status]
+    time = work.time or parse_time(modified)
+    late = work.late or re.search(r"\blate\b", status) is not None
+    granted = _EXTENSION.search(status.rpartition(" - ")[2])
+    extension = parse_time(granted[1]) if granted else None
+
+    doubts = []
+    if granted and not extension:
+        doubts.append(f"the extension until {granted[1]!r} could not be read")
+    if not time and re.search(r"\d", modified):
+        doubts.append(f"the time {modified!r} could not be read")
+    if status.startswith("Draft"):
+        doubts.append(f"{person} was graded on a draft that was never submitted")
+    if person.row[columns.changeable] == "No":
+        doubts.append(f"Moodle will not change the grade of {person}: it is locked")
+    return replace(work, time=time, late=late, extension=extension), doubts
+
+
+def _reason_to_leave(grade: StudentGrade, old_cell: str) -> str:
+    """Says why a student's cell must stay as it is, or returns "" if it takes the grade."""
     if grade.total is None:
         return "has a judge error"
-    if old.casefold() in _EXCUSED:
+    if old_cell.casefold() in _EXCUSED:
         return "is excused"
     # Points without a submission come from an override.
     if not grade.total and not any(mark.submission for mark in grade.marks):
@@ -183,9 +200,37 @@ def _reason_to_leave(grade: StudentGrade, old: str) -> str:
 
 
 def _scaled(grade: StudentGrade, maximum: Decimal | None) -> Decimal:
+    """Returns the student's total on the column's scale, to two decimals."""
     score = Decimal(str(grade.total))
     if maximum and grade.max_total:
         score = score * maximum / Decimal(str(grade.max_total))
     rounded = score.quantize(Decimal("0.01"), ROUND_HALF_UP)
     # Moodle drops a grade that rounding has lifted above the maximum.
-    return maximum if maximum and score <= maximum < rounded else rounded
+    if maximum and score <= maximum < rounded:
+        return maximum
+    return rounded
+
+
+def _find_decimal_mark(numbers: Iterable[str]) -> str:
+    """Returns the point or comma of the first number that has one or two decimals."""
+    for number in numbers:
+        if found := re.search(r"\d([.,])\d\d?$", number):
+            return found[1]
+    return "."
+
+
+def _parse_number(cell: str, decimal_mark: str) -> Decimal | None:
+    """Reads a number such as 7.5, 7,5, 1.000,00, 1'000 or 1E+2. Returns None for anything else."""
+    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", cell))
+    if re.fullmatch(r"\d([.,]\d{1,15})?[eE][-+]?0*\d", text):
+        return Decimal(text.replace(",", "."))
+    # An LMS gives two decimals, or Moodle up to five, so one group of three digits is thousands unless it is
+    # marked as this sheet marks decimals.
+    thousands_mark = "." if decimal_mark == "," else ","
+    if re.fullmatch(rf"[1-9]\d{{0,2}}([{thousands_mark}]\d{{3}})+", text):
+        return Decimal(text.replace(thousands_mark, ""))
+    found = re.fullmatch(r"(?P<whole>-?\d[\d.,]{0,14}?)(?:[.,](?P<fraction>\d{1,15}))?", text)
+    if not found:
+        return None
+    whole = re.sub("[.,]", "", found["whole"])
+    return Decimal(f"{whole}.{found['fraction'] or 0}")

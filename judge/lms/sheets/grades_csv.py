@@ -1,4 +1,4 @@
-"""grades.csv, for spreadsheets and scripts alike. No cell is a formula, and a judge error is not a number."""
+"""Writes grades.csv, for spreadsheets and scripts alike. No cell is a formula, and a judge error is not a number."""
 
 import csv
 import io
@@ -25,5 +25,6 @@ def grades_csv(grades: ClassGrades) -> bytes:
 
 
 def _text(value: str) -> str:
+    """Makes text safe for a cell: nothing in it is invisible, and nothing starts a formula."""
     # Names are spelled with the joiners and the wide spaces, which do no harm in a cell.
     return _FORMULA.sub("'", visible(value, keep="\u00a0\u200c\u200d\u3000"))

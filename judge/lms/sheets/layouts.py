@@ -1,4 +1,4 @@
-"""How each LMS lays out its gradebook: the header, who each row is, and which columns take points."""
+"""Recognises each LMS's gradebook: the header, who each row is, and which columns take points."""
 
 import re
 from itertools import takewhile
@@ -6,17 +6,18 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.lms.sheets.people import Columns, find_columns, identity_columns, squeeze
-from judge.lms.sheets.table import HEADER_WITHIN, Row, Table
+from judge.lms.sheets.people import IdentityColumns, find_column, find_columns, identity_columns
+from judge.lms.sheets.table import HEADER_WITHIN, Sheet, SheetRow
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*?) ?\((?P<id>\d+)\)", re.DOTALL)
 _BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) *(?:\[(?P<about>[^\[\]]*)\])? *\|(?P<id>\d+)", re.DOTALL)
 _BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*?) Points Grade(?: *<(?P<about>.*)>)?", re.DOTALL)
+_BLACKBOARD_TOTALS = ("Total", "Weighted Total", "Overall Grade")
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _MOODLE_GRADE = "grade bewertung note calificacion nota valutazione cijfer betyg karakter ocena arvosana"
 
 
-class Target(Struct, frozen=True, kw_only=True):
+class GradeColumn(Struct, frozen=True, kw_only=True):
     """A column that can take the grades."""
 
     index: int
@@ -25,94 +26,190 @@ class Target(Struct, frozen=True, kw_only=True):
     maximum: str = ""  # as the sheet spells it
 
 
-class Layout(Struct, frozen=True, kw_only=True):
+class MoodleColumns(Struct, frozen=True, kw_only=True):
+    """Where Moodle's grading worksheet describes a submission."""
+
+    modified: int | None
+    status: int | None
+    changeable: int | None  # says "No" for a locked grade
+
+
+class GradebookLayout(Struct, frozen=True, kw_only=True):
     system: str  # as in Intake.source, or "" for a sheet of the teacher's own
-    header: Row
-    rows: list[Row]  # those below the header
-    who: Columns
-    targets: list[Target]
+    header: SheetRow
+    rows: list[SheetRow]  # those below the header
+    identity: IdentityColumns
+    grade_columns: list[GradeColumn]
+
+    def moodle_columns(self) -> MoodleColumns:
+        modified = find_column(self.header, "lastmodifiedsubmission")
+        dated = _moodle_date_columns(self.header)
+        if modified is None and len(dated) >= 2:
+            modified = dated[0]
+        status, changeable = find_column(self.header, "status"), find_column(self.header, "gradecanbechanged")
+        return MoodleColumns(modified=modified, status=status, changeable=changeable)
+
+    def moodle_maximum_column(self, grades: GradeColumn) -> int:
+        named = find_column(self.header, "maximumgrade")
+        return grades.index + 1 if named is None else named
 
 
-def find_layout(table: Table) -> Layout:
-    candidates = [(table.rows[n], table.rows[n + 1 :]) for n in range(min(len(table.rows), HEADER_WITHIN))]
-    for read in (_canvas, _brightspace, _blackboard, _moodle, _plain):
-        for header, rows in candidates:
-            if layout := read(header, rows):
+def find_layout(sheet: Sheet) -> GradebookLayout:
+    """Tries each LMS's layout, and then a plain one, with each of the first rows as the header."""
+    for recognise in (_canvas, _brightspace, _blackboard, _moodle, _plain):
+        for n, header in enumerate(sheet.rows[:HEADER_WITHIN]):
+            if layout := recognise(header, sheet.rows[n + 1 :]):
                 return layout
-    raise table.error(
+    raise sheet.error(
         "is not a gradebook of Canvas, Moodle, Blackboard or Brightspace, and has no column named id",
         fix="export the gradebook from the LMS (in Moodle, the assignment's grading worksheet)",
     )
 
 
-def _canvas(header: Row, rows: list[Row]) -> Layout | None:
-    squeezed = [squeeze(cell) for cell in header.cells]
-    if not ({"id", "section"} <= set(squeezed) and {"student", "lastname"} & set(squeezed)):
+def choose_column(sheet: Sheet, layout: GradebookLayout, name: str | None) -> GradeColumn:
+    """Finds the column for the grades by its header, title or number in the LMS. With no name, there must be one."""
+    found = layout.grade_columns if name is None else _columns_named(layout, name.strip().casefold())
+    if len(found) == 1:
+        return found[0]
+
+    choices = found or layout.grade_columns or _other_columns(layout)
+    headers = [layout.header[column.index] for column in choices]
+    listed = ", ".join(f'"{header}"' for header in headers if header)
+    if found:
+        message = f"has {len(found)} columns that could take the grades: {listed}"
+    elif name is None:
+        message = "has no column that is known to take points"
+    else:
+        message = f'has no column "{name}" for points'
+    if listed and not found:
+        message += f", but it has {listed}"
+    fix = "name one with --column" if listed else "add the assignment in the LMS and export the gradebook again"
+    raise sheet.error(message, line=layout.header.line, fix=fix)
+
+
+def _columns_named(layout: GradebookLayout, name: str) -> list[GradeColumn]:
+    if not layout.grade_columns:
+        return [column for column in _other_columns(layout) if column.title.casefold() == name]
+    by_header = [column for column in layout.grade_columns if layout.header[column.index].casefold() == name]
+    return by_header or [column for column in layout.grade_columns if name in (column.title.casefold(), column.id)]
+
+
+def _other_columns(layout: GradebookLayout) -> list[GradeColumn]:
+    """Returns the columns that hold neither ids nor names, for a sheet in which none is known to take points."""
+    identity = (*layout.identity.keys, *layout.identity.names)
+    return [GradeColumn(index=n, title=cell) for n, cell in enumerate(layout.header.cells) if n not in identity]
+
+
+def _canvas(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
+    id_column = find_column(header, "id")
+    if id_column is None or not find_columns(header, "section") or not find_columns(header, "student lastname"):
         return None
-    # "Points Possible" has no id, and neither has the row of posting policies that may come before it.
-    unowned = list(takewhile(lambda row: not row[squeezed.index("id")], rows[:3]))
-    labelled = [row for row in unowned if "Points Possible" in row.cells]
-    numbered = [row for row in unowned if any(cell[:1].isdigit() for cell in row.cells)]
-    possible = (labelled or numbered or [Row(0, [], [])])[0]
-    rows = [row for row in rows if row is not possible]
-    targets = [
-        Target(index=n, title=found["title"], id=found["id"], maximum=possible[n])
-        for n, cell in enumerate(header.cells)
-        if (found := _CANVAS_COLUMN.fullmatch(cell)) and not possible[n].startswith("(")
-    ]
-    return Layout(system="canvas", header=header, rows=rows, who=identity_columns(header), targets=targets)
+    points_possible = _canvas_points_possible(rows, id_column)
+    columns = []
+    for index, found in _matching_headers(header, _CANVAS_COLUMN):
+        maximum = points_possible[index] if points_possible else ""
+        if not maximum.startswith("("):  # as in "(read only)"
+            columns.append(GradeColumn(index=index, title=found["title"], id=found["id"], maximum=maximum))
+    rows = [row for row in rows if row is not points_possible]
+    identity = identity_columns(header)
+    return GradebookLayout(system="canvas", header=header, rows=rows, identity=identity, grade_columns=columns)
 
 
-def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
-    targets = [
-        Target(index=n, title=found["title"], maximum=_number_after("MaxPoints: ?", found["about"]))
-        for n, cell in enumerate(header.cells)
-        if (found := _BRIGHTSPACE_COLUMN.fullmatch(cell))
-    ]
-    who = identity_columns(header)
-    if not who.keys or not (targets or find_columns(header, "endoflineindicator")):
+def _canvas_points_possible(rows: list[SheetRow], id_column: int) -> SheetRow | None:
+    """Finds the row of maximums. It has no id, and neither has the row of posting policies that may come before it."""
+    without_id = list(takewhile(lambda row: not row[id_column], rows[:3]))
+    for row in without_id:
+        if "Points Possible" in row.cells:
+            return row
+    for row in without_id:
+        if any(cell[:1].isdigit() for cell in row.cells):
+            return row
+    return None
+
+
+def _brightspace(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
+    columns = []
+    for index, found in _matching_headers(header, _BRIGHTSPACE_COLUMN):
+        maximum = _number_after("MaxPoints: ?", found["about"] or "")
+        columns.append(GradeColumn(index=index, title=found["title"], maximum=maximum))
+    if not columns and not find_columns(header, "endoflineindicator"):
         return None
-    return Layout(system="brightspace", header=header, rows=rows, who=who, targets=targets)
-
-
-def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
-    columns = [(n, found) for n, cell in enumerate(header.cells) if (found := _BLACKBOARD_COLUMN.fullmatch(cell))]
-    if not columns or len(header.cells) < 2:
+    identity = identity_columns(header)
+    if not identity.keys:
         return None
-    targets = [
-        Target(index=n, title=found["title"], id=found["id"], maximum=_number_after(r":\D*", found["about"]))
-        for n, found in columns
-        if "up to" not in (found["about"] or "") and found["title"] not in ("Total", "Weighted Total", "Overall Grade")
-    ]
-    who = identity_columns(header)
-    # In every language the sheet starts with the last name, the first name and the username.
-    username = (find_columns(header, "username") or [2])[0]
-    who = replace(who, keys=(username, *(key for key in who.keys if key != username)))
-    return Layout(system="blackboard", header=header, rows=rows, who=who, targets=targets)
+    return GradebookLayout(system="brightspace", header=header, rows=rows, identity=identity, grade_columns=columns)
 
 
-def _moodle(header: Row, rows: list[Row]) -> Layout | None:
-    """The headers are translated, but the order is fixed: "Participant 1001" first, the maximum after the grade."""
-    first = (find_columns(header, "identifier") or [n for n, cell in enumerate(header.cells) if cell])[0]
-    numbered = bool(rows) and re.fullmatch(r"\D+\d+", rows[0][first]) is not None
-    dated = sum(cell.endswith((")", "）")) for cell in header.cells) >= 2
+def _blackboard(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
+    matches = _matching_headers(header, _BLACKBOARD_COLUMN)
+    if not matches or len(header.cells) < 2:
+        return None
+    columns = []
+    for index, found in matches:
+        about = found["about"] or ""
+        is_calculated = "up to" in about or found["title"] in _BLACKBOARD_TOTALS
+        if not is_calculated:
+            maximum = _number_after(r":\D*", about)
+            columns.append(GradeColumn(index=index, title=found["title"], id=found["id"], maximum=maximum))
+    username = find_column(header, "username")
+    if username is None:
+        username = 2  # in every language the sheet starts with the last name, the first name and the username
+    identity = _identity_led_by(username, header)
+    return GradebookLayout(system="blackboard", header=header, rows=rows, identity=identity, grade_columns=columns)
+
+
+def _moodle(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
+    """Recognises the grading worksheet by its English headers, or else by its shape: "Participant 1001" comes first."""
+    id_column = find_column(header, "identifier")
     grades = find_columns(header, _MOODLE_GRADE)
-    if not (grades and squeeze(header[first]) == "identifier") and not (numbered and dated):
+    has_known_headers = id_column is not None and bool(grades)
+    if id_column is None:
+        id_column = next(n for n, cell in enumerate(header.cells) if cell)
+    has_participants = bool(rows) and re.fullmatch(r"\D+\d+", rows[0][id_column]) is not None
+    has_known_shape = has_participants and len(_moodle_date_columns(header)) >= 2
+    if not (has_known_headers or has_known_shape):
         return None
-    who = identity_columns(header)
-    keys = (first, *(key for key in who.keys if key != first))
-    bare = []
-    for row in rows:
-        cells = [re.sub(r"^\D+(?=\d+$)", "", cell) if n == first else cell for n, cell in enumerate(row.cells)]
-        bare.append(replace(row, cells=cells))
-    targets = [Target(index=n, title=header[n]) for n in grades[:1]]
-    return Layout(system="moodle", header=header, rows=bare, who=replace(who, keys=keys), targets=targets)
+    return GradebookLayout(
+        system="moodle",
+        header=header,
+        rows=[_with_bare_number(row, id_column) for row in rows],
+        identity=_identity_led_by(id_column, header),
+        grade_columns=[GradeColumn(index=index, title=header[index]) for index in grades[:1]],
+    )
 
 
-def _plain(header: Row, rows: list[Row]) -> Layout | None:
-    who = identity_columns(header)
-    return Layout(system="", header=header, rows=rows, who=who, targets=[]) if who.keys else None
+def _moodle_date_columns(header: SheetRow) -> list[int]:
+    """Finds "Last modified (submission)" and "Last modified (grade)", which end in a bracket in every language."""
+    return [n for n, cell in enumerate(header.cells) if cell.endswith((")", "）"))]
 
 
-def _number_after(label: str, about: str | None) -> str:
-    return found[1] if (found := re.search(f"{label}({_NUMBER})", about or "")) else ""
+def _with_bare_number(row: SheetRow, column: int) -> SheetRow:
+    """Turns "Participant 1001", in any language, into "1001"."""
+    cells = list(row.cells)
+    if column < len(cells):
+        cells[column] = re.sub(r"^\D+(?=\d+$)", "", cells[column])
+    return replace(row, cells=cells)
+
+
+def _plain(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
+    identity = identity_columns(header)
+    if not identity.keys:
+        return None
+    return GradebookLayout(system="", header=header, rows=rows, identity=identity, grade_columns=[])
+
+
+def _matching_headers(header: SheetRow, pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
+    matches = [pattern.fullmatch(cell) for cell in header.cells]
+    return [(index, found) for index, found in enumerate(matches) if found]
+
+
+def _identity_led_by(id_column: int, header: SheetRow) -> IdentityColumns:
+    """Returns the identity columns, with the one that holds the download's ids first."""
+    identity = identity_columns(header)
+    others = [column for column in identity.keys if column != id_column]
+    return replace(identity, keys=(id_column, *others))
+
+
+def _number_after(label: str, text: str) -> str:
+    found = re.search(f"{label}({_NUMBER})", text)
+    return found[1] if found else ""

@@ -1,4 +1,4 @@
-"""The zip that Moodle's "Upload multiple feedback files in a zip" takes: a page in each participant's folder."""
+"""Writes the archive for Moodle's "Upload multiple feedback files in a zip"."""
 
 import io
 import zipfile
@@ -10,7 +10,7 @@ from judge.model.intake import Student
 
 
 def write_feedback_zip(path: Path, students: Sequence[Student], pages: Mapping[str, Path]) -> None:
-    """Students who have no folder in Moodle's download are left out. The same pages give the same bytes."""
+    """Packs each page into its student's folder, if Moodle's download had one. The same pages give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for student in students:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from judge.lms.sheets.apply import apply_sheets
 from judge.lms.sheets.gradebook import Gradebook
 from judge.lms.sheets.grades_csv import grades_csv
-from judge.lms.sheets.table import Table
+from judge.lms.sheets.table import Sheet
 from judge.model.errors import InputError
 from judge.model.grades import ClassGrades, Mark, StudentGrade
 from judge.model.intake import Intake, Student, Submission
@@ -203,7 +203,7 @@ def test_an_edit_agrees_with_the_csv_module(tmp_path_factory, cells, separator, 
     rows = [[f"s{n}", *pair] for n, pair in enumerate(cells)]
     path = tmp_path_factory.getbasetemp() / "edited.csv"
     path.write_bytes(written(rows))
-    table = Table(path)
+    table = Sheet(path)
     assert [row.cells for row in table.rows[1:]] == [[" ".join(cell.split()) for cell in row] for row in rows]
     edited = table.edited(1, {table.rows[-1].line: "1,5"}).decode()
     rows[-1][1] = "1,5"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.lms.sheets.roster import apply_roster
+from judge.lms.sheets.apply import apply_roster
 from judge.model.errors import InputError
 from judge.model.intake import Intake, Student, Submission
 from tests.support.downloads import zipped
