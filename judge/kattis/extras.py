@@ -16,8 +16,8 @@ def contents_digest(hashes: Mapping[str, object]) -> str:
     return digest([(path, hashes[path]) for path in sorted(hashes, key=Path) if path != EXTRAS_FILE])
 
 
-class Comparison(Section, frozen=True, kw_only=True):
-    """Ours, where the package has only a stand-in for it."""
+class ComparisonExtras(Section, frozen=True, kw_only=True):
+    """Our mode of comparison, where the package's validator only imitates it."""
 
     compare: Literal["exact", "unordered", "lines"]
     ignore_case: bool = False
@@ -30,9 +30,11 @@ class GroupExtras(Section, frozen=True, kw_only=True):
 
 
 class Extras(Section, frozen=True, kw_only=True):
+    """The content of course-judge.yaml."""
+
     format: int
     contents: str = ""  # a digest of the other files, which tells an export that nobody has edited
-    comparison: Comparison | None = None
+    comparison: ComparisonExtras | None = None
     points: float | None = None  # of a pass-fail problem
     allow_prompts: bool = False
     files: Files = Files()

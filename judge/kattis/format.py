@@ -17,7 +17,8 @@ def language_codes(language: str) -> tuple[str, ...]:
 def file_name(name: str) -> str:
     """The nearest name that the format allows, which also needs no quoting in a pattern or a command."""
     plain = "".join(c if c.isascii() and (c.isalnum() or c in "_.-") else "_" for c in name)
-    return plain[-100:] if plain[-100:][:1] not in ".-" else f"_{plain[-100:]}"
+    plain = plain[-100:]
+    return f"_{plain}" if not plain or plain.startswith((".", "-")) else plain
 
 
 def unique(name: str, taken: set[str]) -> str:

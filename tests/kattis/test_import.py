@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from judge.kattis.importing import trial
+from judge.kattis.importing import runner
 from judge.model.units import MIB
 from tests.support.command import SUM
 from tests.support.engine import write_files
@@ -281,7 +281,7 @@ def test_a_stated_limit_that_relies_on_pypy(take):
 
 
 def test_an_accepted_example_that_fails_here_has_no_say_in_the_limit(take, monkeypatch):
-    monkeypatch.setattr(trial, "LONGEST_RUN", 0.5)
+    monkeypatch.setattr(runner, "MAX_RUN_SECONDS", 0.5)
     imported = take(LEGACY | {".timelimit": None, "submissions/accepted/slow.py": burning(99)})
     assert "solutions/accepted/slow.py was not timed: it gets TLE on test sample/9" in imported.notes
     assert "of solutions/accepted/sum.py" in imported.notes[-1]

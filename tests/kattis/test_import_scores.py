@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from judge.files.tree import Entry
 from judge.kattis.importing.metadata import read_metadata
 from judge.kattis.importing.package import Package
-from judge.kattis.importing.scoring import scored_parts
+from judge.kattis.importing.scoring import plan_groups
 from judge.kattis.importing.testdata import read_testdata
 from judge.model.errors import InputError
 
@@ -51,13 +51,13 @@ def graded(tree, path, passed):
     return accepted, total if accepted or on_reject == "continue" else 0
 
 
-def ours(parts, passed):
+def ours(plans, passed):
     whole, total = set(), 0
-    for part in parts:
-        if whole.issuperset(part.requires):
-            share = sum(case.path in passed for case in part.cases) / len(part.cases)
-            whole |= {part.path} if share == 1 else set()
-            total += part.points * (share if part.scoring == "each" else share == 1)
+    for plan in plans:
+        if whole.issuperset(plan.requires):
+            share = sum(case.path in passed for case in plan.cases) / len(plan.cases)
+            whole |= {plan.path} if share == 1 else set()
+            total += plan.points * (share if plan.scoring == "each" else share == 1)
     return total
 
 
@@ -71,10 +71,10 @@ def test_scores_are_the_graders(tree):
     tests = [name.removesuffix(".in") for name in files if name.endswith(".in")]
     assume(len(tests) <= 7)
     try:
-        parts = scored_parts(package, metadata, read_testdata(package, metadata))
+        plans = plan_groups(package, metadata, read_testdata(package, metadata))
     except InputError as error:
         assert "not supported" in str(error)
         return
     for chosen in itertools.product([False, True], repeat=len(tests)):
         passed = set(itertools.compress(tests, chosen))
-        assert ours(parts, passed) == pytest.approx(graded(tree, "data/secret", passed)[1])
+        assert ours(plans, passed) == pytest.approx(graded(tree, "data/secret", passed)[1])

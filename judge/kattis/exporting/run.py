@@ -1,4 +1,4 @@
-"""One export from start to end."""
+"""Exports a problem: validators, tests, statement, example solutions and metadata."""
 
 import math
 import re
@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from judge.authoring.draft import yaml_text
 from judge.course.coursefile import load_course
 from judge.engine.parallel import Progress
-from judge.kattis.exporting.data import Data
+from judge.kattis.exporting.data import DataWriter
 from judge.kattis.exporting.output import ZIPS, Output, contents, writing
 from judge.kattis.exporting.statement import write_statement
 from judge.kattis.exporting.submissions import write_submissions
-from judge.kattis.exporting.validators import Judging, write_input_validators, write_output_validator
+from judge.kattis.exporting.validators import OutputValidation, write_input_validators, write_output_validator
 from judge.kattis.extras import EXTRAS_FILE, FORMAT, Extras
 from judge.kattis.format import language_codes
 from judge.model.problem import Problem
@@ -29,14 +29,15 @@ _EXTRAS_HEAD = "# What the Kattis format cannot say. `judge import` reads this f
 def export_problem(
     programs: ProblemPrograms, make_suite: Callable[[], Suite], target: Path, progress: Progress
 ) -> list[str]:
-    """Returns what the teacher has to know about the package."""
-    problem, course = programs.problem, load_course(programs.problem_set)
+    """Writes the package to a folder or a zip, and returns the notes for the teacher."""
+    problem = programs.problem
+    course = load_course(programs.problem_set)
     with writing(target) as out:
         suite = make_suite()
-        judging = write_output_validator(out, problem, suite, programs.bench.catalog)
+        validator = write_output_validator(out, problem, suite, programs.bench.catalog)
         # DOMjudge has long known pass-fail problems alone, so scores are declared only where they are needed.
-        scoring = judging.scored or len(problem.groups) > 1 or problem.groups[0].scoring == "each"
-        data = Data(out, problem, suite, programs.bench.cache, adapted=judging.adapted, scored=judging.scored)
+        scoring = validator.scored or len(problem.groups) > 1 or problem.groups[0].scoring == "each"
+        data = DataWriter(out, problem, suite, programs.bench.cache, adapted=validator.adapted, scored=validator.scored)
         groups = data.write_scoring() if scoring else data.write_pass_fail()
         write_input_validators(out, programs)
         language = re.sub("[^a-z].*", "", course.language.lower()) or "en"
@@ -45,11 +46,11 @@ def export_problem(
             for file in own.included:
                 out.write(f"include/{language_codes(name)[0]}/{file.name}", file.data)
         write_submissions(out, programs, suite, progress, scoring=scoring)
-        _write_metadata(out, problem, course.title, judging, scoring=scoring)
+        _write_metadata(out, problem, course.title, validator, scoring=scoring)
         extras = Extras(
             format=FORMAT,
             contents=contents(out.folder),
-            comparison=judging.comparison,
+            comparison=validator.comparison,
             points=None if scoring else problem.max_score,
             allow_prompts=problem.allow_prompts,
             files=problem.files,
@@ -58,20 +59,20 @@ def export_problem(
             groups=groups,
         )
         out.write(EXTRAS_FILE, _EXTRAS_HEAD + yaml_text(extras))
-        if judging.scored:
+        if validator.scored:
             out.note("the checker may give partial scores; DOMjudge does not know 'validation: custom score'")
         _note_losses(out, problem, target)
     return out.notes
 
 
-def _write_metadata(out: Output, problem: Problem, course: str, judging: Judging, *, scoring: bool) -> None:
+def _write_metadata(out: Output, problem: Problem, course: str, validator: OutputValidation, *, scoring: bool) -> None:
     limits = problem.limits
     metadata = {
         "name": problem.title,
         "uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"course-judge/{course}/{problem.name}")),
         "type": "scoring" if scoring else "",
-        "validation": judging.validation,
-        "validator_flags": " ".join(judging.flags),
+        "validation": validator.validation,
+        "validator_flags": " ".join(validator.flags),
         "limits": {"memory": math.ceil(limits.memory / MIB), "output": math.ceil(limits.output / MIB)},
         "grading": {"show_test_data_groups": True} if scoring else "",
     }

@@ -11,18 +11,19 @@ from judge.kattis.latex.from_markdown import escaped, to_latex
 from judge.model.problem import Problem
 from judge.model.text import clean, decode, points
 
-RULES_START, RULES_END = (
-    "%% course-judge: the rules",
-    "%% course-judge: end of the rules",
-)  # import drops what is between
+# Import drops what stands between these two lines.
+RULES_START = "%% course-judge: the rules"
+RULES_END = "%% course-judge: end of the rules"
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 _ERRORS = {"either": "An absolute or relative", "absolute": "An absolute", "relative": "A relative"}
 
 
 def write_statement(out: Output, problem_set: ProblemSet, problem: Problem, language: str, *, scoring: bool) -> None:
-    files = _Files(out, problem_set.root, problem.folder)
+    files = _StatementFiles(out, problem_set.root, problem.folder)
     attached = [path for pattern in problem.attachments for path in matching_files(problem.folder, pattern)]
-    for path in attached + ([problem.folder / problem.starter] if problem.starter else []):
+    if problem.starter:
+        attached.append(problem.folder / problem.starter)
+    for path in attached:
         files.attach(path)
     source, pdf = problem.folder / "statement.md", problem.folder / "statement.pdf"
     if source.is_file():
@@ -33,21 +34,26 @@ def write_statement(out: Output, problem_set: ProblemSet, problem: Problem, lang
     else:
         out.note("the problem has no statement, so the package's is empty")
         parts = []
-    if rules := list(filter(None, (_comparison(problem), to_latex(_groups(problem), lambda _: None) * scoring))):
+    rules = []
+    if comparison := _comparison_rule(problem):
+        rules.append(comparison)
+    if scoring:
+        rules.append(to_latex(_scoring_table(problem), lambda _: None))
+    if rules:
         parts += [RULES_START, *rules, RULES_END]
-    parts += _samples(out, problem_set, problem, files)
+    parts += _write_samples(out, problem_set, problem, files)
     title = " ".join(problem.title.split())
     head = f"%% plainproblemname: {title}\n\\problemname{{{escaped(title)}}}"
     out.write(f"problem_statement/problem.{language}.tex", "\n\n".join(filter(None, (head, *parts))) + "\n")
 
 
-def _comparison(problem: Problem) -> str:
+def _comparison_rule(problem: Problem) -> str:
     if problem.compare == "float":
         return f"{_ERRORS[problem.tolerance_kind]} error of at most {problem.tolerance:g} is allowed."
     return "The lines of the output may come in any order." if problem.compare == "unordered" else ""
 
 
-def _groups(problem: Problem) -> str:
+def _scoring_table(problem: Problem) -> str:
     rows = ["## Scoring\n", "| Group | Points | Rule |", "| --- | --- | --- |"]
     for group in problem.groups:
         rule = "All tests must pass" if group.scoring == "all" else "Each test earns its share"
@@ -56,23 +62,26 @@ def _groups(problem: Problem) -> str:
     return "\n".join(rows)
 
 
-def _samples(out: Output, problem_set: ProblemSet, problem: Problem, files: "_Files") -> list[str]:
+def _write_samples(out: Output, problem_set: ProblemSet, problem: Problem, files: "_StatementFiles") -> list[str]:
     """Writes the dialogues, named as the tests are, and returns the explanations."""
     folder = problem_set.sample_folder(problem.name)
     shown = matching_files(folder, f"*{problem.kind.sample_suffix}")
+    width = len(str(len(shown)))
     explanations = []
     for number, path in enumerate(shown, 1):
         if not problem.kind.has_answers:
-            out.write(f"data/sample/{number:0{len(str(len(shown)))}}.interaction", clean(path.read_bytes()))
+            out.write(f"data/sample/{number:0{width}}.interaction", clean(path.read_bytes()))
         if path.with_suffix(".md").is_file():
             explanations.append(f"\\section*{{About sample {number}}}\n\n{files.convert(path.with_suffix('.md'))}")
     return explanations
 
 
-class _Files:
+class _StatementFiles:
+    """Converts Markdown files, and copies their pictures and the attachments under distinct names."""
+
     def __init__(self, out: Output, root: Path, folder: Path) -> None:
         self._out = out
-        self._homes = (root, folder.resolve())
+        self._allowed_folders = (root, folder.resolve())
         self._taken: set[str] = set()
         self._copies: dict[tuple[str, Path], str] = {}
 
@@ -84,7 +93,7 @@ class _Files:
         self._copy("attachments", path)
 
     def _picture(self, path: Path) -> str | None:
-        if not any(path.resolve().is_relative_to(home) for home in self._homes) or not path.is_file():
+        if not any(path.resolve().is_relative_to(home) for home in self._allowed_folders) or not path.is_file():
             self._out.note(f"left out the picture {path.name}: it is not in the problem set")
             return None
         for each in (path, *map(path.with_suffix, _PICTURES)):

@@ -5,6 +5,7 @@ With scores, Kattis calls a program accepted once it passes any group. So each s
 
 from pathlib import Path, PurePosixPath
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.authoring.verify.filing import PROMISES, Filed, filed_solutions
@@ -31,23 +32,28 @@ _FOLDERS = {
 }
 
 
-class _NoPlace(Exception):
+class _NotExportable(Exception):
     """The text says why a solution is left out."""
+
+
+class _Placement(Struct, frozen=True):
+    folder: str  # under submissions/
+    program: Program
 
 
 def write_submissions(
     out: Output, programs: ProblemPrograms, suite: Suite, progress: Progress, *, scoring: bool
 ) -> None:
     problem = programs.problem
-    as_kattis = replace(suite, problem=replace(problem, files=Files(), allow_prompts=False))
+    as_kattis = replace(suite, rules=replace(suite.rules, files=Files(), allow_prompts=False))
     solutions = [filed for filed in filed_solutions(problem) if filed.promise]
     if reference := programs.problem_set.reference(problem.name):
         solutions.append(Filed(f"reference/{reference.name}", reference, PROMISES["accepted"]))
 
-    def place(filed: Filed) -> tuple[str, Program] | _NoPlace:
+    def place(filed: Filed) -> _Placement | _NotExportable:
         try:
             return _place(filed, programs, as_kattis, scoring=scoring)
-        except _NoPlace as error:
+        except _NotExportable as error:
             return error
 
     places = {}
@@ -57,36 +63,40 @@ def write_submissions(
     taken: set[str] = set()
     written = set()
     for filed in solutions:
-        if isinstance(found := places[filed.name], _NoPlace):
+        found = places[filed.name]
+        if isinstance(found, _NotExportable):
             out.note(f"left out the solution {filed.name}: {found}")
-        elif found[1].main.data not in written:
-            written.add(found[1].main.data)
-            _write(out, f"submissions/{found[0]}", filed.path, found[1], taken)
+        elif found.program.main.data not in written:
+            written.add(found.program.main.data)
+            _write(out, f"submissions/{found.folder}", filed.path, found.program, taken)
     if not (out.folder / "submissions/accepted").exists():
         out.note("Kattis needs an accepted solution, and the package has none; add one under solutions/AC/")
 
 
-def _place(filed: Filed, programs: ProblemPrograms, suite: Suite, *, scoring: bool) -> tuple[str, Program]:
+def _place(filed: Filed, programs: ProblemPrograms, suite: Suite, *, scoring: bool) -> _Placement:
+    """Runs a solution to find its folder, or raises _NotExportable."""
     assert filed.promise is not None
     if filed.promise.verdict in (Verdict.CE, Verdict.OLE):
-        raise _NoPlace(f"the format has no folder for {filed.promise.verdict}")
+        raise _NotExportable(f"the format has no folder for {filed.promise.verdict}")
     try:
         program = load_program(filed.path, programs.bench.catalog, problem=programs.problem)
         programs.bench.builder.toolchain(program.language)
     except (Unreadable, JudgeError) as error:
-        raise _NoPlace(str(error)) from None
+        raise _NotExportable(str(error)) from None
     report = evaluate(programs.bench, suite, program)
     if report.verdict is Verdict.JE:
         raise JudgeError(f"with the solution {filed.name}, {report.message}")
     names = [name for name in (programs.problem.files.input, programs.problem.files.output) if name]
-    if report.verdict is not Verdict.AC and any(name.encode() in f.data for name in names for f in program.files):
-        raise _NoPlace(f"it uses {' or '.join(names)}")
+    uses_files = any(name.encode() in file.data for name in names for file in program.files)
+    if uses_files and report.verdict is not Verdict.AC:
+        raise _NotExportable(f"it uses {' or '.join(names)}")
     if filed.promise.verdict and not filed.promise.kept_by(report):
-        raise _NoPlace(f"it gets {report.verdict}, not {filed.promise.verdict}")
-    return _folder(report, suite, scoring=scoring), program
+        raise _NotExportable(f"it gets {report.verdict}, not {filed.promise.verdict}")
+    return _Placement(_folder(report, suite, scoring=scoring), program)
 
 
 def _folder(report: Report, suite: Suite, *, scoring: bool) -> str:
+    """The folder for the verdict that Kattis would give."""
     score = report.score or 0
     if report.verdict is Verdict.AC and score >= report.max_score:
         return "accepted"
@@ -94,24 +104,29 @@ def _folder(report: Report, suite: Suite, *, scoring: bool) -> str:
         return "partially_accepted"
     each = {group.name for group in suite.groups if group.scoring == "each"}
     if scoring and any(g.verdict is Verdict.AC or (g.passed and g.name in each) for g in report.groups):
-        raise _NoPlace("it would be accepted, with no points or with all")
+        raise _NotExportable("it would be accepted, with no points or with all")
     counted = (test.verdict for test in report.tests if not (scoring and test.group == SAMPLE))
     verdict = next((v for v in counted if v not in (Verdict.AC, Verdict.SKIPPED)), report.verdict)
     if verdict not in _FOLDERS:
-        raise _NoPlace(f"the format has no folder for {verdict}")
+        raise _NotExportable(f"the format has no folder for {verdict}")
     return _FOLDERS[verdict]
 
 
 def _write(out: Output, folder: str, path: Path, program: Program, taken: set[str]) -> None:
-    """Kattis starts a folder from its main file, and wants a Java file named after its class."""
-    main, suffix = program.main, PurePosixPath(program.main.name).suffix
-    data = SHEBANG.encode() + main.data if suffix == ".py" and not main.data.startswith(b"#!") else main.data
+    """Writes one solution. Kattis starts a folder from its main file, and wants a Java file named after its class."""
+    main = program.main
+    suffix = PurePosixPath(main.name).suffix
+    data = main.data
+    if suffix == ".py" and not data.startswith(b"#!"):
+        data = SHEBANG.encode() + data
     classes = declarations(main.data.decode()).types if suffix == ".java" else ()
     if len(program.files) == 1 and not classes:
         out.write(unique(f"{folder}/{file_name(path.stem)}{suffix}", taken), data)
         return
     folder = unique(f"{folder}/{file_name(path.stem)}", taken)
     name = f"{classes[0]}.java" if classes else f"main{suffix}"
-    out.write(f"{folder}/{main.name if any(f.name == name for f in program.files) else name}", data)
+    if any(file.name == name for file in program.files):
+        name = main.name
+    out.write(f"{folder}/{name}", data)
     for file in program.files[1:]:
         out.write(f"{folder}/{file.name}", file.data)

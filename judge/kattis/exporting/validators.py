@@ -11,13 +11,13 @@ from msgspec import Struct
 
 from judge.kattis.exporting.data import folder_names
 from judge.kattis.exporting.output import Output
-from judge.kattis.extras import Comparison
+from judge.kattis.extras import ComparisonExtras
 from judge.kattis.format import file_name, unique
 from judge.kattis.scripts import script
 from judge.languages.catalog import Catalog
 from judge.languages.reading.dependencies import includes
 from judge.model.errors import Diagnostic, InputError
-from judge.model.problem import Problem
+from judge.model.problem import Kind, Problem
 from judge.model.program import Program, digest
 from judge.model.suite import Command, Suite
 from judge.testgen.programs import ProblemPrograms
@@ -32,81 +32,101 @@ _TOLERANCES = {
     "relative": "float_relative_tolerance",
 }
 
-ByGroup = dict[str, list[str]]
+
+class _InputValidator(Struct, frozen=True):
+    """One copy of a validator, which can serve many groups, each with its own arguments."""
+
+    command: Command
+    args: list[str] | None  # None where it checks only some groups
+    args_by_group: dict[str, list[str]]  # by folder
 
 
-class Judging(Struct, frozen=True, kw_only=True):
+class OutputValidation(Struct, frozen=True, kw_only=True):
     """How the package judges output."""
 
     validation: str = "default"
     flags: tuple[str, ...] = ()
     adapted: bool = False  # the validator takes each group's name
     scored: bool = False  # it gives partial scores
-    comparison: Comparison | None = None
+    comparison: ComparisonExtras | None = None
+
+
+def _input_validators(programs: ProblemPrograms) -> list[_InputValidator]:
+    """The validators of the whole problem, then those of single groups."""
+    folders = folder_names(programs.problem)
+    shared = [_InputValidator(command, list(command.args), {}) for command in programs.validators()]
+    of_groups: list[_InputValidator] = []
+    for group in programs.problem.groups:
+        folder = folders[group.name]
+        for command in programs.validators(group.name)[len(shared) :]:
+            for validator in of_groups:
+                if validator.command.program == command.program and folder not in validator.args_by_group:
+                    validator.args_by_group[folder] = list(command.args)
+                    break
+            else:
+                of_groups.append(_InputValidator(command, None, {folder: list(command.args)}))
+    return shared + of_groups
 
 
 def write_input_validators(out: Output, programs: ProblemPrograms) -> None:
-    folders = folder_names(programs.problem)
-    shared = programs.validators()
-    wanted: list[tuple[Command, list[str] | None, ByGroup]] = [(each, list(each.args), {}) for each in shared]
-    for group in programs.problem.groups:
-        for command in programs.validators(group.name)[len(shared) :]:
-            folder = folders[group.name]
-            # One copy of a program can serve many groups, each with its own arguments.
-            twin = next(
-                (w for w in wanted[len(shared) :] if w[0].program == command.program and folder not in w[2]), None
-            )
-            if twin is None:
-                wanted.append(twin := (command, None, {}))
-            twin[2][folder] = list(command.args)
+    """Writes each validator behind an adapter, or one that accepts everything if there is none."""
     taken: set[str] = set()
-    for command, args, by_group in wanted:
+    for validator in _input_validators(programs):
+        command = validator.command
         if not _can_adapt(command.program, programs.bench.catalog):
             out.note(f"left out the {command.label}: only validators in Python, C and C++ can be exported")
             continue
         name = unique(file_name(PurePosixPath(command.program.main.name).stem), taken)
-        settings = {"role": "validator", "args": args, "args_by_group": by_group}
+        settings = {"role": "validator", "args": validator.args, "args_by_group": validator.args_by_group}
         _write_adapted(out, f"input_validators/{name}", command.program, programs.bench.catalog, settings)
     if not taken:
         out.note("the format needs an input validator, so the package has one that accepts everything")
         out.write("input_validators/anything.py", f"{SHEBANG}raise SystemExit(42)\n")
 
 
-def write_output_validator(out: Output, problem: Problem, suite: Suite, catalog: Catalog) -> Judging:
-    if suite.rules.checker and suite.rules.interactor:
+def write_output_validator(out: Output, problem: Problem, suite: Suite, catalog: Catalog) -> OutputValidation:
+    """Writes the checker or interactor, behind an adapter if it needs one, or else sets up a comparison."""
+    commands = suite.rules.commands
+    if len(commands) > 1:
         fix = "let the interactor judge by itself"
         raise InputError(Diagnostic(f"{problem.name} has an interactor and a checker, and Kattis runs one", fix=fix))
-    command = suite.rules.checker or suite.rules.interactor
-    if command is None:
-        return _comparison(out, problem)
-    folder, language = "output_validators/validator", catalog.get(command.program.language)
+    if not commands:
+        return _write_comparison(out, problem)
+    (command,) = commands
+    interactive = suite.rules.kind is Kind.INTERACTION
+    folder = "output_validators/validator"
+    language = catalog.get(command.program.language)
     own = b"\n".join(file.data for file in command.program.files if not language.is_header(file.name))
     scored = bool(re.search(_SIGNS_OF_SCORES[problem.protocol], own))
     folders = folder_names(problem)
     by_group = {folders[g.name]: list(g.checker_args) for g in problem.groups if g.checker_args is not None}
-    validation = "custom" + " interactive" * bool(suite.rules.interactor) + " score" * scored
+    validation = "custom interactive" if interactive else "custom"
+    if scored:
+        validation += " score"
     plain_args = all(len(arg.split()) == 1 for arg in command.args)
-    if problem.protocol == "kattis" and language.family != "python" and plain_args and not (scored or by_group):
+    runs_as_it_is = problem.protocol == "kattis" and language.family != "python" and plain_args
+    if runs_as_it_is and not scored and not by_group:
         for file in command.program.files:
             out.write(f"{folder}/{file.name}", file.data)
-        return Judging(validation=validation, flags=command.args)
+        return OutputValidation(validation=validation, flags=command.args)
     if not _can_adapt(command.program, catalog):
         message = f"the {command.label} needs an adapter for Kattis, and there is none for {language.title}"
         raise InputError(Diagnostic(message, fix="write it in Python, C or C++"))
-    role = "checker" if suite.rules.checker else "interactor"
+    role = "interactor" if interactive else "checker"
     settings = {"role": role, "protocol": problem.protocol, "args": list(command.args), "args_by_group": by_group}
     _write_adapted(out, folder, command.program, catalog, settings)
-    return Judging(validation=validation, adapted=bool(by_group), scored=scored)
+    return OutputValidation(validation=validation, adapted=bool(by_group), scored=scored)
 
 
-def _comparison(out: Output, problem: Problem) -> Judging:
+def _write_comparison(out: Output, problem: Problem) -> OutputValidation:
+    """Chooses flags for Kattis's default validator, or writes compare.py for a mode that the default one lacks."""
     flags: tuple[str, ...] = () if problem.ignore_case else ("case_sensitive",)
     written: dict[str, bytes] = {}
     match problem.compare:
         case "float":
-            return Judging(flags=(*flags, _TOLERANCES[problem.tolerance_kind], repr(problem.tolerance)))
+            return OutputValidation(flags=(*flags, _TOLERANCES[problem.tolerance_kind], repr(problem.tolerance)))
         case "tokens" | "checker":
-            return Judging(flags=flags)
+            return OutputValidation(flags=flags)
         case "exact":
             flags += ("space_change_sensitive",)
         case "lines" | "unordered":
@@ -115,24 +135,34 @@ def _comparison(out: Output, problem: Problem) -> Judging:
     for name, data in written.items():
         out.write(f"output_validators/compare/{name}", data, executable=True)
     stand_in = digest(list(written.values()), flags)
-    comparison = Comparison(compare=problem.compare, ignore_case=problem.ignore_case, stand_in=stand_in)
-    return Judging(validation="custom" if written else "default", flags=flags, comparison=comparison)
+    comparison = ComparisonExtras(compare=problem.compare, ignore_case=problem.ignore_case, stand_in=stand_in)
+    return OutputValidation(validation="custom" if written else "default", flags=flags, comparison=comparison)
 
 
 def _can_adapt(program: Program, catalog: Catalog) -> bool:
     return program.language in _COMPILERS or catalog.get(program.language).family == "python"
 
 
+def _files_to_compile(program: Program, catalog: Catalog) -> list[str]:
+    """The source files that no other file includes."""
+    included = set()
+    for file in program.files:
+        for path in includes(file.data.decode(errors="replace")):
+            included.add(PurePosixPath(path).name)
+    language = catalog.get(program.language)
+    sources = [file.name for file in program.files if language.is_source(file.name)]
+    return [name for name in sources if PurePosixPath(name).name not in included]
+
+
 def _write_adapted(
     out: Output, folder: str, program: Program, catalog: Catalog, settings: Mapping[str, object]
 ) -> None:
+    """Writes a program under source/, with the adapter and the scripts that build and start it."""
     for file in program.files:
         out.write(f"{folder}/source/{file.name}", file.data)
     start = f"source/{program.main.name}"
     if compiler := _COMPILERS.get(program.language):
-        included = {PurePosixPath(p).name for f in program.files for p in includes(f.data.decode(errors="replace"))}
-        names = (file.name for file in program.files if catalog.get(program.language).is_source(file.name))
-        sources = shlex.join(f"source/{name}" for name in names if PurePosixPath(name).name not in included)
+        sources = shlex.join(f"source/{name}" for name in _files_to_compile(program, catalog))
         out.write(f"{folder}/build", f"#!/bin/sh\n{compiler.format(sources)}\n", executable=True)
         start = "program"
     elif any(b"judge" in file.data and b"kit" in file.data for file in program.files):

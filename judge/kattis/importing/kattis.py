@@ -1,6 +1,6 @@
 """Imports a Kattis/ICPC package of the legacy or the 2025-09 format."""
 
-import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,63 +8,57 @@ from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
 from judge.authoring.scaffold import title_from
+from judge.files.cache import content_hash
 from judge.files.formats import refuse_newer
 from judge.files.yamlfile import Document
-from judge.kattis.extras import EXTRAS_FILE, FORMAT, Extras
+from judge.kattis.extras import EXTRAS_FILE, FORMAT, Extras, contents_digest
 from judge.kattis.format import file_name, language_codes, unique
-from judge.kattis.importing.cases import copy_tests
-from judge.kattis.importing.comparison import comparison_keys
-from judge.kattis.importing.exported import exported_parts, is_untouched
+from judge.kattis.importing.cases import copy_samples, copy_tests
 from judge.kattis.importing.metadata import read_metadata
 from judge.kattis.importing.package import Package
-from judge.kattis.importing.programs import Programs
-from judge.kattis.importing.samples import copy_samples
-from judge.kattis.importing.scoring import Part, scored_parts, split_by_flags
+from judge.kattis.importing.programs import ProgramCopier
+from judge.kattis.importing.runner import DraftRunner
+from judge.kattis.importing.scoring import GroupPlan, plan_exported_groups, plan_groups, split_by_flags
 from judge.kattis.importing.statement import copy_statement
-from judge.kattis.importing.submissions import Example, copy_submissions
-from judge.kattis.importing.testdata import read_testdata
-from judge.kattis.importing.trial import Trial
-from judge.kattis.importing.validators import Validators
+from judge.kattis.importing.submissions import ExampleSubmission, copy_submissions
+from judge.kattis.importing.testdata import KattisCase, KattisTestData, read_testdata
+from judge.kattis.importing.validators import InputValidators, comparison_keys
 from judge.languages.catalog import Catalog
-from judge.model.errors import InputError
 from judge.model.problem import SAMPLE, Group, LanguageSettings, Spec, TestSource
 from judge.model.run import Limits
-from judge.model.suite import Suite
 from judge.model.units import show_seconds
 
 _HIDDEN_SAMPLES = "data/examples"  # stands for a group, and is no folder of the package
+# The reference answers new tests, so speed counts, and so does a compiler that is at hand.
+_REFERENCE_ORDER = {".cpp": 0, ".cc": 0, ".c": 0, ".py": 1}
 
 
-class KattisImport:
+class KattisImporter:
+    """Fills a draft from a package."""
+
     def __init__(self, package: Package, draft: Draft, catalog: Catalog) -> None:
         self._package = package
         self._draft = draft
         self._catalog = catalog
         self._metadata = read_metadata(package)
         self._extras = _read_extras(package)
-        self._programs = Programs(package, self._metadata, draft, catalog)
+        self._programs = ProgramCopier(package, self._metadata, draft, catalog)
 
-    def run(self, trial: Trial, language: str) -> Spec:
-        """`language` is that of the course's statements."""
+    def run(self, prepare: Callable[[Spec], DraftRunner], language: str) -> Spec:
+        """Copies everything into the draft and returns its spec. `language` is that of the course's statements."""
         package, draft, metadata, extras = self._package, self._draft, self._metadata, self._extras
         data = read_testdata(package, metadata)
         hidden, examples_text = copy_samples(package, draft, data.sample, interactive=metadata.interactive)
         samples = [case for case in data.sample.cases() if case not in hidden]
-        untouched = is_untouched(package, extras)
-        parts = (exported_parts if untouched else scored_parts)(package, metadata, data)
-        if hidden:
-            package.note(
-                "some samples are judged as the hidden group 'examples', and the statement shows their stand-ins"
-            )
-            parts = [replace(p, requires=(*p.requires, _HIDDEN_SAMPLES)) if SAMPLE in p.requires else p for p in parts]
-            parts.insert(0, Part(_HIDDEN_SAMPLES, tuple(hidden), 0))
-        parts = split_by_flags(parts, package, metadata)
-        flags = [
-            metadata.flags + cases[0].chain.output_flags() for cases in (samples, *(p.cases for p in parts)) if cases
-        ]
+        exported = _is_unedited_export(package, extras)
+        plans = self._plan_groups(data, hidden, exported=exported)
+
+        first_cases = samples[:1] + [plan.cases[0] for plan in plans if plan.cases]
+        flags = [self._output_flags(case) for case in first_cases]
         keys = comparison_keys(package, metadata, self._programs, draft, flags, extras)
-        groups = self._groups(parts, flags[0] if keys.keys() & {"checker", "interactor"} else None)
-        title = copy_statement(package, metadata, draft, language, examples_text, exported=untouched)
+        has_program = "checker" in keys or "interactor" in keys
+        groups = self._copy_groups(plans, flags[0] if has_program else None)
+        title = copy_statement(package, metadata, draft, language, examples_text, exported=exported)
         spec = Spec(
             title=title or title_from(draft.name),
             limits=Limits(metadata.time or Limits().time, metadata.memory, metadata.output),
@@ -77,53 +71,86 @@ class KattisImport:
             **keys,
         )
         examples = copy_submissions(package, self._programs, legacy=metadata.legacy)
-        cases = {SAMPLE: samples} | {group.name: list(part.cases) for group, part in zip(groups, parts, strict=True)}
-        validators = Validators(package, draft, self._programs, cases)
-        spec, suite = validators.suite(spec, trial)
-        trial.check_builds(suite)
-        validators.copy_invalid_inputs(suite, trial)
-        spec = self._timed(spec, suite, examples, trial)
-        self._choose_reference(suite, examples, trial)
+
+        cases = {SAMPLE: samples}
+        for group, plan in zip(groups, plans, strict=True):
+            cases[group.name] = list(plan.cases)
+        validators = InputValidators(package, draft, self._programs, cases)
+        runner = validators.add_to(spec, prepare)
+        runner.check_builds()
+        validators.copy_invalid_inputs(runner.programs)
+        spec = self._fit_time_limit(runner, examples)
+        self._choose_reference(runner, examples)
         return spec
 
-    def _timed(self, spec: Spec, suite: Suite, examples: list[Example], trial: Trial) -> Spec:
+    def _plan_groups(self, data: KattisTestData, hidden: list[KattisCase], *, exported: bool) -> list[GroupPlan]:
+        """The problem's groups. The `hidden` samples become a first one, which is required wherever samples are."""
         package, metadata = self._package, self._metadata
-        if metadata.time is not None:
-            # Our own exports were timed under CPython.
-            exported = EXTRAS_FILE in package
-            return spec if exported else replace(spec, allowed_languages=trial.languages_that_fit(suite, examples))
-        if limit := trial.time_limit(suite, examples, metadata):
+        plans = plan_exported_groups(package, metadata, data) if exported else plan_groups(package, metadata, data)
+        if hidden:
+            package.note(
+                "some samples are judged as the hidden group 'examples', and the statement shows their stand-ins"
+            )
+            for index, plan in enumerate(plans):
+                if SAMPLE in plan.requires:
+                    plans[index] = replace(plan, requires=(*plan.requires, _HIDDEN_SAMPLES))
+            plans.insert(0, GroupPlan(_HIDDEN_SAMPLES, tuple(hidden), 0))
+        return split_by_flags(plans, package, metadata)
+
+    def _output_flags(self, case: KattisCase) -> tuple[str, ...]:
+        return self._metadata.flags + case.inherited.output_flags()
+
+    def _fit_time_limit(self, runner: DraftRunner, examples: list[ExampleSubmission]) -> Spec:
+        """The spec with a time limit from the examples, or with the languages that can keep a stated one."""
+        spec = runner.spec
+        if self._metadata.time is not None:
+            if EXTRAS_FILE in self._package:  # our own exports were timed under CPython
+                return spec
+            return replace(spec, allowed_languages=runner.languages_that_fit(examples))
+        if limit := runner.time_limit(examples, self._metadata):
             return replace(spec, limits=replace(spec.limits, time=limit))
         default = show_seconds(spec.limits.time)
-        package.note(f"no time limit is stated and no accepted example could be timed: check that {default} suits")
+        self._package.note(
+            f"no time limit is stated and no accepted example could be timed: check that {default} suits"
+        )
         return spec
 
-    def _groups(self, parts: list[Part], usual_flags: tuple[str, ...] | None) -> tuple[Group, ...]:
-        """`usual_flags` are those in the checker's command, or None if there is no checker."""
-        names, taken, folders = {SAMPLE: SAMPLE}, {SAMPLE}, set[str]()
+    def _copy_groups(self, plans: list[GroupPlan], usual_flags: tuple[str, ...] | None) -> tuple[Group, ...]:
+        """Copies each group's tests. `usual_flags` are those in the checker's command, or None without a checker."""
+        names = {SAMPLE: SAMPLE}  # by path in the package
+        taken_names = {SAMPLE}
+        taken_folders: set[str] = set()
         groups = []
-        for part in parts:
-            known = self._extras.groups.get(part.path)
-            own = file_name(part.path.removeprefix("data/secret/").removeprefix("data/").replace("/", "-"))[-50:]
-            names[part.path] = unique(known.name if known else own.lstrip(".-") or "tests", taken)
-            tests = [
-                (f"{c.path}.in", f"{c.path}.ans" if f"{c.path}.ans" in self._package else None) for c in part.cases
-            ]
-            pattern = copy_tests(self._package, self._draft, unique(file_name(names[part.path]), folders), tests)
-            flags = self._metadata.flags + part.cases[0].chain.output_flags()
-            stated = self._extras.points if part.points and not self._metadata.scoring else None
-            groups.append(
-                Group(
-                    name=names[part.path],
-                    points=round(part.points if stated is None else stated, 9),
-                    tests=(TestSource(files=pattern),),
-                    scoring=part.scoring,
-                    hint=known.hint if known else "",
-                    requires=tuple(names[path] for path in part.requires),
-                    checker_args=None if usual_flags in (None, flags) else flags,
-                )
+        for plan in plans:
+            exported = self._extras.groups.get(plan.path)
+            name = unique(exported.name if exported else _group_name(plan.path), taken_names)
+            names[plan.path] = name
+            pattern = self._copy_cases(plan.cases, unique(file_name(name), taken_folders))
+            flags = self._output_flags(plan.cases[0])
+            group = Group(
+                name=name,
+                points=round(self._points(plan), 9),
+                tests=(TestSource(files=pattern),),
+                scoring=plan.scoring,
+                hint=exported.hint if exported else "",
+                requires=tuple(names[path] for path in plan.requires),
+                checker_args=None if usual_flags in (None, flags) else flags,
             )
+            groups.append(group)
         return tuple(groups)
+
+    def _copy_cases(self, cases: tuple[KattisCase, ...], folder: str) -> str:
+        tests = []
+        for case in cases:
+            answer = f"{case.path}.ans"
+            tests.append((f"{case.path}.in", answer if answer in self._package else None))
+        return copy_tests(self._package, self._draft, folder, tests)
+
+    def _points(self, plan: GroupPlan) -> float:
+        """A group's points. A pass-fail problem that we exported gets back those that it had."""
+        if plan.points and not self._metadata.scoring and self._extras.points is not None:
+            return self._extras.points
+        return plan.points
 
     def _attachments(self) -> tuple[str, ...]:
         paths = self._package.under("attachments")
@@ -135,7 +162,7 @@ class KattisImport:
         codes = self._metadata.languages
         known = tuple(name for name in self._catalog.names if set(language_codes(name)) & set(codes))
         if codes and not known:
-            raise self._package.refusal("problem.yaml", f"allows only {', '.join(codes)}, which the set does not have")
+            raise self._package.error("problem.yaml", f"allows only {', '.join(codes)}, which the set does not have")
         return known or tuple(name for name in self._extras.allowed_languages if name in self._catalog.names)
 
     def _language_settings(self) -> dict[str, LanguageSettings]:
@@ -149,31 +176,39 @@ class KattisImport:
                 settings[name] = replace(settings.get(name, LanguageSettings()), include=folder)
         return settings
 
-    def _choose_reference(self, suite: Suite, examples: list[Example], trial: Trial) -> None:
-        """With a validator of its own, a package's answers need not be what a solution prints."""
-        if (self._metadata.custom and suite.rules.commands) or self._package.under("include"):
+    def _choose_reference(self, runner: DraftRunner, examples: list[ExampleSubmission]) -> None:
+        """Makes an accepted example of one file the reference, if it passes every test here."""
+        # With a validator of its own, a package's answers need not be what a solution prints.
+        if (self._metadata.custom and runner.suite.rules.commands) or self._package.under("include"):
             return
-        paths = {
-            each: path for each in examples if each.accepted and (path := self._draft.folder / each.path).is_file()
-        }
-        # The reference answers new tests, so speed counts, and so does a compiler that is at hand.
-        order = {".cpp": 0, ".cc": 0, ".c": 0, ".py": 1}
-        for example in sorted(paths, key=lambda each: order.get(paths[each].suffix, 2)):
-            if trial.passes(suite, example):
-                self._draft.write_reference(paths[example].suffix, paths[example].read_bytes())
+        candidates = [each for each in examples if each.accepted and (self._draft.folder / each.path).is_file()]
+        candidates.sort(key=lambda each: _REFERENCE_ORDER.get(Path(each.path).suffix, 2))
+        for example in candidates:
+            if runner.passes(example):
+                path = self._draft.folder / example.path
+                self._draft.write_reference(path.suffix, path.read_bytes())
                 return
-        if paths:
+        if candidates:
             self._package.note("there is no reference, since no accepted example passes every test here")
+
+
+def _group_name(path: str) -> str:
+    """A name for the group in this folder of the package."""
+    relative = path.removeprefix("data/secret/").removeprefix("data/")
+    name = file_name(relative.replace("/", "-"))
+    return name[-50:].lstrip(".-") or "tests"
+
+
+def _is_unedited_export(package: Package, extras: Extras) -> bool:
+    if not extras.contents:
+        return False
+    hashes = {path: content_hash(package.peek(path)) for path in package.under("")}
+    return extras.contents == contents_digest(hashes)
 
 
 def _read_extras(package: Package) -> Extras:
     if EXTRAS_FILE not in package:
         return Extras(format=FORMAT)
-    shown = package.source / EXTRAS_FILE
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        file.write(package.text(EXTRAS_FILE))
-        file.flush()
-        try:
-            return Document(Path(file.name), Extras, check_format=partial(refuse_newer, shown, known=FORMAT)).value
-        except InputError as error:
-            raise InputError(*(replace(cause, file=str(shown)) for cause in error.diagnostics)) from None
+    path = package.source / EXTRAS_FILE
+    data = package.text(EXTRAS_FILE).encode()
+    return Document(path, Extras, data=data, check_format=partial(refuse_newer, path, known=FORMAT)).value

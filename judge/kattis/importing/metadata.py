@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.kattis.extras import EXTRAS_FILE
 from judge.kattis.importing.package import Package
-from judge.kattis.importing.settings import Settings, to_number
+from judge.kattis.importing.settings import PackageSettings, to_number
 from judge.model.units import MIB
 
 LEGACY_VERSIONS = ("legacy", "legacy-icpc")
@@ -21,7 +21,7 @@ _LIMITS = ("memory", "output", "time_limit", "time_resolution")
 _INI = "domjudge-problem.ini"
 
 
-class Metadata(Struct, frozen=True, kw_only=True):
+class PackageMetadata(Struct, frozen=True, kw_only=True):
     legacy: bool
     titles: dict[str, str]  # by language; "" where none is named
     credit: str
@@ -30,7 +30,7 @@ class Metadata(Struct, frozen=True, kw_only=True):
     custom: bool  # a program of the package judges the output
     custom_score: bool  # and, in the legacy format, gives every score
     flags: tuple[str, ...]  # for the output validator, ahead of each group's own
-    grading: Settings  # the oldest packages set scores here
+    grading: PackageSettings  # the oldest packages set scores here
     languages: tuple[str, ...]  # the format's codes; none for all
     constants: dict[str, str]
     time: float | None
@@ -51,37 +51,38 @@ class Metadata(Struct, frozen=True, kw_only=True):
         return self.expand(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
-def read_metadata(package: Package) -> Metadata:
-    settings = Settings.read(package, "problem.yaml")
+def read_metadata(package: Package) -> PackageMetadata:
+    settings = PackageSettings.read(package, "problem.yaml")
     legacy = settings.choice("problem_format_version", *_VERSIONS) in LEGACY_VERSIONS
     kinds = _kinds(settings)
-    limits, grading, ini = settings.section("limits"), settings.section("grading"), _read_ini(package)
+    limits = settings.section("limits")
+    grading = settings.section("grading")
+    ini = _read_ini(package)
     if grading.text("objective") == "min":
-        raise grading.refusal("objective", "a lower score cannot count as better", "turn the validator's scale round")
+        raise grading.error("objective", "a lower score cannot count as better", "turn the validator's scale round")
     if package.under("static_validator"):
-        raise package.refusal("static_validator", "static validators are not supported", "remove it, to judge without")
-    # An export makes its own uuid, so none is lost.
-    settings.leave_out_others((*_KEYS, "embargo_until", *["uuid"] * (EXTRAS_FILE in package)))
-    if (until := "".join(settings.mentions("embargo_until"))[:10]) >= datetime.now(UTC).date().isoformat():
-        fix = "list it under drafts in course.yaml, or judge publish will publish it"
-        package.note(f"warning: the problem is under embargo until {until}; {fix}")
+        raise package.error("static_validator", "static validators are not supported", "remove it, to judge without")
+    known = [*_KEYS, "embargo_until"]
+    if EXTRAS_FILE in package:
+        known.append("uuid")  # an export makes its own, so none is lost
+    settings.leave_out_others(known)
+    _note_embargo(package, settings)
     limits.leave_out_others((*_LIMITS, "time_multiplier" if legacy else "time_multipliers"))
     ini.leave_out_others(("timelimit", "name"))
     for key in ("special_run", "special_compare"):
         if key in ini and not package.under("output_validators") + package.under("output_validator"):
-            raise ini.refusal(key, "names a program on the DOMjudge server", "add it under output_validators/")
+            raise ini.error(key, "names a program on the DOMjudge server", "add it under output_validators/")
     if legacy:
         multiplier = limits.number("time_multiplier", 5, 1)
     else:
         multiplier = limits.section("time_multipliers").number("ac_to_time_limit", 2, 1)
-    return Metadata(
+    return PackageMetadata(
         legacy=legacy,
         titles=_titles(settings) or {"": ini.text("name")},
         credit=_credit(settings),
         scoring="scoring" in kinds,
         interactive="interactive" in kinds,
-        custom=bool({"custom", "interactive"} & kinds or package.under("output_validator"))
-        or (not legacy and bool(package.under("output_validators"))),
+        custom=_has_own_validator(package, kinds, legacy=legacy),
         custom_score="score" in kinds,
         flags=settings.words("validator_flags"),
         grading=grading,
@@ -95,36 +96,53 @@ def read_metadata(package: Package) -> Metadata:
     )
 
 
-def _kinds(settings: Settings) -> set[str]:
+def _note_embargo(package: Package, settings: PackageSettings) -> None:
+    until = "".join(settings.names_under("embargo_until"))[:10]
+    if until >= datetime.now(UTC).date().isoformat():
+        fix = "list it under drafts in course.yaml, or judge publish will publish it"
+        package.note(f"warning: the problem is under embargo until {until}; {fix}")
+
+
+def _has_own_validator(package: Package, kinds: set[str], *, legacy: bool) -> bool:
+    """Whether a program of the package judges the output. The legacy format uses one only if problem.yaml says so."""
+    if "custom" in kinds or "interactive" in kinds or package.under("output_validator"):
+        return True
+    return not legacy and bool(package.under("output_validators"))
+
+
+def _kinds(settings: PackageSettings) -> set[str]:
+    """The words under `type` and `validation`."""
     for key in ("type", "validation"):
         for word in settings.words(key):
             if word not in _TYPES:
                 fix = "only pass-fail, scoring and interactive problems can be imported"
-                raise settings.refusal(key, f"{word[:60]} problems are not supported", fix)
+                raise settings.error(key, f"{word[:60]} problems are not supported", fix)
     return {*settings.words("type"), *settings.words("validation")}
 
 
-def _titles(settings: Settings) -> dict[str, str]:
+def _titles(settings: PackageSettings) -> dict[str, str]:
     if settings.is_section("name"):
         names = settings.section("name")
         return {language: names.text(language) for language in names.names()}
     return {"": settings.text("name")} if "name" in settings else {}
 
 
-def _credit(settings: Settings) -> str:
-    """Most licences ask for this line."""
-    authors = settings.section("credits").mentions("authors") if settings.is_section("credits") else []
+def _credit(settings: PackageSettings) -> str:
+    """The line that names author, source and licence, which most licences ask for."""
+    authors = settings.section("credits").names_under("authors") if settings.is_section("credits") else []
     licence = settings.text("license", "unknown")
+    if licence.startswith("cc"):
+        licence = licence.upper()
     parts = {
-        "Author": authors or settings.mentions("credits") or settings.mentions("author"),
-        "Source": settings.mentions("source"),
-        "Rights": settings.mentions("rights_owner"),
-        "Licence": [] if licence == "unknown" else [licence.upper() if licence.startswith("cc") else licence],
+        "Author": authors or settings.names_under("credits") or settings.names_under("author"),
+        "Source": settings.names_under("source"),
+        "Rights": settings.names_under("rights_owner"),
+        "Licence": [] if licence == "unknown" else [licence],
     }
     return " ".join(f"{label}: {', '.join(names).rstrip('.')}." for label, names in parts.items() if names)
 
 
-def _constants(section: Settings) -> dict[str, str]:
+def _constants(section: PackageSettings) -> dict[str, str]:
     constants: dict[str, str] = {}
     for name in section.names():
         if section.is_section(name):
@@ -134,20 +152,21 @@ def _constants(section: Settings) -> dict[str, str]:
             constants[f"{name}.value"] = section.text(name)
         constants[name] = constants.get(f"{name}.value", "")
         if max(map(len, constants.values())) > 1000:
-            raise section.refusal(name, "is longer than 1,000 characters")
+            raise section.error(name, "is longer than 1,000 characters")
     return constants
 
 
-def _read_ini(package: Package) -> Settings:
+def _read_ini(package: Package) -> PackageSettings:
     pairs = re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]*=(.*)$", package.text(_INI) if _INI in package else "")
-    return Settings(package, _INI, {key: value.strip().strip("'\"") for key, value in pairs})
+    return PackageSettings(package, _INI, {key: value.strip().strip("'\"") for key, value in pairs})
 
 
-def _time_limit(package: Package, limits: Settings, ini: Settings) -> float | None:
+def _time_limit(package: Package, limits: PackageSettings, ini: PackageSettings) -> float | None:
+    """The first limit that is stated. All of them must be valid."""
     stated = [("problem.yaml", limits.text("time_limit")), (_INI, ini.text("timelimit"))]
     if ".timelimit" in package:
         stated.insert(1, (".timelimit", package.text(".timelimit").strip()))
     for path, text in stated:
         if text and not 0.001 <= to_number(text) <= 3600:
-            raise package.refusal(path, f"cannot use {text[:60]!r} as the time limit", "write seconds, up to 3600")
+            raise package.error(path, f"cannot use {text[:60]!r} as the time limit", "write seconds, up to 3600")
     return next((to_number(text) for _, text in stated if text), None)

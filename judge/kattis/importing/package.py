@@ -13,6 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from judge.files.junk import is_junk
 from judge.files.tree import DEEPEST_PATH, ESCAPES, LINK, Entry, Refused, open_tree
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import decode
@@ -22,14 +23,13 @@ MAX_FILES = 100_000
 MAX_FILE_BYTES = 512 * MIB
 MAX_BYTES = 4 * GIB
 _MAX_HOPS = 40
-_CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-_DOT_FILES = (".timelimit",)  # the only ones that mean anything
+_TIME_LIMIT_FILE = ".timelimit"  # the only hidden file that means anything
 
 Parts = tuple[str, ...]
 
 
 class Package:
-    """Also collects what the teacher has to be told about it."""
+    """Reads a package's files, records which were used, and collects the notes for the teacher."""
 
     def __init__(self, source: Path, name: str, files: dict[str, Entry]) -> None:
         self.source = source
@@ -46,28 +46,31 @@ class Package:
         """The files in and below a folder, in lexicographic order. "" is the root."""
         if not folder:
             return list(self._paths)
-        return self._paths[bisect_left(self._paths, f"{folder}/") : bisect_left(self._paths, f"{folder}0")]  # "/" + 1
+        start = bisect_left(self._paths, f"{folder}/")
+        end = bisect_left(self._paths, f"{folder}0")  # "0" is the character after "/"
+        return self._paths[start:end]
 
     def children(self, folder: str) -> list[str]:
         """The paths of the files and folders directly in a folder."""
-        start = len(folder) + bool(folder)
-        return list(dict.fromkeys(path[:start] + path[start:].partition("/")[0] for path in self.under(folder)))
+        prefix = f"{folder}/" if folder else ""
+        names = (path.removeprefix(prefix).partition("/")[0] for path in self.under(folder))
+        return [prefix + name for name in dict.fromkeys(names)]
 
-    def read(self, path: str, most: int = MAX_FILE_BYTES) -> bytes:
+    def read(self, path: str, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         self._used.add(path)
-        return self.peek(path, most)
+        return self.peek(path, max_bytes)
 
-    def peek(self, path: str, most: int = MAX_FILE_BYTES) -> bytes:
+    def peek(self, path: str, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         """Reads a file without counting it as carried over."""
         try:
-            return self._files[path].read(most)
+            return self._files[path].read(max_bytes)
         except Refused as error:
-            raise self.refusal(path, str(error), "mend the package, or get it again") from None
+            raise self.error(path, str(error), "mend the package, or get it again") from None
 
     def text(self, path: str) -> str:
         return decode(self.read(path, 4 * MIB))
 
-    def refusal(self, path: str, message: str, fix: str = "") -> InputError:
+    def error(self, path: str, message: str, fix: str = "") -> InputError:
         return InputError(Diagnostic(message, str(self.source / path), fix=fix))
 
     def note(self, text: str) -> None:
@@ -75,45 +78,51 @@ class Package:
             self.notes.append(text)
 
     def leave_out(self, path: str, reason: str) -> None:
-        """A file, a folder or a key that is not carried over."""
-        self.pass_over(path)
+        """Notes that a file or folder is not imported, and why."""
+        self.mark_used(path)
         self.note(f"left out {path}: {reason}")
 
-    def pass_over(self, path: str) -> None:
-        """A file or folder that needs no mention."""
+    def mark_used(self, path: str) -> None:
+        """Keeps a file or folder off the list of those that were left out."""
         self._used.update((path, *self.under(path)))
 
     def unused(self) -> list[str]:
         """What nothing has read or named yet. A folder stands for all its files."""
         touched = {parent for path in self._used for parent in _parents(path)}
-        rest = (path for path in self._paths if path not in self._used)
-        return list(dict.fromkeys(next((f"{p}/" for p in _parents(path) if p not in touched), path) for path in rest))
+        unused = []
+        for path in self._paths:
+            if path not in self._used:
+                untouched = [f"{parent}/" for parent in _parents(path) if parent not in touched]
+                unused.append(untouched[0] if untouched else path)
+        return list(dict.fromkeys(unused))
 
 
 def _parents(path: str) -> list[str]:
-    """The outermost first."""
+    """The folders that a path lies in, the outermost first."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
 @contextmanager
 def open_package(source: Path) -> Iterator[Package]:
-    with open_tree(source, max_entries=MAX_FILES, keep_closed=_is_clutter) as listed:
+    with open_tree(source, max_entries=MAX_FILES, keep_closed=_is_ignored) as listed:
         for entry in listed:
             if entry.fault == ESCAPES:
                 raise InputError(Diagnostic(f"{entry.path} {ESCAPES}", str(source), fix="pack it again"))
-        entries = [entry for entry in listed if not entry.folder and not any(map(_is_clutter, entry.parts))]
+        entries = [entry for entry in listed if not entry.folder and not any(map(_is_ignored, entry.parts))]
         top = _wrapper(entries)
-        files = _Links(source, top, entries).resolved()
+        files = _LinkResolver(source, top, entries).resolved()
         if sum(entry.size for entry in files.values()) > MAX_BYTES:
             raise InputError(Diagnostic(f"holds more than {show_size(MAX_BYTES)}", str(source), fix="use fewer tests"))
         own = Path(os.path.abspath(source))  # noqa: PTH100 (a link's own name is the one that was meant)
-        name = top[-1] if "problem.yaml" in files and top else own.name if source.is_dir() else own.stem
+        name = own.name if source.is_dir() else own.stem
+        if top and "problem.yaml" in files:
+            name = top[-1]
         yield Package(source.joinpath(*top), name, files)
 
 
-def _is_clutter(name: str) -> bool:
-    return name in _CLUTTER or (name.startswith(".") and name not in _DOT_FILES)
+def _is_ignored(name: str) -> bool:
+    return is_junk(name) and name != _TIME_LIMIT_FILE
 
 
 def shared_folders(paths: Sequence[Sequence[str]]) -> Parts:
@@ -128,7 +137,9 @@ def _wrapper(entries: list[Entry]) -> Parts:
     return common[: common.index("data")] if "data" in common else common
 
 
-class _Links:
+class _LinkResolver:
+    """Follows symbolic links within the list of a package's files."""
+
     def __init__(self, source: Path, top: Parts, entries: list[Entry]) -> None:
         self._source = source.joinpath(*top)
         self._entries = {entry.parts[len(top) :]: entry for entry in entries}
@@ -149,24 +160,28 @@ class _Links:
                 if real not in self._children:
                     files["/".join(path)] = self._entries.get(real) or Entry(path, fault="is a link to a missing file")
                 elif real == folder[: len(real)] or len(path) > DEEPEST_PATH:
-                    raise self._refusal(path, "is a link to a folder that holds it")
+                    raise self._error(path, "is a link to a folder that holds it")
                 else:
                     waiting.append((path, real))
                 if len(files) + len(waiting) > MAX_FILES:
-                    raise self._refusal((), f"holds more than {MAX_FILES:,} files once its links are followed")
+                    raise self._error((), f"holds more than {MAX_FILES:,} files once its links are followed")
         return files
 
     def _follow(self, path: Parts) -> Parts:
-        done, rest, hops = list(path[:-1]), [path[-1]], 0
+        """Where a path leads. Its folders must be real ones."""
+        done = list(path[:-1])
+        rest = [path[-1]]
+        hops = 0
         while rest:
             name = rest.pop(0)
             if name == "/" or (name == ".." and not done):
-                raise self._refusal(path, "is a link that leads outside the package")
+                raise self._error(path, "is a link that leads outside the package")
             if name == "..":
                 done.pop()
             elif (entry := self._entries.get((*done, name))) and entry.fault == LINK:
-                if (hops := hops + 1) > _MAX_HOPS:
-                    raise self._refusal(path, "is part of a ring of links")
+                hops += 1
+                if hops > _MAX_HOPS:
+                    raise self._error(path, "is part of a ring of links")
                 target = self._target((*done, name), entry)
                 rest[:0] = ["/"] if posixpath.isabs(target) else target.split("/")
             elif name not in ("", "."):
@@ -183,7 +198,7 @@ class _Links:
         try:
             return decode(replace(entry, fault="").read(4096))  # a zip stores the target as the content
         except Refused:
-            raise self._refusal(parts, "is a damaged link") from None
+            raise self._error(parts, "is a damaged link") from None
 
-    def _refusal(self, parts: Parts, message: str) -> InputError:
+    def _error(self, parts: Parts, message: str) -> InputError:
         return InputError(Diagnostic(message, str(self._source.joinpath(*parts)), fix="put a copy in the link's place"))

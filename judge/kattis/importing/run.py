@@ -1,7 +1,8 @@
-"""One import from start to end. The set changes only once everything has gone well."""
+"""Imports a package into a problem set. The set changes only once everything has gone well."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,10 +12,10 @@ from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
 from judge.engine.parallel import Progress
 from judge.engine.workbench import Workbench
-from judge.kattis.importing.kattis import KattisImport
+from judge.kattis.importing.kattis import KattisImporter
 from judge.kattis.importing.package import Package, open_package
 from judge.kattis.importing.plain import import_plain
-from judge.kattis.importing.trial import Trial
+from judge.kattis.importing.runner import DraftRunner
 from judge.languages.catalog import Catalog
 from judge.model.problem import Problem
 from judge.model.text import listed
@@ -22,7 +23,7 @@ from judge.model.text import listed
 _MAX_NAMED = 40
 
 
-class Imported(Struct, frozen=True):
+class ImportResult(Struct, frozen=True):
     problem: Problem
     samples: int
     tests: int
@@ -36,14 +37,16 @@ def import_problem(
     catalog: Catalog,
     workbench: Callable[[], Workbench],
     progress: Progress,
-) -> Imported:
-    """A plain folder has no programs, so it does not ask for the workbench."""
+) -> ImportResult:
+    """Adds the package to the set as a new problem. A plain folder has no programs, so it needs no workbench."""
     with open_package(source) as package:
-        name = re.sub(r"[^\w-]+", "-", package.name).strip("-_")[:60] if name is None else name
+        if name is None:
+            name = re.sub(r"[^\w-]+", "-", package.name).strip("-_")[:60]
         with drafting(problem_set, name) as draft:
-            if is_kattis := _is_kattis(package):
-                trial = Trial(package, draft, workbench(), progress)
-                spec = KattisImport(package, draft, catalog).run(trial, load_course(problem_set).language)
+            is_kattis = _is_kattis(package)
+            if is_kattis:
+                prepare = partial(DraftRunner, package, draft, workbench(), progress)
+                spec = KattisImporter(package, draft, catalog).run(prepare, load_course(problem_set).language)
             else:
                 spec = import_plain(package, draft)
             draft.write_spec(spec)
@@ -52,17 +55,16 @@ def import_problem(
         if unused := package.unused():
             reason = "they play no part in judging" if is_kattis else "they were not recognised as tests"
             package.note(f"left out, as {reason}: {listed(unused, _MAX_NAMED)}")
-        return Imported(problem_set.problem(name), samples, tests, tuple(package.notes))
+        return ImportResult(problem_set.problem(name), samples, tests, tuple(package.notes))
 
 
 def _is_kattis(package: Package) -> bool:
-    """A legacy package needs no problem.yaml. One that lies deeper down must not pass for a folder of tests."""
+    """Whether it is a Kattis package, which in the legacy format needs no problem.yaml. Refuses a set of packages."""
     if "problem.yaml" in package or "domjudge-problem.ini" in package:
         return True
-    if nested := [path.removesuffix("/problem.yaml") for path in package.under("") if path.endswith("/problem.yaml")]:
-        raise package.refusal("", f"holds packages ({', '.join(nested[:5])}) but is none", "import each by itself")
+    nested = [path.removesuffix("/problem.yaml") for path in package.under("") if path.endswith("/problem.yaml")]
+    if nested:
+        raise package.error("", f"holds packages ({', '.join(nested[:5])}) but is none", "import each by itself")
     if package.under("data/secret") and (package.under("output_validators") or package.under("output_validator")):
-        raise package.refusal(
-            "problem.yaml", "is missing, so it is not known how to use the output validator", "add it"
-        )
+        raise package.error("problem.yaml", "is missing, so it is not known how to use the output validator", "add it")
     return bool(package.under("data/secret"))

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from judge.kattis.format import unique
 from judge.kattis.importing.package import Package
-from judge.kattis.importing.programs import Programs, Unusable
-from judge.kattis.importing.settings import Settings
+from judge.kattis.importing.programs import ProgramCopier, UnusableProgram
+from judge.kattis.importing.settings import PackageSettings
 
 _ANY = frozenset({"AC", "WA", "TLE", "RTE"})
 _FAILURES = _ANY - {"AC"}
@@ -32,38 +32,49 @@ _TAG_VERDICTS = {
 }
 
 
-class Example(Struct, frozen=True):
+class ExampleSubmission(Struct, frozen=True):
+    """An example submission that has been copied."""
+
     path: str  # in the problem's folder
     accepted: bool
     sets_limit: bool  # the time limit must leave it room
 
 
-def copy_submissions(package: Package, programs: Programs, *, legacy: bool) -> list[Example]:
-    rules = Settings.read(package, "submissions/submissions.yaml")
+def copy_submissions(package: Package, programs: ProgramCopier, *, legacy: bool) -> list[ExampleSubmission]:
+    """Copies those that can run here and have a place under solutions/, and notes the others."""
+    rules = PackageSettings.read(package, "submissions/submissions.yaml")
     examples = []
     taken: set[str] = set()
-    for path in (path for folder in package.children("submissions") for path in package.children(folder)):
+    paths = [path for folder in package.children("submissions") for path in package.children(folder)]
+    for path in paths:
         own = [rules.section(pattern) for pattern in rules.names() if _matches(pattern, path)]
         try:
             folder = _folder(path, rules, own, b"\n".join(programs.files(path).values()))
             if any(section.text("language") == "python2" for section in own):
-                raise Unusable("it is not Python 3")
+                raise UnusableProgram("it is not Python 3")
             target = unique(f"solutions/{folder}/{basename(path)}", taken)
             programs.copy_submission(path, target)
-        except Unusable as error:
+        except UnusableProgram as error:
             package.leave_out(path, str(error))
             continue
-        uses = [section.text("use_for_time_limit").lower() for section in own]
-        barred_from_tle = folder == "accepted" or (not legacy and folder in ("wrong_answer", "run_time_error"))
-        examples.append(
-            Example(target, folder == "accepted", "lower" in uses or (barred_from_tle and "false" not in uses))
-        )
+        sets_limit = _sets_time_limit(folder, own, legacy=legacy)
+        examples.append(ExampleSubmission(target, folder == "accepted", sets_limit))
     return examples
 
 
-def _folder(path: str, rules: Settings, own: list[Settings], source: bytes) -> str:
-    """The folder whose rule says most of what is expected, and nothing else."""
-    given = path.split("/")[1].replace("runtime_error", "run_time_error")  # a common slip
+def _sets_time_limit(folder: str, own: list[PackageSettings], *, legacy: bool) -> bool:
+    """Whether the time limit must leave room for a submission with this folder and these settings."""
+    uses = [section.text("use_for_time_limit").lower() for section in own]
+    if "lower" in uses:
+        return True
+    if "false" in uses:
+        return False
+    return folder == "accepted" or (not legacy and folder in ("wrong_answer", "run_time_error"))
+
+
+def _folder(path: str, rules: PackageSettings, own: list[PackageSettings], source: bytes) -> str:
+    """The folder under solutions/ with the narrowest rule that covers what is expected of a submission."""
+    given = path.split("/")[1].replace("runtime_error", "run_time_error")  # a common misspelling
     permitted, required = _RULES.get(given, (_ANY, _ANY))
     defaults = rules.section(given)  # a pattern that is the folder's name replaces the folder's rule
     permitted = frozenset(defaults.words("permitted")) or permitted
@@ -81,22 +92,25 @@ def _folder(path: str, rules: Settings, own: list[Settings], source: bytes) -> s
     for folder, (allowed, needed) in _RULES.items():
         if required and permitted <= allowed and required <= needed:
             return folder
-    raise Unusable("no verdict is expected of it" if permitted == _ANY else "it may be accepted or not")
+    raise UnusableProgram("no verdict is expected of it" if permitted == _ANY else "it may be accepted or not")
 
 
 def _matches(pattern: str, path: str) -> bool:
-    """A pattern names a submission, or a folder above it."""
+    """Whether a pattern names this submission, or a folder above it."""
     parts = path.split("/")[1:]
-    return any(
-        len(pieces := each.strip("/").split("/")) <= len(parts) and all(map(fnmatchcase, parts, pieces))
-        for each in _expanded(pattern)
-    )
+    for choice in _expanded(pattern):
+        pieces = choice.strip("/").split("/")
+        if len(pieces) <= len(parts) and all(map(fnmatchcase, parts, pieces)):
+            return True
+    return False
 
 
 def _expanded(pattern: str) -> list[str]:
     """One pattern for each choice in braces, up to a thousand."""
     patterns = [pattern]
     for each in patterns:
-        if len(patterns) < 1000 and (found := re.search(r"\{([^{}]*)\}", each)):
-            patterns += [each[: found.start()] + choice.strip() + each[found.end() :] for choice in found[1].split(",")]
+        braces = re.search(r"\{([^{}]*)\}", each)
+        if braces and len(patterns) < 1000:
+            before, after = each[: braces.start()], each[braces.end() :]
+            patterns += [before + choice.strip() + after for choice in braces[1].split(",")]
     return patterns

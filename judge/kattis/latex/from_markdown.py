@@ -40,12 +40,12 @@ def escaped(text: str) -> str:
 
 
 def to_latex(markdown: str, picture: Callable[[str], str | None]) -> str:
-    """`picture` gives the name of a picture in the package by its address, or None if it cannot be shown."""
+    """Converts a text. `picture` gives a picture's name in the package by its address, or None if it has none."""
     root = SyntaxTreeNode(dialect(MarkdownIt("commonmark")).parse(markdown))
-    return re.sub(r"\n\n\n+(?=\\)", "\n\n", _Converter(root, picture).children(root)).strip()
+    return re.sub(r"\n\n\n+(?=\\)", "\n\n", _LatexWriter(root, picture).children(root)).strip()
 
 
-class _Converter:
+class _LatexWriter:
     def __init__(self, root: SyntaxTreeNode, picture: Callable[[str], str | None]) -> None:
         self._picture = picture
         self._footnotes = {node.meta["id"]: node for node in root.walk() if node.type == "footnote"}
@@ -58,7 +58,8 @@ class _Converter:
             case "heading":
                 if node.tag == "h1" and node.previous_sibling is None:  # the title, which the package has already
                     return ""
-                return f"\\{'section' if node.tag <= 'h2' else 'subsection'}*{{{self.children(node)}}}\n\n"
+                command = "section" if node.tag <= "h2" else "subsection"
+                return f"\\{command}*{{{self.children(node)}}}\n\n"
             case "link":
                 address = re.sub(r"([%#])", r"\\\1", str(node.attrs["href"]))
                 return f"\\href{{{address}}}{{{self.children(node)}}}" if ":" in address else self.children(node)
@@ -72,36 +73,41 @@ class _Converter:
             case "footnote_block" | "front_matter":
                 return ""
             case "html_inline" | "html_block":
-                return self._html(node.content) + "\n\n" * node.block
+                return self._html(node.content) + ("\n\n" if node.block else "")
         before, after = _FRAMES.get(node.type, ("", ""))
         return before + (self.children(node) or _leaf(node)) + after
 
     def _image(self, address: str, description: str, caption: str) -> str:
         name = self._picture(unquote(address))
         if name is None:
-            return f"\\emph{{{escaped(' '.join(filter(None, ('Figure:', description, caption))))}}} "
+            label = " ".join(filter(None, ("Figure:", description, caption)))
+            return f"\\emph{{{escaped(label)}}} "
         words = f"\\\\\n{escaped(caption)}" if caption else ""
         return f"\n\\begin{{center}}\n\\includegraphics[width=0.5\\textwidth]{{{name}}}{words}\n\\end{{center}}\n"
 
     def _html(self, source: str) -> str:
-        """Tags have no equal, so their text alone is kept."""
+        """Converts raw HTML. Most tags have no equal in LaTeX, so only their text is kept."""
         pieces = []
         for piece in re.split(r"(<!--.*?-->|<[^<>]*>)", source, flags=re.DOTALL):
             if image := re.match(r"""<img\s.*?src=["']([^"']+)""", piece, re.DOTALL):
                 pieces.append(self._image(image[1], "", ""))
+            elif piece.startswith("<br"):
+                pieces.append(" ")
+            elif piece.startswith("<"):
+                pieces.append(_TAGS.get(piece, ""))
             else:
-                pieces.append(
-                    _TAGS.get(piece, " " * piece.startswith("<br"))
-                    if piece[:1] == "<"
-                    else escaped(html.unescape(piece))
-                )
+                pieces.append(escaped(html.unescape(piece)))
         return "".join(pieces)
 
     def _table(self, node: SyntaxTreeNode) -> str:
-        rows = [[self.children(cell) for cell in row.children] for part in node.children for row in part.children]
+        rows = []
+        for part in node.children:  # the head and the body
+            for row in part.children:
+                rows.append([self.children(cell) for cell in row.children])
         # A column of sentences has to wrap, or it runs off the page.
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        wide = f"p{{{10 / max(1, sum(width > 40 for width in widths)):.1f}cm}}"
+        wide_columns = sum(width > 40 for width in widths)
+        wide = f"p{{{10 / max(1, wide_columns):.1f}cm}}"
         columns = "|".join(wide if width > 40 else "l" for width in widths)
         body = "".join(f"{' & '.join(row)} \\\\ \\hline\n" for row in rows)
         return f"\\noindent\n\\begin{{tabular}}{{|{columns}|}}\n\\hline\n{body}\\end{{tabular}}\n\n"

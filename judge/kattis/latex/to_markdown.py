@@ -9,43 +9,51 @@ from pylatexenc import latexwalker
 
 from judge.kattis.importing.settings import to_number
 from judge.kattis.latex import vocabulary as known
-from judge.kattis.latex.formulas import formula
 from judge.kattis.latex.macros import VERBATIM
-from judge.kattis.latex.vocabulary import Node
+from judge.kattis.latex.vocabulary import LatexNode, formula
 
-_PAGE = 700  # pixels
-_BREAK = "\0"  # a line break, until it is known whether it stands in a table or at the end of a paragraph
+_PAGE_WIDTH = 700  # pixels
+_ROW_ENDS = ("\\", "tabularnewline")
+# Control characters mark what can be written only once its surroundings are known.
+_BREAK = "\0"  # a line break, which may stand in a table or at the end of a paragraph
+_VERBATIM = "\x01"  # around the number of a verbatim block, which takes the indentation of its place
+_NOT_CODE = "\x02"  # around a formula inside code
+_FORMULA = "\x03"  # around an inline formula, whose delimiters depend on its neighbours
 
 
-class Converted(Struct, frozen=True):
+class ConvertedStatement(Struct, frozen=True):
     text: str
     title: str
-    lost: tuple[str, ...]
+    lost: tuple[str, ...]  # what could not be converted
 
 
-def to_markdown(tex: str, picture: Callable[[str], str | None]) -> Converted:
-    """`picture` gives the address of a picture by its name in the text, or None if there is none."""
-    converter = _Converter(picture)
-    tex = re.sub(VERBATIM, converter.set_aside, re.sub("[\0-\3]", "", tex), flags=re.DOTALL)
+def to_markdown(tex: str, picture: Callable[[str], str | None]) -> ConvertedStatement:
+    """Converts a text. `picture` gives a picture's address by its name in the text, or None if there is none."""
+    converter = _MarkdownWriter(picture)
+    tex = re.sub(f"[{_BREAK}{_VERBATIM}{_NOT_CODE}{_FORMULA}]", "", tex)
+    tex = re.sub(VERBATIM, converter.set_aside, tex, flags=re.DOTALL)
     # In an address, % starts no comment.
     tex = re.sub(r"(\\(?:url|href)\{)([^{}]*)", lambda match: match[1] + re.sub(r"\\?%", r"\\%", match[2]), tex)
     text = _tidy(converter.nodes(known.parse(tex)))
     notes = (f"[^{number}]: {note}" for number, note in enumerate(converter.footnotes, 1))
-    text = re.sub(r"\x03(.*?)\x03", _delimited, "\n\n".join((text, *notes)))
-    text = re.sub(r"(?m)^(.*?)\x01(\d+)\x01", converter.put_back, text)
-    return Converted(text, converter.title, tuple(dict.fromkeys(converter.lost)))
+    text = re.sub(f"{_FORMULA}(.*?){_FORMULA}", _delimited, "\n\n".join((text, *notes)))
+    text = re.sub(rf"(?m)^(.*?){_VERBATIM}(\d+){_VERBATIM}", converter.put_back, text)
+    return ConvertedStatement(text, converter.title, tuple(dict.fromkeys(converter.lost)))
 
 
 def _delimited(found: re.Match[str]) -> str:
-    """Beside a digit, a dollar sign would be taken for part of a price."""
+    """An inline formula in its delimiters. Beside a digit, a dollar sign would be taken for part of a price."""
     beside = found.string[found.start() - 1 : found.start()] + found.string[found.end() : found.end() + 1]
     return f"\\({found[1]}\\)" if any(map(str.isdigit, beside)) else f"${found[1]}$"
 
 
 def _tidy(text: str) -> str:
-    text = re.sub(rf"[ {_BREAK}]*(\n *\n|\Z)", r"\1", re.sub(rf"(\A|\n *\n) *{_BREAK}[ {_BREAK}]*", r"\1", text))
+    """Writes the line breaks, but for those at either end of a paragraph, and removes spare white space."""
+    text = re.sub(rf"(\A|\n *\n) *{_BREAK}[ {_BREAK}]*", r"\1", text)
+    text = re.sub(rf"[ {_BREAK}]*(\n *\n|\Z)", r"\1", text)
     text = re.sub(rf"[ \n]*{_BREAK}[ \n{_BREAK}]*", "\\\\\n", text)
-    return re.sub(r"\n\s*\n", "\n\n", re.sub(r" +\n", "\n", text)).strip()
+    text = re.sub(r" +\n", "\n", text)
+    return re.sub(r"\n\s*\n", "\n\n", text).strip()
 
 
 def _one_line(text: str) -> str:
@@ -54,44 +62,47 @@ def _one_line(text: str) -> str:
 
 def _escaped(text: str) -> str:
     text = re.sub(r"([\\*_\[\]<$&])", r"\\\1", text.replace("`", "‘"))
-    return re.sub(
-        r"(?m)(?<=\n)(\d*)((?<=\d)[.)](?= )|(?<!\d)[#>+=-])", r"\1\\\2", re.sub(r"[ \t]*\n[ \t]*", "\n", text)
-    )
+    text = re.sub(r"[ \t]*\n[ \t]*", "\n", text)
+    # At the start of a line, these would begin a list, a heading or a quotation.
+    return re.sub(r"(?m)(?<=\n)(\d*)((?<=\d)[.)](?= )|(?<!\d)[#>+=-])", r"\1\\\2", text)
 
 
-def _marked(text: str, mark: str) -> str:
-    """Markdown wants its marks right beside the words, and each paragraph marked by itself."""
+def _with_mark(text: str, mark: str) -> str:
+    """Puts a mark such as ** around text. It must stand right beside the words, and around each paragraph."""
     if mark == "`":
         code = _one_line(text)
         fence = "`" * (max(map(len, re.findall("`+", code)), default=0) + 1)
-        return f"{fence}{' ' * ('`' in code)}{code}{' ' * ('`' in code)}{fence}" if code else " "
+        padding = " " if "`" in code else ""
+        return f"{fence}{padding}{code}{padding}{fence}" if code else " "
     return re.sub(r"[^\s\0](?:(?:(?!\n\n).)*[^\s\0])?", lambda match: mark + match[0] + mark, text, flags=re.DOTALL)
 
 
-def _is(node: Node, *names: str) -> bool:
+def _is_one_of(node: LatexNode, *names: str) -> bool:
     return getattr(node, "macroname", None) in names or getattr(node, "specials_chars", None) in names
 
 
-def _split(nodes: Sequence[Node], *names: str) -> list[list[Node]]:
+def _split(nodes: Sequence[LatexNode], *names: str) -> list[list[LatexNode]]:
     """The nodes between the dividers. Each list but the first starts with its divider."""
-    lists: list[list[Node]] = [[]]
+    lists: list[list[LatexNode]] = [[]]
     for node in nodes:
-        if _is(node, *names):
+        if _is_one_of(node, *names):
             lists.append([])
         lists[-1].append(node)
     return lists
 
 
-def _arguments(node: Node) -> list[list[Node]]:
+def _arguments(node: LatexNode) -> list[list[LatexNode]]:
+    """The nodes of each argument. One that was not given is empty, and there is always at least one."""
     given = node.nodeargd.argnlist if node.nodeargd else []
-    return [[] if each is None else getattr(each, "nodelist", [each]) for each in given] or [[]]
+    arguments = [[] if each is None else getattr(each, "nodelist", [each]) for each in given]
+    return arguments or [[]]
 
 
-def _source(nodes: Sequence[Node]) -> str:
+def _source(nodes: Sequence[LatexNode]) -> str:
     return "".join(node.latex_verbatim() for node in nodes)
 
 
-class _Converter:
+class _MarkdownWriter:
     def __init__(self, picture: Callable[[str], str | None]) -> None:
         self._picture = picture
         self._verbatim: list[str] = []
@@ -101,42 +112,48 @@ class _Converter:
         self.lost: list[str] = []
 
     def set_aside(self, match: re.Match[str]) -> str:
+        """Replaces verbatim text by its number, so that the parser does not see it."""
         if match["bar"]:
             self._verbatim.append(match[0].partition(match["bar"])[2][:-1])
             return f"\\verbatimblock{{{len(self._verbatim) - 1}}}"
         body = re.sub(r"\A\\begin\{\w+\}(\[[^\n]*\])?(\{\w+\})?[ \t]*\n?|\s*\\end\{\w+\}\Z", "", match[0])
-        self._verbatim.append(f"````\n{dedent(body)}\n````" if "```" in body else f"```\n{dedent(body)}\n```")
-        return f"\n\n\x01{len(self._verbatim) - 1}\x01\n\n"
+        fence = "````" if "```" in body else "```"
+        self._verbatim.append(f"{fence}\n{dedent(body)}\n{fence}")
+        return f"\n\n{_VERBATIM}{len(self._verbatim) - 1}{_VERBATIM}\n\n"
 
     def put_back(self, match: re.Match[str]) -> str:
+        """Puts a verbatim block in the place of its number, indented as that line is."""
         margin = re.sub(r"[^>]", " ", match[1])
-        block = "".join(self._verbatim[int(match[2]) :][:1])
+        block = self._verbatim_text(int(match[2]))
         return match[1] + indent(block, margin, lambda _: True).removeprefix(margin)
 
-    def nodes(self, nodes: Sequence[Node]) -> str:
+    def _verbatim_text(self, number: int) -> str:
+        return self._verbatim[number] if number < len(self._verbatim) else ""
+
+    def nodes(self, nodes: Sequence[LatexNode]) -> str:
         text = ""
         for index, node in enumerate(nodes):
-            if _is(node, *known.SWITCHES):
+            if _is_one_of(node, *known.SWITCHES):
                 return text + self._styled(nodes[index + 1 :], known.SWITCHES[node.macroname])
             piece = self._node(node)
             text += piece.lstrip(" ") if text.endswith(("\n", " ")) and not self._code else piece
         return text
 
-    def _styled(self, nodes: Sequence[Node], mark: str) -> str:
+    def _styled(self, nodes: Sequence[LatexNode], mark: str) -> str:
         if self._code:
             return self.nodes(nodes)
         if mark != "`":
-            return _marked(self.nodes(nodes), mark)
+            return _with_mark(self.nodes(nodes), mark)
         # A formula cannot stand inside code, so it stands between two pieces of it.
         self._code = True
-        runs = re.split(r"\x02(.*?)\x02", self.nodes(nodes), flags=re.DOTALL)
+        runs = re.split(f"{_NOT_CODE}(.*?){_NOT_CODE}", self.nodes(nodes), flags=re.DOTALL)
         self._code = False
-        return "".join(run if index % 2 else _marked(run, "`") for index, run in enumerate(runs) if run)
+        return "".join(run if index % 2 else _with_mark(run, "`") for index, run in enumerate(runs) if run)
 
     def _text(self, text: str) -> str:
         return text if self._code else _escaped(text)
 
-    def _node(self, node: Node) -> str:
+    def _node(self, node: LatexNode) -> str:
         if isinstance(node, latexwalker.LatexCharsNode):
             return self._text(node.chars)
         if isinstance(node, latexwalker.LatexGroupNode):
@@ -152,11 +169,13 @@ class _Converter:
 
     def _formula(self, tex: str, *, display: bool) -> str:
         text, understood = formula(tex, display=display)
-        self.lost += [] if understood else [f"the formula {_one_line(tex)[:40]}"]
-        text = f"\x03{text[1:-1]}\x03" if text.startswith("$") else text  # until its neighbours are known
-        return f"\x02{text}\x02" if self._code else text
+        if not understood:
+            self.lost.append(f"the formula {_one_line(tex)[:40]}")
+        if text.startswith("$"):
+            text = f"{_FORMULA}{text[1:-1]}{_FORMULA}"
+        return f"{_NOT_CODE}{text}{_NOT_CODE}" if self._code else text
 
-    def _macro(self, node: Node) -> str:
+    def _macro(self, node: LatexNode) -> str:
         name, arguments = node.macroname, _arguments(node)
         last = arguments[-1]
         if name in known.HEADINGS:
@@ -165,26 +184,31 @@ class _Converter:
             return self._styled(last, known.STYLES.get(name, "`"))
         if name in known.TAGS:
             return self.nodes(last) if self._code else f"<{known.TAGS[name]}>{self.nodes(last)}</{known.TAGS[name]}>"
-        if name in known.PLAIN or name in known.LAYOUT:
-            return self.nodes(last) if name in known.PLAIN else ""
-        if name in ("\\", "newline", "linebreak", "par"):
-            return "\n\n" if name == "par" else _BREAK
-        if (text := self._special_macro(name, arguments[0], arguments)) is not None:
+        if name in known.PLAIN:
+            return self.nodes(last)
+        if name in known.LAYOUT:
+            return ""
+        if name == "par":
+            return "\n\n"
+        if name in ("\\", "newline", "linebreak"):
+            return _BREAK
+        if (text := self._special_macro(name, arguments)) is not None:
             return text
         if (text := known.symbol(node)) is not None:
             return self._text(text)
         self.lost.append(f"\\{name}")
         return "".join(map(self.nodes, arguments)) + str(node.macro_post_space)
 
-    def _special_macro(self, name: str, first: list[Node], arguments: list[list[Node]]) -> str | None:
-        last = arguments[-1]
+    def _special_macro(self, name: str, arguments: list[list[LatexNode]]) -> str | None:
+        """Converts a macro that needs a rule of its own, or returns None."""
+        first, last = arguments[0], arguments[-1]
         match name:
             case "problemname":
                 self.title = _one_line(known.plain_text(last) or "")
                 return ""
             case "verbatimblock" if _source(last).isdecimal():
-                code = "".join(self._verbatim[int(_source(last)) :][:1])
-                return code if self._code else _marked(code, "`")
+                code = self._verbatim_text(int(_source(last)))
+                return code if self._code else _with_mark(code, "`")
             case "url" | "href":
                 address = re.sub(r"\\(?=[%#&_~])|[<>\s]", "", _source(first))
                 if not re.match(r"(?i)https?://|mailto:", address):
@@ -196,7 +220,8 @@ class _Converter:
                 image = self._image(_source(arguments[1]), to_number(_source(first)))
                 return f"\n\n{image}\n\n{self.nodes(last).strip()}\n\n"
             case "caption" | "epigraph":
-                text = "\n\n".join(filter(None, (self.nodes(part).strip() for part in arguments[name == "caption" :])))
+                shown = arguments[1:] if name == "caption" else arguments  # a caption's first is its star
+                text = "\n\n".join(filter(None, (self.nodes(part).strip() for part in shown)))
                 return f"\n\n{text}\n\n"
             case "footnote":
                 self.footnotes.append(_one_line(self.nodes(last)))
@@ -209,7 +234,7 @@ class _Converter:
         return None
 
     def _image(self, name: str, share: float = 0) -> str:
-        """`share` is its part of the page's width, where that is known."""
+        """Shows a picture. `share` is its part of the page's width, where that is known."""
         address = self._picture(re.sub(r"[{}]", "", name))
         if address is None:
             self.lost.append(f"the missing picture {name}")
@@ -217,9 +242,13 @@ class _Converter:
         if address.endswith(".pdf"):
             return f"[Figure (PDF)]({address})"
         sized = 0 < share <= 1
-        return f'<img src="{address}" alt="Figure" width="{share * _PAGE:.0f}">' if sized else f"![Figure]({address})"
+        return (
+            f'<img src="{address}" alt="Figure" width="{share * _PAGE_WIDTH:.0f}">'
+            if sized
+            else f"![Figure]({address})"
+        )
 
-    def _environment(self, node: Node) -> str:
+    def _environment(self, node: LatexNode) -> str:
         name, nodes = node.environmentname, node.nodelist
         if (bare := name.rstrip("*")) in known.FORMULAS:
             body = re.sub(r"\\(label\{[^{}]*\}|nonumber|notag)", "", _source(nodes))
@@ -230,7 +259,8 @@ class _Converter:
         if name in known.TABLES:
             return self._table(nodes)
         if name in known.DRAWINGS:
-            self.lost += [f"a {name}"] * (name != "comment")
+            if name != "comment":
+                self.lost.append(f"a {name}")
             return ""
         text = self.nodes(nodes).strip()
         if name in ("quote", "quotation"):
@@ -239,21 +269,28 @@ class _Converter:
             self.lost.append(f"the environment {name}")
         return f"## {name}\n\n{text}" if name in known.SECTIONS else text
 
-    def _item(self, kind: str, number: int, nodes: list[Node]) -> str:
+    def _item(self, kind: str, number: int, nodes: list[LatexNode]) -> str:
         marker = f"{number}. " if kind == "enumerate" else "- "
-        label = _marked(self.nodes(_arguments(nodes[0])[0]), "**")
+        label = _with_mark(self.nodes(_arguments(nodes[0])[0]), "**")
         text = _tidy(f"{label} {self.nodes(nodes[1:]).strip()}")
         return marker + indent(text, " " * len(marker)).lstrip()
 
-    def _table(self, nodes: list[Node]) -> str:
-        rows = []
-        for row in _split(nodes, "\\", "tabularnewline"):
-            cells = []
-            for cell in _split([node for node in row if not _is(node, "\\", "tabularnewline")], "&"):
-                spans = (_source(_arguments(node)[0]) for node in cell if _is(node, "multicolumn"))
-                cells.append(_one_line(self.nodes([node for node in cell if not _is(node, "&")])).replace("|", "\\|"))
-                cells += [""] * sum(min(int(span), 50) - 1 for span in spans if span.isdecimal())
-            rows += [cells] * any(cells)
-        width = max(map(len, rows), default=0)
-        rows[1:1] = [["---"] * width] * bool(rows)
-        return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows)
+    def _table(self, nodes: list[LatexNode]) -> str:
+        rows = [self._cells(row) for row in _split(nodes, *_ROW_ENDS)]
+        rows = [row for row in rows if any(row)]
+        if not rows:
+            return ""
+        width = max(map(len, rows))
+        rows.insert(1, ["---"] * width)
+        padded = [row + [""] * (width - len(row)) for row in rows]
+        return "\n".join(f"| {' | '.join(row)} |" for row in padded)
+
+    def _cells(self, row: list[LatexNode]) -> list[str]:
+        """The text of each cell. Markdown has no wide cells, so empty ones follow a \\multicolumn."""
+        cells = []
+        for cell in _split(row, "&"):
+            content = [node for node in cell if not _is_one_of(node, "&", *_ROW_ENDS)]
+            cells.append(_one_line(self.nodes(content)).replace("|", "\\|"))
+            spans = [_source(_arguments(node)[0]) for node in content if _is_one_of(node, "multicolumn")]
+            cells += [""] * sum(min(int(span), 50) - 1 for span in spans if span.isdecimal())
+        return cells

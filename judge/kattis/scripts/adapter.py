@@ -19,7 +19,7 @@ HERE = Path(__file__).absolute().parent
 ACCEPTED, REJECTED = 42, 43
 
 
-class Program:
+class AdaptedProgram:
     def __init__(self, settings: dict[str, Any], flags: dict[str, str]) -> None:
         self.settings = settings
         self.args: list[str] | None = self.settings["args_by_group"].get(flags.get("group"), self.settings["args"])
@@ -37,12 +37,12 @@ class Program:
         )
 
 
-def validate(program: Program) -> int:
+def validate(program: AdaptedProgram) -> int:
     """A validator without arguments for a group is not meant for that group."""
     return ACCEPTED if program.args is None or program.run([]).returncode in (0, ACCEPTED) else REJECTED
 
 
-def as_testlib(program: Program, test: str, answer: str, feedback: Path) -> int:
+def as_testlib(program: AdaptedProgram, test: str, answer: str, feedback: Path) -> int:
     with tempfile.NamedTemporaryFile(dir=feedback) as output:
         if program.settings["role"] == "checker":
             output.write(sys.stdin.buffer.read())
@@ -58,7 +58,7 @@ def as_testlib(program: Program, test: str, answer: str, feedback: Path) -> int:
     return {0: ACCEPTED, 1: REJECTED, 2: REJECTED, 4: REJECTED, 8: REJECTED}.get(done.returncode, 1)
 
 
-def judge(program: Program, worth: float | None) -> int:
+def judge(program: AdaptedProgram, worth: float | None) -> int:
     test, answer, feedback = (Path(path).absolute() for path in sys.argv[1:4])
     if program.settings["protocol"] == "testlib":
         status = as_testlib(program, str(test), str(answer), feedback)
@@ -78,7 +78,7 @@ def judge(program: Program, worth: float | None) -> int:
 
 def main(settings: dict[str, Any]) -> int:
     flags = {name: value for name, _, value in (word.partition("=") for word in sys.argv[1:])}
-    program = Program(settings, flags)
+    program = AdaptedProgram(settings, flags)
     if program.settings["role"] == "validator":
         return validate(program)
     return judge(program, float(flags["worth"]) if "worth" in flags else None)
