@@ -87,9 +87,6 @@ class TreeEntry(Struct, frozen=True):
         return data
 
 
-Entry = TreeEntry  # the name that judge.kattis imports
-
-
 def _never(name: str) -> bool:
     return False
 

@@ -62,8 +62,8 @@ class RunRequest(Struct, frozen=True, kw_only=True):
     readable: tuple[str, ...] = ()  # host paths beyond the system's libraries, seen read-only at the same place
     files: tuple[tuple[str, bytes], ...] = ()  # relative names; one that ends in "/" makes an empty folder
     collect: tuple[str, ...] = ()  # glob patterns of regular files to bring back from the work folder
-    warm: bool = False  # argv is `PYTHON [flags] SCRIPT [args]`, so a held interpreter may be forked
-    repeated: bool = False  # more runs of this command will follow, so holding one pays from the first
+    warm: bool = False  # argv is `PYTHON [flags] SCRIPT [args]`, so a fork server may start it
+    repeated: bool = False  # more runs of this command will follow, so a fork server pays from the first
 
 
 class RunOutcome(Struct, frozen=True, kw_only=True):
@@ -75,7 +75,7 @@ class RunOutcome(Struct, frozen=True, kw_only=True):
     stdout: bytes
     stderr: bytes
     files: dict[str, bytes] = {}  # those that `collect` matched
-    warm: bool = False  # it was forked from a held interpreter
+    warm: bool = False  # it was started by a fork server
 
     @property
     def ok(self) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from judge.files.tree import Entry
+from judge.files.tree import TreeEntry
 from judge.kattis.importing.metadata import read_metadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.scoring import plan_groups
@@ -65,7 +65,7 @@ def ours(plans, passed):
 @given(TREES)
 def test_scores_are_the_graders(tree):
     files = files_of(tree, "data/secret") | {"problem.yaml": "type: scoring"}
-    entries = {name: Entry((name,), len(text), lambda _, text=text: text.encode()) for name, text in files.items()}
+    entries = {name: TreeEntry((name,), len(text), lambda _, text=text: text.encode()) for name, text in files.items()}
     package = Package(Path("pack"), "pack", entries)
     metadata = read_metadata(package)
     tests = [name.removesuffix(".in") for name in files if name.endswith(".in")]

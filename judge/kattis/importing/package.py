@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.files.junk import is_junk
-from judge.files.tree import DEEPEST_PATH, ESCAPES, LINK, Entry, Refused, open_tree
+from judge.files.tree import DEEPEST_PATH, ESCAPES, LINK, Refused, TreeEntry, open_tree
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import decode
 from judge.model.units import GIB, MIB, show_size
@@ -31,7 +31,7 @@ Parts = tuple[str, ...]
 class Package:
     """Reads a package's files, records which were used, and collects the notes for the teacher."""
 
-    def __init__(self, source: Path, name: str, files: dict[str, Entry]) -> None:
+    def __init__(self, source: Path, name: str, files: dict[str, TreeEntry]) -> None:
         self.source = source
         self.name = name
         self.notes: list[str] = []
@@ -131,7 +131,7 @@ def shared_folders(paths: Sequence[Sequence[str]]) -> Parts:
     return tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
 
 
-def _wrapper(entries: list[Entry]) -> Parts:
+def _wrapper(entries: list[TreeEntry]) -> Parts:
     """The folders around everything, as zipping a folder makes them. A package's own data/ is not among them."""
     common = shared_folders([entry.parts for entry in entries])
     return common[: common.index("data")] if "data" in common else common
@@ -140,7 +140,7 @@ def _wrapper(entries: list[Entry]) -> Parts:
 class _LinkResolver:
     """Follows symbolic links within the list of a package's files."""
 
-    def __init__(self, source: Path, top: Parts, entries: list[Entry]) -> None:
+    def __init__(self, source: Path, top: Parts, entries: list[TreeEntry]) -> None:
         self._source = source.joinpath(*top)
         self._entries = {entry.parts[len(top) :]: entry for entry in entries}
         self._children: dict[Parts, dict[str, None]] = {(): {}}
@@ -150,7 +150,7 @@ class _LinkResolver:
         if len(self._entries) < len(entries) or self._entries.keys() & self._children.keys():
             raise InputError(Diagnostic("holds two files of the same name", str(source), fix="pack it again"))
 
-    def resolved(self) -> dict[str, Entry]:
+    def resolved(self) -> dict[str, TreeEntry]:
         """A link to a file becomes a copy of it, and a link to a folder a copy of all its files."""
         files = {}
         waiting: list[tuple[Parts, Parts]] = [((), ())]  # where a folder is seen, and where it really is
@@ -158,7 +158,9 @@ class _LinkResolver:
             for name in self._children[folder]:
                 path, real = (*seen, name), self._follow((*folder, name))
                 if real not in self._children:
-                    files["/".join(path)] = self._entries.get(real) or Entry(path, fault="is a link to a missing file")
+                    files["/".join(path)] = self._entries.get(real) or TreeEntry(
+                        path, fault="is a link to a missing file"
+                    )
                 elif real == folder[: len(real)] or len(path) > DEEPEST_PATH:
                     raise self._error(path, "is a link to a folder that holds it")
                 else:
@@ -188,7 +190,7 @@ class _LinkResolver:
                 done.append(name)
         return tuple(done)
 
-    def _target(self, parts: Parts, entry: Entry) -> str:
+    def _target(self, parts: Parts, entry: TreeEntry) -> str:
         if entry.loader is None:
             link = self._source.joinpath(*parts)
             target = link.readlink()

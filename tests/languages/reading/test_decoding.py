@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from judge.languages.reading import lexical
@@ -79,6 +79,8 @@ def test_the_default_keeps_the_meaning_whichever_encoding_a_comment_is_in(codec,
     comments = st.text(st.sampled_from(LETTERS[codec]), min_size=1, max_size=4)
     family = data.draw(st.sampled_from(list(COMMENTED)))
     written = COMMENTED[family].format(data.draw(comments), data.draw(comments))
+    # A few short texts, such as Shift-JIS ﾆ兔, are also valid UTF-8, which is never guessed against.
+    assume(written.encode(codec).decode(errors="ignore").encode() != written.encode(codec))
     text, _ = decode_source(written.encode(codec), family)
     assert lexical.code_of(text, family).split() == lexical.code_of(written, family).split()
     assert text.count("\n") == written.count("\n")
