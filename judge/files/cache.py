@@ -116,7 +116,7 @@ class Cache:
 
     def _write(self, section: str, name: str, data: bytes) -> None:
         write_file(self._folder / section / name, data, via=self._partial)
-        self._quota.add([len(data)])
+        self._quota.add(len(data))
 
     def _damaged(self) -> None:
         self._warn(Diagnostic(f"the cache in {self._folder} is damaged; the damaged entries are being rebuilt"))

@@ -49,7 +49,7 @@ class Quota:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._holds = folder / "holds"
-        self._id = os.urandom(8).hex()
+        self.id = os.urandom(8).hex()
         self._numbers = itertools.count()
         self._thread_lock = threading.Lock()
         self._usage_file: int | None = None
@@ -64,7 +64,7 @@ class Quota:
     def hold(self, owner: object, names: Iterable[str]) -> None:
         """Keeps these entries, which need not exist yet, for as long as `owner` lives."""
         with self._locked():
-            path = self._holds / f"{self._id}.{next(self._numbers)}"
+            path = self._holds / f"{self.id}.{next(self._numbers)}"
             weakref.finalize(owner, self._release, path)
             path.write_text("\n".join(names))
 
@@ -73,11 +73,11 @@ class Quota:
         with self._locked(), suppress(OSError):
             os.utime(f"{self._folder}/{name}")
 
-    def add(self, sizes: Iterable[int]) -> None:
-        """Counts files of these sizes, which were just written, and trims the folder if it is now too large."""
+    def add(self, size: int) -> None:
+        """Counts an entry that was just written, and trims the folder if it is now too large."""
         with self._locked() as file:
             usage = _read_usage(file)
-            usage.total += sum(map(_on_disk, sizes))
+            usage.total += _on_disk(size)
             must_trim = usage.total > usage.trim_above
             if must_trim:  # so that others do not start the same walk
                 usage.trim_above = usage.total + usage.max_bytes // 10
@@ -100,7 +100,7 @@ class Quota:
         for pattern in _ENTRY_FOLDERS:
             for path in self._folder.glob(f"{pattern}/*"):
                 with suppress(OSError):  # another judge has just dropped it
-                    yield _CacheEntry(path.lstat().st_mtime, str(path.relative_to(self._folder)), _measure(path))
+                    yield _CacheEntry(path.lstat().st_mtime, str(path.relative_to(self._folder)), measure(path))
 
     def _drop(self, entries: list[_CacheEntry], wanted: int) -> int:
         """Removes entries that are not in use, in order, until `wanted` bytes are free. Returns how many are."""
@@ -168,7 +168,7 @@ class Quota:
         file = self._open(self._folder / "usage.json")
         _flock(file, fcntl.LOCK_EX)
         try:
-            _flock(self._open(self._holds / self._id), fcntl.LOCK_EX)
+            _flock(self._open(self._holds / self.id), fcntl.LOCK_EX)
             self._living_judges()
         finally:
             _flock(file, fcntl.LOCK_UN)
@@ -179,6 +179,14 @@ class Quota:
         file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         weakref.finalize(self, os.close, file).atexit = False  # threads may still be at work then
         return file
+
+
+def measure(path: Path) -> int:
+    """Returns the space that a file takes, or a folder with all that is in it."""
+    size = _on_disk(path.lstat().st_size)
+    if path.is_dir() and not path.is_symlink():
+        size += sum(map(measure, path.iterdir()))
+    return size
 
 
 def remove(path: Path) -> None:
@@ -220,10 +228,3 @@ def _write_usage(file: int, usage: _Usage) -> None:
 def _on_disk(size: int) -> int:
     """Rounds up to whole blocks, since most records are far smaller than the space that they take."""
     return max((size + _BLOCK - 1) // _BLOCK, 1) * _BLOCK
-
-
-def _measure(path: Path) -> int:
-    size = _on_disk(path.lstat().st_size)
-    if path.is_dir() and not path.is_symlink():
-        size += sum(map(_measure, path.iterdir()))
-    return size

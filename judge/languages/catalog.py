@@ -1,4 +1,4 @@
-"""The languages of a problem set: the built-in rows, changed and extended by the set's own languages.yaml."""
+"""The languages of a problem set: the built-in ones, changed and extended by the set's own languages.yaml."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from judge.files.yamlfile import Document
-from judge.languages.language import BUILD_PLACEHOLDERS, PLACEHOLDER, RUN_PLACEHOLDERS, Language, Row
+from judge.languages.language import BUILD_PLACEHOLDERS, PLACEHOLDER, RUN_PLACEHOLDERS, Language, LanguageDefinition
 from judge.model.errors import Diagnostic, InputError, suggest
 
 FILE = "languages.yaml"
@@ -23,10 +23,10 @@ class Catalog(Struct, frozen=True):
     @classmethod
     def load(cls, set_root: Path | None) -> "Catalog":
         # Our own file needs no line numbers for its mistakes, and every command waits for it to be read.
-        rows = yaml.load(BUILT_IN.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        languages = {name: msgspec.convert({"name": name, **row}, Language) for name, row in rows.items()}
+        built_in = yaml.load(BUILT_IN.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        languages = {name: msgspec.convert({"name": name, **keys}, Language) for name, keys in built_in.items()}
         if set_root is not None and (set_root / FILE).exists():
-            document = Document(set_root / FILE, dict[str, Row])
+            document = Document(set_root / FILE, dict[str, LanguageDefinition])
             for name in document.value:
                 languages[name] = _merged(document, name, languages, set_root)
         return cls(tuple(languages.values()))
@@ -52,16 +52,23 @@ class Catalog(Struct, frozen=True):
         return next(iter(self.candidates(filename)), None)
 
 
-def _merged(document: Document[dict[str, Row]], name: str, known: dict[str, Language], set_root: Path) -> Language:
+def _merged(
+    document: Document[dict[str, LanguageDefinition]], name: str, known: dict[str, Language], set_root: Path
+) -> Language:
+    """Returns the language with the keys that the set gives for it, once they are checked."""
     given = {key: value for key, value in asdict(document.value[name]).items() if document.has(name, key)}
     if not re.fullmatch(r"[a-z][a-z0-9_+-]{0,30}", name):
         raise document.error((name,), "cannot name a language", "use small letters and digits, such as python or cpp")
     for key in given.keys() & {"tool", "linker"}:
         given[key] = tuple(str(set_root.absolute() / tool) if "/" in tool else tool for tool in given[key])
     base = known.get(name) or Language(name=name, title=name)
-    language = replace(base, **given | {"env": base.env | given.get("env", {})})
-    needed = ("suffixes", "run", "self_test", *(() if language.family == "python" else ("tool",)))
-    if missing := [key for key in needed if not getattr(language, key)]:
+    given_env = given.pop("env", {})
+    language = replace(base, env=base.env | given_env, **given)
+    needed = ["suffixes", "run", "self_test"]
+    if language.family != "python":  # Python has the judge's own interpreter
+        needed.append("tool")
+    missing = [key for key in needed if not getattr(language, key)]
+    if missing:
         fix = "add what is missing" if name in known else f"add it, or name a built-in one: {suggest(name, known)}"
         raise document.error((name,), f"a language needs {', '.join(missing)}", fix)
     for key in given:
@@ -94,4 +101,6 @@ def _command_complaint(template: str, key: str) -> tuple[str, str] | None:
         return f"is not a command ({error})", "check its quotes"
     known = {"build": BUILD_PLACEHOLDERS, "run": RUN_PLACEHOLDERS}.get(key, ())
     unknown = [word for word in PLACEHOLDER.findall(template) if word not in known]
-    return (f"has the unknown placeholder {{{unknown[0]}}}", suggest(unknown[0], known)) if unknown else None
+    if unknown:
+        return f"has the unknown placeholder {{{unknown[0]}}}", suggest(unknown[0], known)
+    return None

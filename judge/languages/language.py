@@ -1,4 +1,4 @@
-"""One row of languages.yaml. The keys are public: a problem set may set any of them."""
+"""One language of languages.yaml, and how its commands are filled in. A problem set may set any of its keys."""
 
 import re
 import shlex
@@ -17,7 +17,9 @@ BUILD_PLACEHOLDERS = (*_TOOLS, "sources", "each", "tuning", "scripts")
 RUN_PLACEHOLDERS = (*_TOOLS, "dir", "heap_mib", "start_heap_mib", "young_mib", "stack_kib", "stack_bytes")
 
 
-class Row(Section, frozen=True, kw_only=True):
+class LanguageDefinition(Section, frozen=True, kw_only=True):
+    """The keys that languages.yaml gives under a language's name."""
+
     title: str = ""
     suffixes: tuple[str, ...] = ()
     headers: tuple[str, ...] = ()  # suffixes of files that are included, and never start a program
@@ -40,7 +42,7 @@ class Row(Section, frozen=True, kw_only=True):
     self_test: str = ""  # a program that copies one line of input to its output
 
 
-class Language(Row, frozen=True, kw_only=True):
+class Language(LanguageDefinition, frozen=True, kw_only=True):
     name: str
 
     def is_source(self, filename: str) -> bool:
@@ -73,6 +75,9 @@ def command(template: str, values: Values) -> tuple[str, ...]:
     """A command's words. It is split before it is filled in, so that no name or path can add a word."""
     words: list[str] = []
     for word in shlex.split(template):
-        many = values.get(word[1:-1], "") if PLACEHOLDER.fullmatch(word) else ""
-        words += [fill(word, values)] if isinstance(many, str) else many
+        value = values.get(word[1:-1], "") if PLACEHOLDER.fullmatch(word) else ""
+        if isinstance(value, str):
+            words.append(fill(word, values))
+        else:  # a list, such as {flags}, gives a word for each item
+            words.extend(value)
     return tuple(words)

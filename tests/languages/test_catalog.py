@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from judge.files.yamlfile import Document
 from judge.languages.catalog import BUILT_IN, Catalog
-from judge.languages.language import Row
+from judge.languages.language import LanguageDefinition
 from judge.model.errors import InputError, JudgeError
 
 SHELL = """
@@ -27,7 +27,8 @@ shell:
 def test_the_built_in_file_is_valid_as_a_sets_own(catalog, tmp_path):
     (tmp_path / "languages.yaml").write_bytes(BUILT_IN.read_bytes())
     assert Catalog.load(tmp_path) == catalog == pickle.loads(pickle.dumps(catalog))
-    assert asdict(Document(BUILT_IN, dict[str, Row]).value["pypy"]).items() <= asdict(catalog.get("pypy")).items()
+    definitions = Document(BUILT_IN, dict[str, LanguageDefinition]).value
+    assert asdict(definitions["pypy"]).items() <= asdict(catalog.get("pypy")).items()
     assert catalog.names == ("python", "pypy", "c", "cpp", "java", "pascal", "javascript", "rust")
 
 

@@ -6,14 +6,21 @@ No submission is handed out before that self-test has run at this level of isola
 
 import os
 import threading
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.languages.building.cache import Contents, Shelf
+from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
+from judge.languages.building.compile_errors import (
+    CompileError,
+    compiler_message,
+    is_compiler_fault,
+    linker_hints,
+    typographic_hints,
+)
 from judge.languages.building.executable import Executable, Renames
-from judge.languages.building.messages import CompileError, broke_down, compiler_message, linker_hints
-from judge.languages.building.recipes.base import BUILD_LIMITS, SOURCES, Layout, Recipe, Tuning
-from judge.languages.building.toolchain import find_toolchain
+from judge.languages.building.recipe import BUILD_LIMITS, SOURCES, BuildRecipe, JavaScriptRecipe, SourceLayout, Tuning
+from judge.languages.building.toolchain import ToolchainFinder
 from judge.languages.catalog import Catalog
 from judge.languages.language import Family
 from judge.model.errors import JudgeError
@@ -28,36 +35,41 @@ _NOTES = ".notes"  # in a build's folder, one to a line
 
 
 class Builder:
+    """Builds programs for any number of threads, and follows changes to the toolchains for as long as it lives."""
+
     def __init__(self, catalog: Catalog, runner: Runner, cache_dir: Path, search_path: str) -> None:
         self._catalog = catalog
         self._runner = runner
-        self._cache_dir = cache_dir
-        self._search_path = search_path
-        self._shelf = Shelf(cache_dir)
+        self._toolchains = ToolchainFinder(search_path, cache_dir)
+        self._cache = BuildCache(cache_dir)
         self._lock = threading.Lock()
-        self._recipes: dict[str, Recipe] = {}
-        self._untuned: set[tuple[str, tuple[str, ...]]] = set()  # where the tuning was seen not to work
+        self._recipes: dict[str, BuildRecipe] = {}
+        # The problem's programs are asked for again for each test, and taking a new hold each time would be slow.
+        self._recent: deque[CachedBuild] = deque(maxlen=8)
 
     def toolchain(self, language: str) -> str:
         """Names the version of all that decides how a program behaves. It is equal on equal machines."""
         return self._recipe(language).fingerprint
 
     def build(self, program: Program, profile: Profile, flags: Sequence[str] = ()) -> Executable:
-        recipe, flags = self._recipe(program.language), tuple(flags)
+        """Raises CompileError if the source is at fault, and JudgeError if this machine is."""
+        recipe = self._recipe(program.language)
+        flags = tuple(flags)
         executable = self._executable(recipe, program, profile, flags)
         if profile is Profile.SUBMISSION:
             # A runtime that cannot start in this sandbox would look like a whole class of crashing programs.
             host = (self._runner.isolation, os.uname().release)
-            recipe.shared(("self-test", host, flags), lambda: self._echo(recipe, flags))
+            recipe.shared(("self-test", host, flags), lambda: self._run_self_test(recipe, flags))
         return executable
 
     def self_test(self, language: str) -> None:
         """Look for the toolchain afresh, then build and run a program that echoes a line."""
-        self._echo(self._recipe(language, afresh=True), (), afresh=True)
+        self._run_self_test(self._recipe(language, afresh=True), (), afresh=True)
 
-    def _echo(self, recipe: Recipe, flags: tuple[str, ...], *, afresh: bool = False) -> Contents:
+    def _run_self_test(self, recipe: BuildRecipe, flags: tuple[str, ...], *, afresh: bool = False) -> BuildFiles:
         """Raises JudgeError unless the self-test passes. The empty result is what the cache keeps of a pass."""
-        title, program = " ".join((recipe.language.title, *flags)), _self_test_program(recipe)
+        title = " ".join((recipe.language.title, *flags))
+        program = _self_test_program(recipe)
         try:
             if afresh:
                 self._compile(recipe, program, recipe.layout(program), flags)
@@ -69,12 +81,18 @@ class Builder:
             ending = f"exceeded its {outcome.exceeded} limit" if outcome.exceeded else f"status {outcome.status}"
             said = excerpt(executable.tidy(outcome.stderr or outcome.stdout), 600).strip() or "no output"
             raise JudgeError(f"the self-test of {title} does not echo its input ({ending}): {said}")
-        return Contents({})
+        return BuildFiles({})
 
-    def _executable(self, recipe: Recipe, program: Program, profile: Profile, flags: tuple[str, ...]) -> Executable:
-        language, layout = recipe.language, recipe.layout(program)
+    def _executable(
+        self, recipe: BuildRecipe, program: Program, profile: Profile, flags: tuple[str, ...]
+    ) -> Executable:
+        language = recipe.language
+        layout = recipe.layout(program)
         key = recipe.key("program", program.digest, flags)
-        folder = self._shelf.get(key, lambda: self._compile(recipe, program, layout, flags))
+        build = self._cache.get(key, lambda: self._compile(recipe, program, layout, flags))
+        if profile is Profile.TRUSTED and build not in self._recent:
+            self._recent.append(build)
+        folder = build.folder
         readable = recipe.readable(profile)  # a compiled program too may need the toolchain's libraries
         return Executable(
             language=language,
@@ -85,55 +103,67 @@ class Builder:
             data=tuple((file.name, file.data) for file in program.files[1:] if not language.is_code(file.name)),
             renames=_renames(layout, readable, folder),
             warm=recipe.is_warm(flags),
+            builds=(build, *recipe.runtime(profile)),
             notes=_stored_notes(folder),
         )
 
-    def _recipe(self, name: str, *, afresh: bool = False) -> Recipe:
-        if not afresh and (recipe := self._recipes.get(name)):
-            return recipe
+    def _recipe(self, name: str, *, afresh: bool = False) -> BuildRecipe:
+        """Returns the recipe for the language's toolchain as it is now."""
+        known = self._recipes.get(name)
+        if known and not afresh and self._toolchains.is_current(known.language, known.toolchain):
+            return known
         with self._lock:
-            if afresh or name not in self._recipes:
-                language = self._catalog.get(name)
-                toolchain = find_toolchain(language, self._search_path, self._cache_dir, afresh=afresh)
-                self._recipes[name] = _recipe_class(language.family)(language, toolchain, self._shelf, self._runner)
+            language = self._catalog.get(name)
+            toolchain = self._toolchains.find(language, afresh=afresh)
+            known = self._recipes.get(name)  # another thread may have been here first
+            if afresh or known is None or known.toolchain != toolchain:
+                self._recipes[name] = _recipe_class(language.family)(language, toolchain, self._cache, self._runner)
             return self._recipes[name]
 
-    def _compile(self, recipe: Recipe, program: Program, layout: Layout, flags: tuple[str, ...]) -> Contents:
+    def _compile(
+        self, recipe: BuildRecipe, program: Program, layout: SourceLayout, flags: tuple[str, ...]
+    ) -> BuildFiles:
         language = recipe.language
         if flags and "{flags}" not in language.build + language.run:
             raise JudgeError(f"the problem sets flags for {language.name}, whose commands have no {{flags}}")
-        tuning = Tuning() if (language.name, flags) in self._untuned else recipe.tuning(layout, flags)
-        outcome, used = self._attempt(recipe, layout, flags, tuning), tuning
-        if outcome and not outcome.ok and (other := recipe.second_try(outcome, flags)) and other != tuning:
-            second = self._attempt(recipe, layout, flags, other)
-            if second and (second.ok or broke_down(second)):
-                outcome, used = second, other
-        if outcome:
-            layout, outcome = self._repair(recipe, layout, flags, used, outcome)
+        tuning = Tuning() if flags in recipe.untuned else recipe.tuning(layout, flags)
+        layout, outcome = self._best_attempt(recipe, layout, flags, tuning)
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
-            if control and not _succeeded(control, recipe):
-                if tuning == Tuning():
-                    raise _setup_error(recipe, flags, control)
-                self._untuned.add((language.name, flags))
-                return self._compile(recipe, program, layout, flags)
-            raise _build_error(recipe, program, layout, outcome, tuning)
+            if control is None or _succeeded(control, recipe):
+                raise _build_error(recipe, program, layout, outcome, tuning)
+            if tuning == Tuning():
+                raise _setup_error(recipe, flags, control)
+            recipe.untuned.append(flags)
+            return self._compile(recipe, program, layout, flags)
         recipe.check(program)
-        notes = {_NOTES: "\n".join(layout.notes).encode()} if layout.notes else {}
-        return Contents({**(outcome.files if outcome and language.keep else layout.files), **notes})
+        files = dict(outcome.files if outcome and language.keep else layout.files)
+        if layout.notes:
+            files[_NOTES] = "\n".join(layout.notes).encode()
+        return BuildFiles(files)
 
-    def _repair(
-        self, recipe: Recipe, layout: Layout, flags: tuple[str, ...], tuning: Tuning, outcome: RunOutcome
-    ) -> tuple[Layout, RunOutcome]:
-        """Takes the recipe's repairs for as long as they build."""
+    def _best_attempt(
+        self, recipe: BuildRecipe, layout: SourceLayout, flags: tuple[str, ...], tuning: Tuning
+    ) -> tuple[SourceLayout, RunOutcome | None]:
+        """Builds, and then takes the recipe's second try and its repairs for as long as they help."""
+        outcome = self._attempt(recipe, layout, flags, tuning)
+        if outcome is None:
+            return layout, None
+        other = None if outcome.ok else recipe.second_try(outcome, flags)
+        if other and other != tuning:
+            second = self._attempt(recipe, layout, flags, other)
+            if second and _supersedes(second):
+                outcome, tuning = second, other
         while repaired := recipe.repaired(layout, outcome):
             again = self._attempt(recipe, repaired, flags, tuning)
-            if not again or not (again.ok or broke_down(again)):
+            if not again or not _supersedes(again):
                 break
             layout, outcome = repaired, again
         return layout, outcome
 
-    def _attempt(self, recipe: Recipe, layout: Layout, flags: tuple[str, ...], tuning: Tuning) -> RunOutcome | None:
+    def _attempt(
+        self, recipe: BuildRecipe, layout: SourceLayout, flags: tuple[str, ...], tuning: Tuning
+    ) -> RunOutcome | None:
         """The outcome of the step that failed, or else of the last one. None if the language has no build step."""
         outcome = None
         for request in recipe.build_requests(layout, flags, tuning):
@@ -143,33 +173,31 @@ class Builder:
         return outcome
 
 
-def _recipe_class(family: Family) -> type[Recipe]:
-    """Imported on demand, to keep the start of every command short."""
+def _recipe_class(family: Family) -> type[BuildRecipe]:
+    """Imports the family's recipe on demand, to keep the start of every command short."""
     match family:
         case "python":
-            from judge.languages.building.recipes.python import PythonRecipe
+            from judge.languages.building.python import PythonRecipe
 
             return PythonRecipe
         case "c":
-            from judge.languages.building.recipes.c import CRecipe
+            from judge.languages.building.c import CRecipe
 
             return CRecipe
         case "java":
-            from judge.languages.building.recipes.java import JavaRecipe
+            from judge.languages.building.java import JavaRecipe
 
             return JavaRecipe
         case "pascal":
-            from judge.languages.building.recipes.pascal import PascalRecipe
+            from judge.languages.building.pascal import PascalRecipe
 
             return PascalRecipe
         case "javascript":
-            from judge.languages.building.recipes.javascript import JavaScriptRecipe
-
             return JavaScriptRecipe
-    return Recipe
+    return BuildRecipe
 
 
-def _self_test_program(recipe: Recipe) -> Program:
+def _self_test_program(recipe: BuildRecipe) -> Program:
     language = recipe.language
     return Program(language.name, (SourceFile(f"echo{language.suffixes[0]}", language.self_test.encode()),))
 
@@ -179,19 +207,26 @@ def _stored_notes(folder: Path) -> tuple[str, ...]:
     return tuple(path.read_bytes().decode().split("\n")) if path.exists() else ()
 
 
-def _succeeded(outcome: RunOutcome, recipe: Recipe) -> bool:
+def _succeeded(outcome: RunOutcome, recipe: BuildRecipe) -> bool:
     return outcome.ok and bool(outcome.files or not recipe.language.keep)
 
 
-def _renames(layout: Layout, readable: Sequence[str], folder: Path | None = None) -> Renames:
+def _supersedes(retry: RunOutcome) -> bool:
+    """Whether a further attempt counts in place of the first. A compiler's own fault does, so that it is never a CE."""
+    return retry.ok or is_compiler_fault(retry)
+
+
+def _renames(layout: SourceLayout, readable: Sequence[str], folder: Path | None = None) -> Renames:
+    """Returns each of our paths that error text may hold, with what to show in its place."""
     renames = [*layout.renames, *((f"{path}/", f"{Path(path).name}/") for path in readable)]
     if folder:
-        renames += [(f"{url}{folder}/{ours}", shown) for ours, shown in layout.renames for url in ("", "file://")]
+        for ours, shown in layout.renames:
+            renames += [(f"{folder}/{ours}", shown), (f"file://{folder}/{ours}", shown)]
         renames += [(f"{folder}/{SOURCES}/", ""), (f"{folder}/{SOURCES}", "."), (f"{folder}/", ""), (str(folder), ".")]
     return tuple(renames)
 
 
-def _setup_error(recipe: Recipe, flags: tuple[str, ...], control: RunOutcome) -> JudgeError:
+def _setup_error(recipe: BuildRecipe, flags: tuple[str, ...], control: RunOutcome) -> JudgeError:
     language = recipe.language
     said = compiler_message(control, BUILD_LIMITS, ()) if not control.ok else "it made no program"
     if flags:
@@ -202,13 +237,13 @@ def _setup_error(recipe: Recipe, flags: tuple[str, ...], control: RunOutcome) ->
     )
 
 
-def _build_error(recipe: Recipe, program: Program, layout: Layout, outcome: RunOutcome, tuning: Tuning) -> Exception:
-    from judge.languages.building.typography import typographic_hints
-
+def _build_error(
+    recipe: BuildRecipe, program: Program, layout: SourceLayout, outcome: RunOutcome, tuning: Tuning
+) -> Exception:
     if outcome.ok:
         return CompileError(f"{program.main.name} compiles, but is not a whole program")
     said = compiler_message(outcome, BUILD_LIMITS, _renames(layout, recipe.readable(Profile.BUILD) + tuning.readable))
-    if broke_down(outcome):
+    if is_compiler_fault(outcome):
         return JudgeError(f"the {recipe.language.title} compiler broke down (status {outcome.status})\n{said}")
     hints = [*typographic_hints(program, recipe.language.family), *linker_hints(said)]
     return CompileError("\n".join([*hints, "", said] if hints else [said]))

@@ -1,8 +1,7 @@
-"""The folders in the cache that hold builds. Each is whole or absent, and a damaged one counts as absent."""
+"""The build cache: a folder for each build, which is whole or absent. A damaged one counts as absent."""
 
 import os
 import threading
-import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,123 +11,129 @@ from weakref import WeakValueDictionary
 import msgspec
 from msgspec import Struct
 
+from judge.files.quota import Quota, measure, remove
 from judge.files.writing import locked
 from judge.model.errors import JudgeError
-from judge.model.units import MIB
+from judge.model.units import KIB
 
-FORMAT = 1  # names the shelf's folder, so that versions of the judge which share a cache never meet
-UNUSED_SECONDS = 7 * 86400
+FORMAT = 1  # names the folder of all builds, so that versions of the judge which share a cache never meet
 _MANIFEST = ".manifest"
 
 
-class Contents(Struct, frozen=True):
+class BuildFiles(Struct, frozen=True):
     files: Mapping[str, bytes]
     links: Mapping[str, str] = {}
 
 
-class _Manifest(Struct, frozen=True):
+class CachedBuild:
+    """A folder of the build cache, which no judge drops for as long as this object lives."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock = threading.Lock()  # for the thread that checks or makes it
+
+
+class _BuildManifest(Struct, frozen=True):
     checksums: dict[str, int]
     links: dict[str, str]
 
 
-class Shelf:
+class BuildCache:
     def __init__(self, cache_dir: Path) -> None:
-        self._root = cache_dir.resolve() / f"builds-{FORMAT}"
-        self._guard = threading.Lock()
-        self._locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._cache_dir = cache_dir.resolve()
+        self._quota = Quota(self._cache_dir)
+        self._lock = threading.Lock()
+        self._held: WeakValueDictionary[str, CachedBuild] = WeakValueDictionary()
 
-    def get(self, key: str, make: Callable[[], Contents]) -> Path:
-        """The folder for this key. One thread makes it if need be, while the others wait."""
-        folder = self._root / key[:2] / key[2:34]
-        with self._only_thread(key):
-            if not _is_whole(folder):
+    def get(self, key: str, make: Callable[[], BuildFiles], *, verify: bool = True) -> CachedBuild:
+        """Returns the build for this key. One thread makes it if need be, while the others wait.
+
+        Without `verify`, a folder that exists is taken to be whole.
+        """
+        build = self._hold(key)
+        with build.lock:
+            is_usable = _is_whole(build.folder) if verify else build.folder.is_dir()
+            if not is_usable:
                 contents = make()
-                try:
-                    self._install(folder, contents)
-                except OSError as error:
-                    fix = "make room there, or set JUDGE_CACHE_DIR to another folder"
-                    raise JudgeError(f"cannot store a build in {self._root} ({error.strerror}); {fix}") from None
+                with self._writing():
+                    self._install(build.folder, contents)
         with suppress(OSError):
-            os.utime(folder)
-        return folder
+            os.utime(build.folder)
+        return build
 
-    @contextmanager
-    def _only_thread(self, key: str) -> Iterator[None]:
-        with self._guard:
-            lock = self._locks.setdefault(key, threading.Semaphore())
-        with lock:
-            yield
+    def _hold(self, key: str) -> CachedBuild:
+        with self._lock:
+            build = self._held.get(key)
+            if build is None:
+                name = f"builds-{FORMAT}/{key[:2]}/{key[2:34]}"
+                build = CachedBuild(self._cache_dir / name)
+                with self._writing():
+                    self._quota.hold(build, [name, f"{name}.{self._quota.id}"])
+                self._held[key] = build
+            return build
 
-    def _install(self, folder: Path, contents: Contents) -> None:
+    def _install(self, folder: Path, contents: BuildFiles) -> None:
+        partial = folder.with_name(f"{folder.name}.{self._quota.id}")  # held along with the folder
         with locked(folder.parent):
             if _is_whole(folder):  # another judge was quicker, and may be running it
                 return
-            _prune(folder.parent)
-            partial = folder.with_name(f"partial-{os.urandom(8).hex()}")
             try:
                 _write(partial, contents)
-                _remove(folder)
+                remove(folder)
                 partial.rename(folder)
             except OSError:
                 if not _is_whole(folder):
                     raise
             finally:
-                _remove(partial)
+                remove(partial)
+        self._quota.add(measure(folder))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            fix = "make room there, or set JUDGE_CACHE_DIR to another folder"
+            raise JudgeError(f"cannot store a build in {self._cache_dir} ({error.strerror}); {fix}") from None
 
 
-def _place(folder: Path, name: str) -> Path:
-    """Programs run in a UTF-8 locale, whichever one the judge is in."""
+def _path_in(folder: Path, name: str) -> Path:
+    """Returns the path of a build's file. Programs run in a UTF-8 locale, whichever one the judge is in."""
     return folder / os.fsdecode(name.encode())
 
 
-def _write(folder: Path, contents: Contents) -> None:
+def _write(folder: Path, contents: BuildFiles) -> None:
     checksums = {name: zlib.crc32(data) for name, data in contents.files.items()}
-    manifest = msgspec.json.encode(_Manifest(checksums, dict(contents.links)))
+    manifest = msgspec.json.encode(_BuildManifest(checksums, dict(contents.links)))
+    parents: set[Path] = set()
+    for name in (_MANIFEST, *contents.files, *contents.links):
+        parents.update(Path(name).parents)
     # The modes ignore the umask, because the sandbox may run a program under another user id.
-    for parent in sorted(
-        {parent for name in (_MANIFEST, *checksums, *contents.links) for parent in Path(name).parents}
-    ):
-        _place(folder, str(parent)).mkdir()
-        _place(folder, str(parent)).chmod(0o755)
+    for parent in sorted(parents):
+        _path_in(folder, str(parent)).mkdir()
+        _path_in(folder, str(parent)).chmod(0o755)
     for name, data in (*contents.files.items(), (_MANIFEST, manifest)):
-        _place(folder, name).write_bytes(data)
-        _place(folder, name).chmod(0o755)
+        _path_in(folder, name).write_bytes(data)
+        _path_in(folder, name).chmod(0o755)
     for name, target in contents.links.items():
-        _place(folder, name).symlink_to(target)
+        _path_in(folder, name).symlink_to(target)
 
 
 def _is_whole(folder: Path) -> bool:
     try:
-        manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
-        links_hold = all(str(_place(folder, name).readlink()) == target for name, target in manifest.links.items())
-        return links_hold and all(
-            _checksum(_place(folder, name)) == value for name, value in manifest.checksums.items()
-        )
+        manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_BuildManifest)
+        for name, target in manifest.links.items():
+            if str(_path_in(folder, name).readlink()) != target:
+                return False
+        return all(_checksum(_path_in(folder, name)) == value for name, value in manifest.checksums.items())
     except (OSError, ValueError):
         return False
 
 
 def _checksum(path: Path) -> int | None:
+    """Returns None for a file that is no longer executable."""
     value = 0
-    with path.open("rb") as file:
-        while block := file.read(MIB):
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(64 * KIB):
             value = zlib.crc32(block, value)
         return value if os.fstat(file.fileno()).st_mode & 0o100 else None
-
-
-def _prune(folder: Path) -> None:
-    """Drop the builds that nobody has asked for in a long time, with whatever a killed judge left."""
-    oldest = time.time() - UNUSED_SECONDS
-    for entry in folder.iterdir():
-        with suppress(OSError):
-            if entry.lstat().st_mtime < oldest:
-                _remove(entry)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        import shutil
-
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from judge.languages.building.cache import CachedBuild
 from judge.languages.language import Language, Values, command, fill
 from judge.model.run import Exceeded, Limits, Profile, RunOutcome, RunRequest
 from judge.model.units import KIB, MIB
@@ -23,6 +24,7 @@ class Executable(Struct, frozen=True, kw_only=True):
     data: tuple[tuple[str, bytes], ...]  # files that the program expects in its work folder
     renames: Renames  # our paths, and what to show in their place
     warm: bool
+    builds: tuple[CachedBuild, ...]  # what it runs from, which stays in the cache while this object lives
     notes: tuple[str, ...] = ()  # on the repairs that the build made, in words for the student
 
     def request(
@@ -50,19 +52,21 @@ class Executable(Struct, frozen=True, kw_only=True):
         )
 
     def ran_out_of_memory(self, outcome: RunOutcome) -> bool:
-        """Also true where the runtime gave up by itself, before the sandbox saw the memory in use."""
+        """Whether the run lacked memory. Also true where the runtime gave up by itself, unseen by the sandbox."""
         if outcome.exceeded is not None:
             return outcome.exceeded is Exceeded.MEMORY
-        return (outcome.status != 0 or self.lost_a_thread(outcome)) and _says(self.language.out_of_memory, outcome)
+        failed = outcome.status != 0 or self.lost_a_thread(outcome)
+        return failed and _stderr_matches(self.language.out_of_memory, outcome)
 
     def lost_a_thread(self, outcome: RunOutcome) -> bool:
-        return _says(self.language.thread_failure, outcome)
+        return _stderr_matches(self.language.thread_failure, outcome)
 
     def tidy(self, text: bytes) -> bytes:
+        """Replaces our paths in error text with the student's own file names."""
         return rename(text, self.renames)
 
 
-def _says(pattern: str, outcome: RunOutcome) -> bool:
+def _stderr_matches(pattern: str, outcome: RunOutcome) -> bool:
     return bool(pattern and outcome.stderr and re.search(pattern.encode(), outcome.stderr, re.MULTILINE))
 
 
@@ -70,7 +74,10 @@ def rename(text: bytes, renames: Renames) -> bytes:
     """Replace in one pass, the longest match first, so that a student's own name is never replaced again."""
     table = {os.fsencode(ours): shown.encode() for ours, shown in renames}
     present = sorted((ours for ours in table if ours in text), key=len, reverse=True)
-    return re.sub(b"|".join(map(re.escape, present)), lambda match: table[match[0]], text) if present else text
+    if not present:
+        return text
+    pattern = b"|".join(map(re.escape, present))
+    return re.sub(pattern, lambda match: table[match[0]], text)
 
 
 def memory_values(limit: int) -> dict[str, str]:

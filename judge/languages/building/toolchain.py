@@ -22,22 +22,15 @@ from judge.model.errors import JudgeError
 from judge.model.program import digest
 from judge.model.text import excerpt
 
-FORMAT = 1
+FORMAT = 2
 SCRIPTS = Path(__file__).resolve().with_name("scripts")
-_SYSTEM = (
-    "/usr/bin/",
-    "/usr/lib",
-    "/usr/include/",
-    "/usr/share/",
-    "/bin/",
-    "/lib/",
-    "/lib64/",
-)  # every sandbox shows these
+# Every sandbox shows these.
+_SYSTEM = ("/usr/bin/", "/usr/lib", "/usr/include/", "/usr/share/", "/bin/", "/lib/", "/lib64/")
 # Never the whole prefix: a tool in ~/bin would lay the home folder open.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-*")
 
 
-class Python(Struct, frozen=True):
+class PythonInstallation(Struct, frozen=True):
     """What scripts/describe_python.py prints."""
 
     executable: str
@@ -50,36 +43,63 @@ class Python(Struct, frozen=True):
 
 
 class Toolchain(Struct, frozen=True, kw_only=True):
+    found: tuple[str, str]  # the tool and the linker on the search path, where they may be links or shims
     tool: str
     linker: str = ""
     version: str
     readable: tuple[str, ...]
-    python: Python | None = None
+    python: PythonInstallation | None = None
     stamps: dict[str, tuple[int, ...]]  # the state of the files that the rest was learnt from
 
 
-def find_toolchain(language: Language, search_path: str, cache_dir: Path, *, afresh: bool = False) -> Toolchain:
-    own_python = language.family == "python" and not language.tool
-    tool = sys.executable if own_python else _search(language.tool, search_path, language)
-    linker = _search(language.linker, search_path, language) if language.linker else ""
-    record = cache_dir / f"toolchains-{FORMAT}" / f"{digest(language, tool, linker)[:32]}.json"
-    with suppress(OSError, ValueError):
-        known = msgspec.json.decode(record.read_bytes(), type=Toolchain)
-        if not afresh and known.stamps == _stamps(known.stamps):
-            return known
-    found = _describe_python(language, tool) if language.family == "python" else _describe(language, tool, linker)
-    with suppress(OSError):  # the record only saves time
-        write_file(record, msgspec.json.encode(found))
-    return found
+class ToolchainFinder:
+    """Finds the toolchains on a search path, and notices when one is installed, upgraded or removed."""
+
+    def __init__(self, search_path: str, cache_dir: Path) -> None:
+        # An empty or relative entry would find a "compiler" among the files being graded.
+        self._folders = [str(Path(folder)) for folder in search_path.split(os.pathsep) if folder.startswith("/")]
+        self._records = cache_dir / f"toolchains-{FORMAT}"
+
+    def find(self, language: Language, *, afresh: bool = False) -> Toolchain:
+        """Returns the stored description if it is still true, and otherwise asks the tool."""
+        tool, linker = self._programs(language)
+        record = self._records / f"{digest(language, tool, linker)[:32]}.json"
+        with suppress(OSError, ValueError):
+            known = msgspec.json.decode(record.read_bytes(), type=Toolchain)
+            if not afresh and self.is_current(language, known):
+                return known
+        describe = _describe_python if language.family == "python" else _describe
+        found = describe(language, tool, linker)
+        with suppress(OSError):  # the record only saves time
+            write_file(record, msgspec.json.encode(found))
+        return found
+
+    def is_current(self, language: Language, toolchain: Toolchain) -> bool:
+        """Whether a search would find the same programs, with their files unchanged. It starts no process."""
+        try:
+            return toolchain.found == self._programs(language) and toolchain.stamps == _stamps(toolchain.stamps)
+        except OSError:
+            return False
+
+    def _programs(self, language: Language) -> tuple[str, str]:
+        """Returns the paths of the tool and of the linker, which is empty if none is needed."""
+        is_own_python = language.family == "python" and not language.tool
+        tool = sys.executable if is_own_python else self._search(language.tool, language)
+        linker = self._search(language.linker, language) if language.linker else ""
+        return tool, linker
+
+    def _search(self, names: Sequence[str], language: Language) -> str:
+        for name in names:
+            candidates = [name] if name.startswith("/") else [f"{folder}/{name}" for folder in self._folders]
+            for path in candidates:
+                if os.access(path, os.X_OK) and _is_tool(path):
+                    return path
+        raise _unusable(language, f"{names[0]} was not found")
 
 
-def _search(names: Sequence[str], search_path: str, language: Language) -> str:
-    # An empty or relative entry would find a "compiler" among the files being graded.
-    folders = [folder for folder in search_path.split(os.pathsep) if folder.startswith("/")]
-    for path in (Path(folder, name) for name in names for folder in folders or ["/nonexistent"]):
-        if os.access(path, os.X_OK) and path.is_file() and path.resolve().name not in ("ccache", "distcc"):
-            return str(path)
-    raise _unusable(language, f"{names[0]} was not found")
+def _is_tool(path: str) -> bool:
+    """Whether this is a file, and not a link to a compiler cache, which cannot work in the sandbox."""
+    return Path(path).is_file() and not os.path.realpath(path).endswith(("/ccache", "/distcc"))
 
 
 def _unusable(language: Language, cause: str) -> JudgeError:
@@ -87,6 +107,7 @@ def _unusable(language: Language, cause: str) -> JudgeError:
 
 
 def _ask(language: Language, *argv: str) -> str:
+    """Runs a tool outside the sandbox, and returns what it prints."""
     import subprocess
 
     try:
@@ -99,36 +120,56 @@ def _ask(language: Language, *argv: str) -> str:
     return os.fsdecode(done.stdout + b"\n" + done.stderr).strip()
 
 
-def _describe(language: Language, found: str, linker: str) -> Toolchain:
-    tool = found
-    if language.locate:
-        answer = _ask(language, found, *shlex.split(language.locate))
-        if place := re.search(r"(?m)^\s*java\.home = (/.*)", answer) or re.match(r"(/.*)", answer):
-            tool = str(Path(place[1], "bin", Path(found).name)) if Path(place[1]).is_dir() else place[1]
-    tool, linker = _follow(tool), linker and _follow(linker)
+def _describe(language: Language, found: str, found_linker: str) -> Toolchain:
+    tool = _follow(_behind_shim(language, found))
+    linker = _follow(found_linker) if found_linker else ""
     version = _ask(language, tool, *shlex.split(language.version)).partition("\n")[0]
-    prefixes = {path.parent.parent for each in (tool, linker) if each for path in (Path(each), Path(each).resolve())}
-    prefixes -= {Path("/"), Path("/usr")}
-    parts = [str(path) for prefix in sorted(prefixes) for part in _PREFIX_PARTS for path in prefix.glob(part)]
     return Toolchain(
+        found=(found, found_linker),
         tool=tool,
         linker=linker,
         version=version.removeprefix(f"{Path(tool).name} "),
-        readable=_readable(language, [*parts, tool]),
-        stamps=_stamps(filter(None, (found, tool, linker))),
+        readable=_readable(language, [*_installed_folders(filter(None, (tool, linker))), tool]),
+        stamps=_stamps(filter(None, (found, tool, found_linker, linker))),
     )
 
 
-def _describe_python(language: Language, found: str) -> Toolchain:
+def _behind_shim(language: Language, found: str) -> str:
+    """Returns the program that a version manager's shim starts, or else the program itself."""
+    if not language.locate:
+        return found
+    answer = _ask(language, found, *shlex.split(language.locate))
+    match = re.search(r"(?m)^\s*java\.home = (/.*)", answer) or re.match(r"(/.*)", answer)
+    if match is None:
+        return found
+    place = Path(match[1])
+    return str(place / "bin" / Path(found).name if place.is_dir() else place)
+
+
+def _installed_folders(programs: Iterable[str]) -> list[str]:
+    """Returns bin, lib and the like from around each program that is not the system's."""
+    prefixes = set()
+    for program in map(Path, programs):
+        prefixes |= {program.parent.parent, program.resolve().parent.parent}
+    folders: list[str] = []
+    for prefix in sorted(prefixes - {Path("/"), Path("/usr")}):
+        for part in _PREFIX_PARTS:
+            folders += map(str, prefix.glob(part))
+    return folders
+
+
+def _describe_python(language: Language, found: str, found_linker: str) -> Toolchain:
     answer = _ask(language, found, "-E", "-B", str(SCRIPTS / "describe_python.py"), *language.packages)
     try:
-        python = msgspec.json.decode(next(line for line in answer.split("\n") if line.startswith("{")), type=Python)
+        report = next(line for line in answer.split("\n") if line.startswith("{"))
+        python = msgspec.json.decode(report, type=PythonInstallation)
     except (StopIteration, ValueError):
         raise _unusable(language, f"{found} is not Python 3.8 or later") from None
     if python.missing:
         names = " ".join(python.missing)
         raise JudgeError(f"languages.yaml names packages that are not installed; run: {found} -m pip install {names}")
     return Toolchain(
+        found=(found, found_linker),
         tool=python.executable,
         version=python.version,
         readable=_readable(language, [*python.libraries, python.executable]) + python.package_paths,
@@ -152,6 +193,7 @@ def _follow(path: str) -> str:
 
 
 def _readable(language: Language, paths: Iterable[str]) -> tuple[str, ...]:
+    """Returns the outermost of the paths that a sandbox must show beyond the system's own."""
     named = [path for pattern in language.readable for path in sorted(glob.glob(pattern))]  # noqa: PTH207
     own = [path for path in paths if not f"{os.path.realpath(path)}/".startswith(_SYSTEM)]
     wanted = list(dict.fromkeys(own + named))
@@ -159,5 +201,8 @@ def _readable(language: Language, paths: Iterable[str]) -> tuple[str, ...]:
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, tuple[int, ...]]:
-    states = {path: Path(path).stat() for path in paths}
-    return {path: (state.st_ino, state.st_size, state.st_mtime_ns) for path, state in states.items()}
+    stamps: dict[str, tuple[int, ...]] = {}
+    for path in paths:
+        state = os.stat(path)  # noqa: PTH116 (every build comes here, and making a Path costs more than the call)
+        stamps[path] = (state.st_ino, state.st_size, state.st_mtime_ns)
+    return stamps

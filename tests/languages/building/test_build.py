@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from judge.languages.building.cache import Contents, Shelf
-from judge.languages.building.recipes import base
+from judge.files.cache import Cache
+from judge.languages.building import recipe
+from judge.languages.building.cache import BuildCache, BuildFiles
 from judge.model.errors import JudgeError
-from judge.model.units import MIB
+from judge.model.units import KIB, MIB
 from tests.support.languages import SUMS
 
 pytestmark = pytest.mark.needs("gcc")
@@ -64,14 +67,85 @@ def test_a_damaged_record_or_environment_is_made_again(new_rig):
     assert rig.output("python", "print(6)") == "6\n"
 
 
+def empty_cache(folder):
+    """Another judge drops all that it may."""
+    Cache(folder, pytest.fail, 1).put_record("any", bytes(MIB))
+
+
 def test_builds_that_nobody_uses_are_dropped(tmp_path):
-    shelf = Shelf(tmp_path)
-    old, used = (shelf.get(key, lambda: Contents({"a": b""})) for key in ("00old", "00used"))
-    for folder in (old, used):
-        os.utime(folder, (0, 0))
-    shelf.get("00used", pytest.fail)
-    shelf.get("00new", lambda: Contents({}))
+    Cache(tmp_path, pytest.fail, 300 * KIB)
+    cache, files = BuildCache(tmp_path), BuildFiles({"a": bytes(100 * KIB)})
+    old, used = (cache.get(key, lambda: files).folder for key in ("00old", "01used"))
+    os.utime(old, (1, 1))
+    os.utime(used, (0, 0))
+    cache.get("01used", pytest.fail)
+    cache.get("02new", lambda: files)
     assert (old.exists(), used.exists()) == (False, True)
+
+
+def test_a_build_and_its_environment_stay_while_the_executable_lives(new_rig):
+    executable = new_rig().build("python", "print(5)")
+    rig = new_rig()
+    for folder in rig.cache.glob("builds-*/*/*"):
+        os.utime(folder, (0, 0))
+    empty_cache(rig.cache)
+    assert rig.start(executable).stdout == b"5\n"
+    del executable
+    empty_cache(rig.cache)
+    assert not list(rig.cache.glob("builds-*/*/*"))
+
+
+@pytest.mark.needs("g++")
+def test_a_precompiled_header_stays_only_while_it_is_in_use(new_rig, monkeypatch):
+    header = BuildFiles({"bits/stdc++.h": b"int only_here;"})
+    monkeypatch.setattr("judge.languages.building.c.CRecipe._precompile", lambda *_: header)
+    rig = new_rig()
+    run = rig.run
+    monkeypatch.setattr(rig, "run", lambda request: empty_cache(rig.cache) or run(request))
+    for number in range(2):
+        rig.build("cpp", f"#include <bits/stdc++.h>\nint main() {{ return only_here + {number}; }}")
+        empty_cache(rig.cache)
+        assert not list(rig.cache.rglob("stdc++.h"))
+
+
+def test_a_recipe_remembers_only_so_much(new_rig, monkeypatch):
+    monkeypatch.setattr(recipe, "MAX_REMEMBERED", 2)
+    made = []
+
+    def unavailable():
+        made.append(1)
+        raise recipe.Unavailable
+
+    c = new_rig().builder._recipe("c")
+    for flags, count in (("a", 1), ("a", 1), ("b", 2), ("c", 3), ("a", 4)):
+        assert c.shared((flags,), unavailable) is None and len(made) == count
+
+
+def test_a_running_builder_notices_a_new_or_upgraded_compiler(new_rig, tmp_path):
+    rig = new_rig(search_path=f"{tmp_path}/tools/bin:{os.environ['PATH']}")
+    folders = {rig.build("c", SUM).values["dir"]}
+    for version in ("1.0", "2.0.1"):
+        compiler(tmp_path, f'[ "$1" = --version ] && echo {version} && exit')
+        assert f" {version} " in rig.builder.toolchain("c")
+        folders.add(rig.build("c", SUM).values["dir"])
+    assert len(folders) == 3
+
+
+def test_a_running_builder_notices_an_upgraded_python_package(new_rig, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    rig = new_rig("python: {tool: [env/bin/python], packages: [tiny]}")
+    toolchains = set()
+    for version in ("1", "2"):
+        shutil.rmtree(site)
+        info = site / f"tiny-{version}.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: tiny\nVersion: {version}\n")
+        (info / "RECORD").write_text(f"tiny.py,,\n{info.name}/METADATA,,\n")
+        (site / "tiny.py").write_text(f"VERSION = {version}")
+        toolchains.add(rig.builder.toolchain("python"))
+        assert rig.output("python", "import tiny\nprint(tiny.VERSION)") == f"{version}\n"
+    assert len(toolchains) == 2
 
 
 def test_a_cache_that_cannot_be_written_is_our_fault(new_rig):
@@ -130,5 +204,5 @@ def test_tuning_that_does_not_work_is_dropped(new_rig, tmp_path):
 
 
 def test_source_that_exhausts_the_compiler_is_the_students_fault(rig, monkeypatch):
-    monkeypatch.setattr(base, "BUILD_LIMITS", replace(base.BUILD_LIMITS, output=4 * MIB))
+    monkeypatch.setattr(recipe, "BUILD_LIMITS", replace(recipe.BUILD_LIMITS, output=4 * MIB))
     assert "huge initialised array" in rig.refusal("c", "int a[3000000] = {1};\nint main(int n) { return a[n]++; }")

@@ -1,1 +1,0 @@
-"""What a row of languages.yaml cannot say: the steps that one family of languages needs."""
