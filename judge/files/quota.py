@@ -28,6 +28,7 @@ DEFAULT_MAX_BYTES = 4 * GIB
 BLOB_GRACE_SECONDS = 6 * 3600
 _ENTRY_FOLDERS = ("blobs", "records", "builds-*/*")
 _BLOCK = 4096
+_MAX_LINK_BYTES = 127
 _USAGE_BYTES = 128  # the file is padded to this length, so that it can be overwritten in place
 
 
@@ -66,7 +67,7 @@ class Quota:
         with self._locked():
             path = self._holds / f"{self.id}.{next(self._numbers)}"
             weakref.finalize(owner, self._release, path)
-            path.write_text("\n".join(names))
+            _write_list(path, names)
 
     def touch(self, name: str) -> None:
         """Marks an entry as used. A trim that is under way has either dropped it already, or will leave it."""
@@ -130,7 +131,7 @@ class Quota:
         names: set[str] = set()
         for path in self._holds.glob("*.*"):
             with suppress(FileNotFoundError):  # its owner has just died
-                names.update(path.read_text(errors="replace").split("\n"))
+                names.update(_read_list(path))
         return names
 
     def _living_judges(self) -> dict[str, float]:
@@ -212,6 +213,20 @@ def _is_locked(path: Path) -> bool:
         except OSError:
             return True
     return False
+
+
+def _write_list(path: Path, names: Iterable[str]) -> None:
+    """Stores a short list, such as a build's, as the target of a link, which is quicker and often needs no block."""
+    text = "\n".join(names)
+    if 0 < len(text) <= _MAX_LINK_BYTES:
+        path.symlink_to(text)
+    else:
+        path.write_text(text)
+
+
+def _read_list(path: Path) -> list[str]:
+    text = str(path.readlink()) if path.is_symlink() else path.read_text(errors="replace")
+    return text.split("\n")
 
 
 def _read_usage(file: int) -> _Usage:

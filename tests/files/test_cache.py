@@ -98,7 +98,7 @@ def test_the_folder_is_seldom_walked(tmp_path, monkeypatch):
 def test_a_blob_stays_while_any_owner_lives(tmp_path):
     cache, owners = opened(tmp_path), [Owner(), Owner()]
     name = old_blob(cache, tmp_path)
-    cache.hold(owners[0], [name])
+    cache.hold(owners[0], [name, *map(str, range(100))])
     cache.hold(owners[1], [name])
     del cache
     for stays in (True, True, False):
