@@ -68,7 +68,7 @@ def test_a_full_disk_loses_nothing(room, cache, tmp_path, full):
     env = room.judge.env | ({"JUDGE_CACHE_DIR": str(disk / "cache")} if full == "cache" else {})
     grade = shlex.join([sys.executable, "-m", "judge", *map(str, room.arguments())])
     script = f"""
-        mount -t tmpfs -o size={"160k" if full == "cache" else "40k"} small disk
+        mount -t tmpfs -o size={"200k" if full == "cache" else "40k"} small disk
         {grade} 2> first.txt; echo "status $?" >> first.txt
         cp -r disk first
         mount -o remount,size=50m disk

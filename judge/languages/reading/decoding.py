@@ -107,8 +107,8 @@ def _damage(text: str, family: Family) -> int:
             signs += len(re.findall(r"""[^\0-\x7f]\\[^ntr0"'\\\n]""", string[0]))
             signs += lexical.is_unclosed(string[0])
     if family == "pascal":
-        signs += code.count("}")
-        signs += sum(len(re.findall(r"[^\0-\x7f]\{", found[0])) for found in lexical.tokens(text, family, "comment"))
+        signs += len(re.findall(r"[^\0-\x7f]|\}", code))  # its names are ASCII
+        signs += sum(comment[0].count("{", 1) for comment in lexical.tokens(text, family, "comment"))
     elif family == "c":
         signs += len(re.findall(r"[^\0-\x7f]\\[ \t]*\n", text))  # would join the next line to a // comment
     elif family == "java":
