@@ -19,6 +19,7 @@ from pathlib import Path
 from msgspec import Struct
 from pygments.lexers import get_lexer_by_name
 
+from judge.course.public import Public
 from judge.grading.similarity import find_similar
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Mark, StudentGrade
@@ -26,7 +27,7 @@ from judge.model.intake import Student, Submission
 from judge.model.problem import Group, Problem
 from judge.model.program import Program, SourceFile
 from judge.model.report import GroupResult, Report, Ruling, TestResult, Verdict
-from judge.pages.reports.write import write_pages
+from judge.service.reports import write_reports
 
 COPY_EVERY = 50
 PROBLEM = Problem(name="task", folder=Path(), groups=(Group(name="all", points=100, tests=()),))
@@ -109,7 +110,7 @@ def measure(sources: list[str]) -> Timing:
     ranked = time.process_time()
     with tempfile.TemporaryDirectory() as out:
         grades = ClassGrades(title="Course", problems=(PROBLEM,), students=students, similar=similar)
-        write_pages(grades, Path(out), catalog, None)
+        write_reports(grades, Path(out), catalog, None, Public(problems=(), withheld=()))
         written = time.process_time()
     lexing = (lexed - start) * len(sources) / len(sources[:100])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024

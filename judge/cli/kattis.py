@@ -56,7 +56,7 @@ def export_command(session: Session, name: str, out: Path) -> None:
 
     The package holds the hidden tests. An earlier export in DIR is replaced, unless it has been edited.
     """
-    from judge.pages.site.output import refuse_publishable
+    from judge.service.sitefolder import refuse_publishable
 
     judge = session.judge
     problem = judge.problem_set.problem(name)

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import replace
 
 from judge.cli.session import Session, say, warn
-from judge.model.errors import InputError, JudgeError
+from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.text import counted, visible
 from judge.service.judge import Judge
 
 if TYPE_CHECKING:
-    from judge.pages.site.build import Site
     from judge.pages.site.preview import Preview
+    from judge.service.publish import Site
 
 USUAL_PORT = 8000
 
@@ -37,7 +36,8 @@ def publish_command(session: Session, out: Path | None, serve: bool, port: int |
     It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions and drafts are
     never published. Files in DIR that the judge did not make are left alone.
     """
-    from judge.pages.site.output import check_destination
+    from judge.service.publish import publish
+    from judge.service.sitefolder import check_destination
 
     if out is None and not serve:
         raise click.UsageError("give --out DIR to write the site, or --serve to preview it")
@@ -51,21 +51,15 @@ def publish_command(session: Session, out: Path | None, serve: bool, port: int |
     if serve:
         _serve(judge, out, port, drafts=drafts)
     else:
-        _report(_publish(judge, out, drafts=False), out)
+        warnings: list[Diagnostic] = []
+        site = publish(judge, out, warnings.append)
+        _report(site, warnings, out)
 
 
-def _publish(judge: Judge, out: Path | None, *, drafts: bool) -> "Site":
-    from judge.pages.site.build import build_site
-    from judge.pages.site.output import write_site
-
-    site = build_site(judge.problem_set, judge.catalog, judge.programs, with_drafts=drafts)
-    return replace(site, warnings=(*site.warnings, *write_site(site.files, out))) if out else site
-
-
-def _report(site: "Site", out: Path | None) -> None:
+def _report(site: "Site", warnings: list[Diagnostic], out: Path | None) -> None:
     from judge.pages.site.links import INDEX
 
-    for warning in site.warnings:
+    for warning in warnings:
         warn(warning)
     made = counted(site.problems, "problem") + (f" ({counted(site.drafts, 'draft')} left out)" if site.drafts else "")
     click.echo(visible(f"Published {made}: {out / INDEX}" if out else f"Built {made}"))
@@ -73,19 +67,21 @@ def _report(site: "Site", out: Path | None) -> None:
 
 def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool) -> None:
     from judge.pages.site.preview import snapshot, wait_for_change
+    from judge.service.publish import publish
 
     problem_set = judge.problem_set
 
     def refresh() -> None:
-        """It speaks only of changes, since its own log may be among the files that are watched."""
+        """Rebuilds the site. It prints only after a change, since its own log may be among the watched files."""
+        warnings: list[Diagnostic] = []
         try:
-            site = _publish(judge, out, drafts=drafts)
+            site = publish(judge, out, warnings.append, with_drafts=drafts)
         except (InputError, JudgeError, OSError) as error:  # the next save may mend it
             if preview.show(preview.state.files, str(error)):
                 say(f"error: {error}")
         else:
             if preview.show(site.files):
-                _report(site, out)
+                _report(site, warnings, out)
 
     with _listen(port) as preview, suppress(KeyboardInterrupt):
         seen = snapshot(problem_set, out)

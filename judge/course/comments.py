@@ -20,7 +20,7 @@ _IN_TEXT = re.compile(r"(?P<comment><!--)|\\.|(?P<ticks>`++)(?:.*?(?<!`)(?P=tick
 
 
 def without_comments(text: str, file: Path, first_line: int = 1) -> tuple[str, list[int]]:
-    """The text, and for each of its lines the one that it was, counted from 0."""
+    """The text without comments, and the original number of each of its lines, counted from 0."""
     text = re.sub(r"\r\n?", "\n", text)
     origins = list(range(text.count("\n") + 1))
     while "<!--" in text and (comments := list(_comments(text))):
@@ -42,7 +42,7 @@ def _joined(before: str, after: str) -> str:
 
 
 def _comments(text: str) -> Iterator[tuple[int, int | None]]:
-    """Where they start and end. After one that leaves its block, what is code has to be found out again."""
+    """The start and end of each comment. It stops after one that leaves its block, as the rest may parse anew."""
     for place, limit, pattern in _stretches(text):
         while found := pattern.search(text, place, limit):
             place = found.end()

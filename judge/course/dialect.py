@@ -18,7 +18,7 @@ _SURELY_TEX = re.compile(r"\A\n|(?<!\\)(\\[A-Za-z]|\^)")
 
 
 def dialect(markdown: MarkdownIt) -> MarkdownIt:
-    """Teaches it to a CommonMark parser."""
+    """Adds our extensions to a CommonMark parser."""
     markdown.enable(["table", "strikethrough"]).use(front_matter_plugin).use(footnote_plugin, inline=False)
     markdown.inline.ruler.before("escape", "math_inline", formula)
     markdown.block.ruler.before("fence", "math_block", _formula_block)
@@ -26,12 +26,14 @@ def dialect(markdown: MarkdownIt) -> MarkdownIt:
 
 
 def formula(state: StateInline, silent: bool) -> bool:
+    """The inline rule for a formula between dollar signs, or between the brackets of LaTeX."""
     source, start = state.src, state.pos
     if source[start] not in "$\\":
         return False
     found = _POLYGON.match(source, start, state.posMax) or _LATEX.match(source, start, state.posMax)
     # a\[i\] is also how Markdown writes plain brackets.
-    if (display := _LATEX_DISPLAY.match(source, start, state.posMax)) and _SURELY_TEX.search(display["tex"]):
+    display = _LATEX_DISPLAY.match(source, start, state.posMax)
+    if display and _SURELY_TEX.search(display["tex"]):
         found = display
     if not found:  # a price does not pair up with a dollar sign inside a later piece of code
         return (

@@ -6,6 +6,7 @@ checker, a tolerance, allowed prompts, unordered output that was cut), nothing i
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from html import escape
 
@@ -29,55 +30,55 @@ _Marks = dict[int, tuple[int, int]]  # by line: the start and end of what differ
 _WHOLE = (0, 0)  # the line has no counterpart, so it is tinted and no part of it stands out
 
 
-class Line(Struct, frozen=True):
+class DiffLine(Struct, frozen=True):
     html: Markup
     differs: bool
 
 
-class Panel(Struct, frozen=True):
-    lines: tuple[Line, ...]
+class DiffPanel(Struct, frozen=True):
+    lines: tuple[DiffLine, ...]
     note: str  # that it is empty, or that some is left out
 
 
 class Difference(Struct, frozen=True, kw_only=True):
-    input: Panel
-    expected: Panel
-    output: Panel
+    input: DiffPanel
+    expected: DiffPanel
+    output: DiffPanel
     error: str
     legend: str  # what the marks mean; empty if there are none
     one_of_many: bool  # other output than the expected may be right too
 
 
-class _Text(Struct, frozen=True):
+class _Excerpt(Struct, frozen=True):
     lines: list[str]  # each with its line end, if it has one
     cut: bool
 
     @classmethod
-    def read(cls, excerpt: str) -> "_Text":
+    def read(cls, excerpt: str) -> "_Excerpt":
         text, cut = _CUT.subn("", excerpt)
         lines = re.findall(r"[^\n]*\n|[^\n]+", text)
         return cls(lines[:_MAX_LINES], bool(cut) or len(lines) > _MAX_LINES)
 
 
 def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Difference:
-    expected, output = _Text.read(evidence.expected), _Text.read(evidence.output)
+    expected, output = _Excerpt.read(evidence.expected), _Excerpt.read(evidence.output)
     one_of_many = problem.compare == "checker"
     marks: tuple[_Marks, _Marks] = {}, {}
     legend = "What differs is marked."
     if verdict in (Verdict.WA, Verdict.PE) and not (one_of_many or problem.allow_prompts):
-        left, right = _keys(expected, problem), _keys(output, problem)
+        left, right = _compared_lines(expected, problem), _compared_lines(output, problem)
         if problem.compare in ("exact", "lines"):
             marks = _in_order(left, right, cut=expected.cut or output.cut)
         elif problem.compare == "tokens":
             marks, legend = _first_word(left, right), "The first word that differs is marked."
         elif problem.compare == "unordered" and not (expected.cut or output.cut):
-            marks = _surplus(left, right), _surplus(right, left)
+            marks = _unmatched_lines(left, right), _unmatched_lines(right, left)
             legend = "The order of lines does not matter. Lines that the other side lacks are marked."
     panels = _panel(expected, marks[0]), _panel(output, marks[1])
     marked = "".join(line.html for panel in panels for line in panel.lines if line.differs)
     legend += "".join(f" {meaning}" for html, meaning in _SIGNS.values() if html in marked)
     return Difference(
-        input=_panel(_Text.read(evidence.input), {}),
+        input=_panel(_Excerpt.read(evidence.input), {}),
         expected=panels[0],
         output=panels[1],
         error=evidence.error,
@@ -86,7 +87,7 @@ def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Differ
     )
 
 
-def _keys(text: _Text, problem: Problem) -> list[str]:
+def _compared_lines(text: _Excerpt, problem: Problem) -> list[str]:
     """The lines as the comparison sees them. What is kept of a line keeps its columns."""
     lines = text.lines[:-1] if text.cut else text.lines
     if problem.ignore_case:
@@ -110,28 +111,35 @@ def _in_order(left: list[str], right: list[str], *, cut: bool) -> tuple[_Marks, 
         ours.update(dict.fromkeys(range(a, a_end), _WHOLE))
         theirs.update(dict.fromkeys(range(b, b_end), _WHOLE))
         for i, j in zip(range(a, a_end), range(b, b_end), strict=False):
-            start = _agreeing(left[i], right[j])
-            end = _agreeing(left[i][start:][::-1], right[j][start:][::-1])
+            start = _common_prefix(left[i], right[j])
+            end = _common_prefix(left[i][start:][::-1], right[j][start:][::-1])
             ours[i], theirs[j] = (start, len(left[i]) - end), (start, len(right[j]) - end)
     return ours, theirs
 
 
-def _agreeing(left: str, right: str) -> int:
+def _common_prefix(left: str, right: str) -> int:
     """How many characters two texts share at their start."""
-    return next((i for i, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), min(len(left), len(right)))
+    for index, (a, b) in enumerate(zip(left, right, strict=False)):
+        if a != b:
+            return index
+    return min(len(left), len(right))
 
 
 def _first_word(left: list[str], right: list[str]) -> tuple[_Marks, _Marks]:
-    ours, theirs = (
-        [(i, word) for i, line in enumerate(lines) for word in re.finditer(r"[^ \t]+", line)] for lines in (left, right)
-    )
-    for (i, a), (j, b) in zip(ours, theirs, strict=False):
+    for (i, a), (j, b) in zip(_words(left), _words(right), strict=False):
         if a[0] != b[0]:
             return {i: a.span()}, {j: b.span()}
     return {}, {}
 
 
-def _surplus(lines: list[str], others: list[str]) -> _Marks:
+def _words(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each word, with the number of its line."""
+    for number, line in enumerate(lines):
+        for word in re.finditer(r"[^ \t]+", line):
+            yield number, word
+
+
+def _unmatched_lines(lines: list[str], others: list[str]) -> _Marks:
     unmatched = Counter(others)
     marks = {}
     for i, line in enumerate(lines):
@@ -141,22 +149,22 @@ def _surplus(lines: list[str], others: list[str]) -> _Marks:
     return marks
 
 
-def _panel(text: _Text, marks: _Marks) -> Panel:
-    lines = tuple(Line(_html(line, marks.get(i)), i in marks) for i, line in enumerate(text.lines))
+def _panel(text: _Excerpt, marks: _Marks) -> DiffPanel:
+    lines = tuple(DiffLine(_html(line, marks.get(i)), i in marks) for i, line in enumerate(text.lines))
     if text.cut:
-        return Panel(lines, "The rest is left out.")
+        return DiffPanel(lines, "The rest is left out.")
     if not lines:
-        return Panel(lines, "Nothing.")
-    return Panel(lines, "")
+        return DiffPanel(lines, "Nothing.")
+    return DiffPanel(lines, "")
 
 
 def _html(line: str, mark: tuple[int, int] | None) -> Markup:
     if mark is None:
         return Markup(escape(line.removesuffix("\n")))
     start, end = mark
-    marked = f"<mark>{_spelt(line[start:end])}</mark>" if start < end else ""
-    return Markup(_spelt(line[:start]) + marked + _spelt(line[end:].removesuffix("\n")))
+    marked = f"<mark>{_with_signs(line[start:end])}</mark>" if start < end else ""
+    return Markup(_with_signs(line[:start]) + marked + _with_signs(line[end:].removesuffix("\n")))
 
 
-def _spelt(text: str) -> str:
+def _with_signs(text: str) -> str:
     return escape(text).translate(_SPELLINGS)

@@ -12,14 +12,14 @@ from judge.model.text import visible
 _MAX_LINES = 3000  # of one submission
 
 
-class Listing(Struct, frozen=True):
+class SourceListing(Struct, frozen=True):
     name: str
     lines: tuple[Markup, ...]
     first: int  # the lines of the earlier files, counted as similarity counts them
     cut: bool  # the end is left out
 
 
-def listings(program: Program, catalog: Catalog) -> tuple[Listing, ...]:
+def listings(program: Program, catalog: Catalog) -> tuple[SourceListing, ...]:
     lexer = catalog.get(program.language).lexer
     found = []
     first, budget = 0, MAX_BYTES
@@ -29,7 +29,7 @@ def listings(program: Program, catalog: Catalog) -> tuple[Listing, ...]:
         if not lines[-1]:
             lines.pop()
         shown = tuple(Markup(visible(line, keep="\t")) for line in lines[: max(0, _MAX_LINES - first)])
-        found.append(Listing(file.name, shown, first, cut=len(shown) < len(lines) or len(data) < len(file.data)))
+        found.append(SourceListing(file.name, shown, first, cut=len(shown) < len(lines) or len(data) < len(file.data)))
         first += file.data.count(b"\n") + 1
         budget -= len(data)
     return tuple(found)

@@ -11,11 +11,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from judge.course.public import Public
 from judge.feedback.difference import Difference, difference
-from judge.feedback.listing import Listing, listings
+from judge.feedback.listing import SourceListing, listings
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Mark, StudentGrade
-from judge.model.problem import SAMPLE, Problem
+from judge.model.problem import Problem
 from judge.model.report import Counterexample, GroupResult, Report, TestResult, Verdict
 from judge.model.run import Exceeded, Limits
 
@@ -65,7 +66,7 @@ class ProblemFeedback(Struct, frozen=True, kw_only=True):
     samples: tuple[OpenTest, ...] = ()
     groups: tuple[GroupFeedback, ...] = ()
     counterexample: OpenTest | None = None
-    sources: tuple[Listing, ...] = ()
+    sources: tuple[SourceListing, ...] = ()
 
 
 class Feedback(Struct, frozen=True, kw_only=True):
@@ -77,18 +78,21 @@ class Feedback(Struct, frozen=True, kw_only=True):
     problems: tuple[ProblemFeedback, ...]
 
 
-def redact(grades: ClassGrades, grade: StudentGrade, catalog: Catalog) -> Feedback:
+def redact(grades: ClassGrades, grade: StudentGrade, catalog: Catalog, public: Public) -> Feedback:
+    """One student's results on every problem, without what they may not see."""
+    marks = zip(grades.problems, grade.marks, strict=True)
     return Feedback(
         course=grades.title,
         id=grade.student.id,
         name=grade.student.name,
         total=grade.total,
         max_total=grade.max_total,
-        problems=tuple(redact_mark(p, mark, catalog) for p, mark in zip(grades.problems, grade.marks, strict=True)),
+        problems=tuple(redact_mark(problem, mark, catalog, public) for problem, mark in marks),
     )
 
 
-def redact_mark(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedback:
+def redact_mark(problem: Problem, mark: Mark, catalog: Catalog, public: Public) -> ProblemFeedback:
+    """One result, with the details of only those tests that are public."""
     submission, report = mark.submission, mark.report
     program = submission.program if submission else None
     shown = partial(
@@ -102,8 +106,9 @@ def redact_mark(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedba
         notes=report.notes if report else (),
         sources=listings(program, catalog) if program else (),
     )
-    if report is None:
-        return shown(state="unreadable", message=submission.reason) if submission else shown(state="missing")
+    if mark.status != "graded":
+        return shown(state=mark.status, message=submission.reason if submission else "")
+    assert report is not None
     if report.verdict is Verdict.JE:
         return shown(state="judge error")
     if report.verdict is Verdict.CE:
@@ -111,14 +116,14 @@ def redact_mark(problem: Problem, mark: Mark, catalog: Catalog) -> ProblemFeedba
     return shown(
         state="judged",
         limits=problem.limits_for(report.language),
-        samples=tuple(_sample(test, problem) for test in report.tests if test.group == SAMPLE),
+        samples=tuple(_sample(test, problem) for test in report.tests if public.shows_tests(test.group)),
         groups=tuple(_group(group, report, problem) for group in report.groups),
         counterexample=open_test(mark.counterexample, problem) if mark.counterexample else None,
     )
 
 
 def _sample(test: TestResult, problem: Problem) -> OpenTest:
-    name = test.name.removeprefix(f"{SAMPLE}/")
+    name = test.name.removeprefix(f"{test.group}/")
     if test.evidence is None:
         return OpenTest(name=name, verdict=test.verdict, message=test.ruling.message, difference=None)
     run = Counterexample(verdict=test.verdict, message=test.ruling.message, evidence=test.evidence)
@@ -127,6 +132,11 @@ def _sample(test: TestResult, problem: Problem) -> OpenTest:
 
 def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedback:
     ends = Counter((test.verdict, test.exceeded) for test in report.tests if test.group == group.name)
+    failures = [
+        HiddenFailures(verdict, exceeded, count)
+        for (verdict, exceeded), count in ends.items()
+        if verdict not in (Verdict.AC, Verdict.SKIPPED)
+    ]
     perfect = group.verdict is Verdict.AC and group.score >= group.max_score
     return GroupFeedback(
         name=group.name,
@@ -136,9 +146,7 @@ def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedbac
         passed=group.passed,
         count=group.tests,
         skipped=ends[Verdict.SKIPPED, None],
-        failures=tuple(
-            HiddenFailures(*end, n) for end, n in ends.items() if end[0] not in (Verdict.AC, Verdict.SKIPPED)
-        ),
+        failures=tuple(failures),
         hint="" if perfect or group.verdict is Verdict.SKIPPED else group.hint,
         requires=next((spec.requires for spec in problem.groups if spec.name == group.name), ()),
     )

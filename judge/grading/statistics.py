@@ -14,10 +14,10 @@ from judge.model.report import Report, TestResult, Verdict
 _MAX_SETS = 12  # of students who fail alike, for each problem
 _MAX_CHARACTERS = 300  # of one message in the table, which may have ten thousand rows
 
-_Marks = Sequence[tuple[str, Mark]]  # each student's id and their mark on one problem
+_StudentMarks = Sequence[tuple[str, Mark]]  # each student's id and their mark on one problem
 
 
-class Failure(Struct, frozen=True, gc=False):
+class FailureSummary(Struct, frozen=True, gc=False):
     """Why one submission was not accepted."""
 
     problem: str
@@ -26,14 +26,14 @@ class Failure(Struct, frozen=True, gc=False):
     message: str
 
 
-class Fault(Struct, frozen=True):
+class SharedJudgeError(Struct, frozen=True):
     """A judge error, and all whom it hit."""
 
-    cause: Failure
+    cause: FailureSummary
     students: list[str]
 
 
-class Finding(Struct, frozen=True):
+class AuditFinding(Struct, frozen=True):
     """An input on which programs with full marks are wrong. The example is the first student's run."""
 
     problem: str
@@ -43,11 +43,11 @@ class Finding(Struct, frozen=True):
 
 class SharedMistake(Struct, frozen=True):
     tests: tuple[tuple[str, Verdict], ...]
-    example: Failure | None
+    example: FailureSummary | None
     students: list[str]
 
 
-class Rates(Struct, frozen=True, kw_only=True):
+class ProblemRates(Struct, frozen=True, kw_only=True):
     """How a class did on one problem. Judge errors say nothing of the students, so they count in no rate."""
 
     problem: Problem
@@ -67,19 +67,19 @@ class Distribution(Struct, frozen=True, kw_only=True):
 
 
 class Overview(Struct, frozen=True, kw_only=True):
-    faults: list[Fault]
-    findings: list[Finding]
+    faults: list[SharedJudgeError]
+    findings: list[AuditFinding]
     distribution: Distribution | None
-    rates: list[Rates]
+    rates: list[ProblemRates]
     isolation: list[str]
     rules: dict[str, list[str]]  # by problem: the adjustments that every student has, such as a weight
 
 
 def summarise(grades: ClassGrades) -> Overview:
-    columns = [
-        (problem, [(grade.student.id, grade.marks[i]) for grade in grades.students])
-        for i, problem in enumerate(grades.problems)
-    ]
+    columns = []
+    for index, problem in enumerate(grades.problems):
+        marks = [(grade.student.id, grade.marks[index]) for grade in grades.students]
+        columns.append((problem, marks))
     levels = {mark.report.isolation for grade in grades.students for mark in grade.marks if mark.report}
     return Overview(
         faults=[fault for _, marks in columns for fault in _faults(marks)],
@@ -91,14 +91,8 @@ def summarise(grades: ClassGrades) -> Overview:
     )
 
 
-def outcome(mark: Mark) -> str:
-    """A verdict, "missing" or "unreadable"."""
-    if mark.report:
-        return mark.report.verdict
-    return "unreadable" if mark.submission else "missing"
-
-
-def failure(report: Report, most: int = _MAX_CHARACTERS) -> Failure | None:
+def failure(report: Report, most: int = _MAX_CHARACTERS) -> FailureSummary | None:
+    """Why a submission was not accepted, in about `most` characters. Templates call this."""
     if report.verdict is Verdict.AC:
         return None
     test = next((test for test in report.tests if test.verdict is report.verdict), None)
@@ -106,33 +100,33 @@ def failure(report: Report, most: int = _MAX_CHARACTERS) -> Failure | None:
     message = report.message or "\n".join(dict.fromkeys(filter(None, said)))
     if len(message) > most:  # a compiler's first words matter most, and a traceback's last
         message = f"{message[: most // 2]} … {message[-most // 2 :]}"
-    return Failure(report.problem, report.verdict, test.name if test else "", message)
+    return FailureSummary(report.problem, report.verdict, test.name if test else "", message)
 
 
 def _failed(report: Report) -> list[TestResult]:
     return [test for test in report.tests if test.verdict not in (Verdict.AC, Verdict.SKIPPED)]
 
 
-def _rules(marks: _Marks) -> list[str]:
+def _rules(marks: _StudentMarks) -> list[str]:
     counts = Counter(text for _, mark in marks for text in mark.adjustments)
     return [text for text, count in counts.items() if count == len(marks) > 1]
 
 
-def _faults(marks: _Marks) -> list[Fault]:
-    hit: defaultdict[Failure, list[str]] = defaultdict(list)
+def _faults(marks: _StudentMarks) -> list[SharedJudgeError]:
+    hit: defaultdict[FailureSummary, list[str]] = defaultdict(list)
     for student, mark in marks:
         if mark.report and mark.report.verdict is Verdict.JE and (cause := failure(mark.report, most=4000)):
             hit[cause].append(student)
-    return [Fault(cause, students) for cause, students in hit.items()]
+    return [SharedJudgeError(cause, students) for cause, students in hit.items()]
 
 
-def _findings(problem: Problem, marks: _Marks) -> list[Finding]:
-    found: dict[str, Finding] = {}
+def _findings(problem: Problem, marks: _StudentMarks) -> list[AuditFinding]:
+    found: dict[str, AuditFinding] = {}
     for student, mark in marks:
         if mark.audit:
             key = mark.audit.evidence.input
             if key not in found:
-                found[key] = Finding(problem.name, open_test(mark.audit, problem), [])
+                found[key] = AuditFinding(problem.name, open_test(mark.audit, problem), [])
             found[key].students.append(student)
     return list(found.values())
 
@@ -143,20 +137,21 @@ def _distribution(grades: ClassGrades) -> Distribution | None:
         total, most = grade.total, grade.max_total
         if total is not None and most and any(mark.submission for mark in grade.marks):
             totals.append(total)
-            counts[max(0, min(10, int(round(10 * total / most, 9))))] += 1
+            tenth = int(round(10 * total / most, 9))
+            counts[max(0, min(10, tenth))] += 1
     if not totals:
         return None
     return Distribution(counts=counts, mean=statistics.fmean(totals), median=statistics.median(totals))
 
 
-def _rates(problem: Problem, marks: _Marks) -> Rates:
+def _rates(problem: Problem, marks: _StudentMarks) -> ProblemRates:
     reports = [(id_, mark.report) for id_, mark in marks if mark.report and mark.report.verdict is not Verdict.JE]
     passed = Counter(group.name for _, report in reports for group in report.groups if group.verdict is Verdict.AC)
-    return Rates(
+    return ProblemRates(
         problem=problem,
         judged=len(reports),
         accepted=sum(report.verdict is Verdict.AC for _, report in reports),
-        outcomes=Counter(outcome(mark) for _, mark in marks).most_common(),
+        outcomes=Counter(mark.outcome for _, mark in marks).most_common(),
         groups={group.name: passed[group.name] for group in problem.groups},
         mistakes=_mistakes(reports),
     )
@@ -165,7 +160,8 @@ def _rates(problem: Problem, marks: _Marks) -> Rates:
 def _mistakes(reports: Sequence[tuple[str, Report]]) -> list[SharedMistake]:
     sets: dict[tuple[tuple[str, Verdict], ...], SharedMistake] = {}
     for student, report in reports:
-        if tests := tuple((test.name, test.verdict) for test in _failed(report)):
+        tests = tuple((test.name, test.verdict) for test in _failed(report))
+        if tests:
             if tests not in sets:
                 sets[tests] = SharedMistake(tests, failure(report), [])
             sets[tests].students.append(student)

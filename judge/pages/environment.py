@@ -75,8 +75,8 @@ def render(pages: jinja2.Environment, template: str, /, **values: object) -> str
             raise
         # Jinja rewrites tracebacks so that their frames name templates and their lines.
         frames = traceback.extract_tb(error.__traceback__)
-        theirs = [f for f in frames if TEMPLATE_FOLDER in Path(f.filename).parts and not _is_ours(f.filename)]
-        if not (theirs := [frame for frame in theirs if not frame.filename.endswith(".py")]):
+        theirs = [frame for frame in frames if _is_course_template(frame.filename)]
+        if not theirs:
             raise
         raise InputError(_template_mistake(error, theirs[-1])) from None
 
@@ -92,6 +92,10 @@ def _template_mistake(error: Exception, frame: traceback.FrameSummary) -> Diagno
         message = f"the template fails: {getattr(error, 'message', None) or error}"
         fix = "mend it, or remove it to use the built-in one"
     return Diagnostic(message, frame.filename, frame.lineno or 0, fix=fix)
+
+
+def _is_course_template(filename: str) -> bool:
+    return TEMPLATE_FOLDER in Path(filename).parts and not _is_ours(filename) and not filename.endswith(".py")
 
 
 def _is_ours(filename: str | None) -> bool:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.course.coursefile import load_course
+from judge.course.layout import ProblemSet
+from judge.course.public import what_is_public
 from judge.files.writing import locked, sweep, write_file
 from judge.grading.marks import Scores
 from judge.grading.overrides import OVERRIDES_FILE, offer_overrides
@@ -11,7 +14,8 @@ from judge.lms.sheets.grades_csv import grades_csv
 from judge.lms.sheets.moodle_feedback import write_feedback_zip
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades
-from judge.pages.reports.write import write_pages
+from judge.pages.reports import FEEDBACK, OVERVIEW
+from judge.service.reports import write_reports
 from judge.service.results import earlier_scores, results_json
 
 
@@ -20,8 +24,8 @@ class GradeFolder:
         self.path = path
         self.grades = path / "grades.csv"
         self.results = path / "results.json"
-        self.overview = path / "index.html"
-        self.feedback = path / "feedback"
+        self.overview = path / OVERVIEW
+        self.feedback = path / FEEDBACK
         self.overrides = path / OVERRIDES_FILE
         self.upload = path / "upload.csv"
         self.feedback_zip = path / "feedback.zip"
@@ -29,10 +33,12 @@ class GradeFolder:
     def check(self, download: Path, sheets: Iterable[Path]) -> None:
         """Refuses, before any work is done, a folder in which we would write over somebody else's files."""
         fix = "give --out a folder of its own"
-        if not next(place for place in (self.path, *self.path.absolute().parents) if place.exists()).is_dir():
+        nearest = next(place for place in (self.path, *self.path.absolute().parents) if place.exists())
+        if not nearest.is_dir():
             raise InputError(Diagnostic("cannot be a folder, as a file is in the way", str(self.path), fix=fix))
         if self.path.resolve() == download.resolve():
             raise InputError(Diagnostic("holds the students' work", str(self.path), fix=fix))
+        # Every grading replaces these two files, edited or not, so the record is of the folder and not of each file.
         ours = self.overrides.exists() or self.results.exists()
         read = {sheet.resolve() for sheet in sheets}
         for file in (self.grades, self.overview):
@@ -46,12 +52,13 @@ class GradeFolder:
     def write(
         self, grades: ClassGrades, catalog: Catalog, set_root: Path, *, upload: bytes | None, moodle: bool
     ) -> list[Path]:
-        """Returns what the teacher should look at or hand on."""
+        """Writes every file of the folder, and returns what the teacher should look at or hand on."""
+        public = what_is_public(load_course(ProblemSet.at(set_root)))
         written = [self.overview, self.grades, self.feedback]
         with locked(self.path):
             sweep(self.path)
             offer_overrides(self.overrides)  # first, as it marks the folder as ours
-            pages = write_pages(grades, self.path, catalog, set_root)
+            pages = write_reports(grades, self.path, catalog, set_root, public)
             write_file(self.grades, grades_csv(grades))
             if upload is not None:
                 write_file(self.upload, upload)

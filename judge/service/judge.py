@@ -112,6 +112,7 @@ class Judge:
 
     def feedback(self, name: str, program: Program, report: Report) -> "ProblemFeedback":
         """What the student who wrote a program may see of its result."""
+        from judge.course.public import what_is_public
         from judge.feedback.redacted import redact_mark
         from judge.model.grades import Mark
         from judge.model.intake import Submission
@@ -121,7 +122,7 @@ class Judge:
         mark = Mark(
             problem=problem.name, score=report.score, max_score=report.max_score, submission=work, report=report
         )
-        return redact_mark(problem, mark, self.catalog)
+        return redact_mark(problem, mark, self.catalog, what_is_public(load_course(self.problem_set)))
 
     def try_out(self, problem: Problem, program: Program) -> Report:
         """A result for staff, who vouch for the program. It is always run afresh, and needs no isolation."""

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from judge.course.coursefile import Course
+from judge.course.public import what_is_public
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Mark, Moved, Similar, StudentGrade
 from judge.model.intake import Review, Student, Submission
@@ -13,11 +15,12 @@ from judge.model.program import Program, SourceFile
 from judge.model.report import Counterexample, Evidence, GroupResult, Report, Ruling, TestResult, Verdict
 from judge.model.run import Exceeded
 from judge.model.text import excerpt
-from judge.pages.reports.write import write_pages
+from judge.service.reports import write_reports
 
 PROGRAMS = Path(__file__).parents[1] / "grading" / "similarity" / "data"
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>{{7*7}}\"'\x1b[31m\u202e"
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="60" height="40"><circle cx="30" cy="20" r="15"/></svg>'
+PUBLIC = what_is_public(Course(title="Algorithms", order=("maze",)))
 MAZE = Problem(
     name="maze",
     title="The maze",
@@ -124,4 +127,4 @@ def everything():
 
 
 def write(grades, out, set_root=None):
-    return write_pages(grades, out, Catalog.load(None), set_root)
+    return write_reports(grades, out, Catalog.load(None), set_root, PUBLIC)

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from judge.authoring.draft import aside
-from judge.files.cache import content_hash
+from judge.files.ownership import folder_hashes
 from judge.files.writing import write_file
 from judge.files.yamlfile import Document
 from judge.kattis.extras import EXTRAS_FILE, Extras, contents_digest
@@ -19,7 +19,7 @@ ZIPS = (".zip", ".kpp")
 
 
 class Output:
-    """Also collects what the teacher has to be told."""
+    """Writes the files of a package, and collects what the teacher has to be told."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -39,8 +39,8 @@ class Output:
 
 
 def contents(folder: Path) -> str:
-    paths = (path for path in folder.rglob("*") if not path.is_dir())
-    return contents_digest({str(p.relative_to(folder)): p.is_file() and content_hash(p.read_bytes()) for p in paths})
+    """The digest by which an untouched export is known again."""
+    return contents_digest(folder_hashes(folder))
 
 
 @contextmanager
@@ -81,10 +81,11 @@ def _refuse_taken(target: Path) -> None:
 
 
 def _edits(folder: Path) -> str:
-    """The digest tells that something has changed, and the times tell where. A folder's tells of a removal."""
+    """Names the files that are newer than the export, or else the folders, whose times show a removal."""
     written = (folder / EXTRAS_FILE).stat().st_mtime_ns
     newer = [path for path in sorted(folder.rglob("*")) if path.lstat().st_mtime_ns > written]
-    names = [str(path.relative_to(folder)) for path in [path for path in newer if not path.is_dir()] or newer]
+    files = [path for path in newer if not path.is_dir()]
+    names = [str(path.relative_to(folder)) for path in files or newer]
     return f" (newer than the export: {listed(names)})" if names else ""
 
 

@@ -1,22 +1,34 @@
-"""The site's parser for our dialect of Markdown.
+"""The site's parser for our dialect of Markdown, with a lint for text that it takes for something unintended.
 
 Links, images, formulas and raw HTML carry `meta["line"]`: how many lines into their paragraph they start.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 
 from judge.course.dialect import dialect, formula
-from judge.pages.markdown.lint import mark_slip
 
-Rule = Callable[[StateInline, bool], bool]
+_InlineRule = Callable[[StateInline, bool], bool]
 
 _AUTOLINK = re.compile(r"<(https?://|ftp://|mailto:|[^\s:<>]+@)", re.IGNORECASE)
+_BARS = "in a formula write \\lvert x \\rvert for |x|, and elsewhere \\| for a bar"
+_SPACED = "put an address with spaces in angle brackets, as in (<my figure.svg>)"
+_UNPARSED = (
+    (re.compile(r"!\[[^\[\]]*\]\([^()\n]*\)"), "picture", _SPACED),
+    (re.compile(r"(?<!!)\[[^\[\]]*\]\([^()\n]* [^()\n]*\.[A-Za-z]{2,4}\)"), "link", _SPACED),
+    (
+        re.compile(r"\$(?: +[A-Za-z] +|(?=[^$`]*?(?:\\[A-Za-z]|[\^_<=>]))(?!\d[\d.,]* +[a-z]{2})[^$`]+)(?<!\\)\$"),
+        "formula",
+        "leave no space inside the dollar signs and no digit beside them, or write \\( … \\); \\$ is a dollar sign",
+    ),
+)
+_RULER = re.compile(r"(?m)^(?=.*\|)(?=.*--)[-|: \t]+$")
 
 
 class _Markdown(MarkdownIt):
@@ -28,7 +40,7 @@ class _Markdown(MarkdownIt):
 @cache
 def parser() -> MarkdownIt:
     markdown = dialect(_Markdown("commonmark", {"xhtmlOut": False, "maxNesting": 100}))
-    rules: dict[str, Rule] = {
+    rules: dict[str, _InlineRule] = {
         "link": rules_inline.link,
         "image": rules_inline.image,
         "html_inline": rules_inline.html_inline,
@@ -38,7 +50,7 @@ def parser() -> MarkdownIt:
         markdown.inline.ruler.at(name, _with_line(rule))
     markdown.inline.ruler.at("autolink", _autolink)
     markdown.inline.ruler.at("emphasis", _emphasis)
-    markdown.inline.ruler.push("slip", mark_slip)
+    markdown.inline.ruler.push("lint", _mark_unparsed)
     return markdown
 
 
@@ -47,7 +59,7 @@ def is_wide(char: str) -> bool:
     return bool(char) and unicodedata.east_asian_width(char) in "WF" and not "\uac00" <= char <= "\ud7a3"
 
 
-def _with_line(rule: Rule) -> Rule:
+def _with_line(rule: _InlineRule) -> _InlineRule:
     def run(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
         if not rule(state, silent):
@@ -74,3 +86,38 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         for delimiter in state.delimiters[count:]:
             delimiter.open, delimiter.close = bool(after.strip()), bool(before.strip())
     return True
+
+
+def _mark_unparsed(state: StateInline, silent: bool) -> bool:
+    """The last inline rule. It marks text that looks like a picture, a link or a formula, for `lint` to report."""
+    if silent:
+        return False
+    for pattern, kind, fix in _UNPARSED:
+        if found := pattern.match(state.src, state.pos, state.posMax):
+            message = f"{' '.join(found[0].split())[:60]} is shown as text, not as a {kind}"
+            state.push("html_inline", "", 0).meta["lint"] = state.src.count("\n", 0, state.pos), message, fix
+    return False
+
+
+def lint(tokens: Sequence[Token], text: str) -> Iterator[tuple[int, str, str]]:
+    """Finds broken tables, pictures, links and formulas. Each has its line, counted from 0, a message and a fix."""
+    lines, columns = text.split("\n"), 0
+    for token in tokens:
+        line = token.map[0] if token.map else 0
+        if token.type == "table_open":
+            columns = _cells(lines[line + 1])
+        elif token.type == "tr_open" and _cells(lines[line]) > columns:
+            yield line, "this row has more cells than its table, so the last are not shown", _BARS
+        elif token.type == "inline":
+            ruler = _RULER.search(token.content)
+            if ruler and ruler.start():
+                head = line + token.content.count("\n", 0, ruler.start()) - 1
+                yield head, "this is shown as text, since a table's first two rows need equally many cells", _BARS
+            for child in token.children or ():
+                if "lint" in child.meta:
+                    below, message, fix = child.meta["lint"]
+                    yield line + below, message, fix
+
+
+def _cells(row: str) -> int:
+    return len(re.split(r"(?<!\\)\|", row.lstrip("> \t").removeprefix("|").rstrip("| \t")))

@@ -7,17 +7,20 @@ from unicodedata import normalize
 
 from markdown_it.token import Token
 from markupsafe import Markup
+from math_core import LatexError, LatexToMathML
 from msgspec import Struct
 
 from judge.course.comments import without_comments
 from judge.languages.highlight import highlight
-from judge.pages.markdown.formulas import Formulas
-from judge.pages.markdown.lint import slips
-from judge.pages.markdown.parser import is_wide, parser
+from judge.model.errors import Warn
+from judge.pages.errors import ErrorCollector, SourceLocation, mistake
+from judge.pages.markdown.parser import is_wide, lint, parser
 from judge.pages.markdown.rawhtml import RawHtml
-from judge.pages.site.findings import Findings, Place
-from judge.pages.site.links import Links
+from judge.pages.site.links import SiteLinks
 
+_MAX_FORMULA_CHARACTERS = 4000  # the converter recurses without a limit, and would take the process down
+_FITS_A_PHONE = 20  # symbols; browsers do not break a formula across lines
+_MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}"}
 # The same character is drawn differently in each of these languages, so a browser needs to know which it is.
 _SCRIPTS = {
     "ja": re.compile("[\u3041-\u30fa]"),
@@ -39,29 +42,57 @@ def guess_language(text: str) -> str:
     return next((language for language, script in _SCRIPTS.items() if script.search(text)), "")
 
 
+class _Formulas:
+    """The formulas of one text. They share equation numbers, and what \\newcommand defines."""
+
+    def __init__(self) -> None:
+        self._converter = LatexToMathML(
+            macros=_MACROS, global_group=True, fancy_error=False, allow_unreliable_rendering=True
+        )
+
+    def html(self, tex: str, *, display: bool) -> str:
+        if len(tex) > _MAX_FORMULA_CHARACTERS:
+            raise mistake(
+                f"a formula is longer than {_MAX_FORMULA_CHARACTERS:,} characters", "split it, or look for a lost $"
+            )
+        try:
+            math = self._converter.convert_with_global_state(tex.strip(), displaystyle=display)
+        except LatexError as error:
+            cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
+            shown = " ".join(tex.split())[:60]
+            raise mistake(f"bad formula ${shown}$: {cause}", "mend it, or write \\$ for a dollar sign") from None
+        if display or len(re.sub(r"<[^>]*>", "", math)) > _FITS_A_PHONE:
+            classes = "formula display" if display else "formula"
+            return f'<span class="{classes}" tabindex="0">{math}</span>'
+        return math
+
+
 class ProseWriter:
     """Renders one text that starts at `place`, for `page`."""
 
-    def __init__(self, text: str, place: Place, page: str, links: Links, findings: Findings) -> None:
+    def __init__(
+        self, text: str, place: SourceLocation, page: str, links: SiteLinks, errors: ErrorCollector, warn: Warn
+    ) -> None:
         kept, self._origins = "", [0]
-        with findings.at(place):
+        with errors.at(place):
             kept, self._origins = without_comments(text, place.file, place.line)
         # DOS tools end a file with Ctrl-Z, and text copied from a web page has no-break spaces after its marks.
         self._text = re.sub(r"(?m)^( *(?:#+|[-*+]|\d+\.))\xa0", r"\1 ", kept.rstrip("\x1a"))
         self._place = place
         self._page = page
         self._links = links
-        self._findings = findings
+        self._errors = errors
+        self._warn = warn
         self._anchors = links.anchors[page]
-        self._formulas = Formulas()
+        self._formulas = _Formulas()
         self._raw = RawHtml(kept, self._address)
 
     def render(self, *, title: str | None = None, top_level: int = 2) -> Prose:
         """A first heading that repeats `title` is taken out; with an empty title, any first heading is."""
         env = {"docId": self._place.file.stem}  # keeps the footnotes of a page's texts apart
         tokens = parser().parse(self._text, env)
-        for line, message, fix in slips(tokens, self._text):
-            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
+        for line, message, fix in lint(tokens, self._text):
+            self._warn(self._at(line).diagnostic(message, fix))
         for index, token in enumerate(tokens):
             self._block(token, tokens[index + 1 : index + 2])
         heading = self._take_title(tokens, title) if title is not None else ""
@@ -70,10 +101,10 @@ class ProseWriter:
         self._anchors |= self._raw.ids
         for tag, line in self._raw.active:
             message, fix = f"<{tag}> is shown as text", "use Markdown, a picture file or a link"
-            self._findings.warnings.append(self._at(line).diagnostic(message, fix))
+            self._warn(self._at(line).diagnostic(message, fix))
         return Prose(Markup(html), Markup(heading), guess_language(self._text))
 
-    def _at(self, line: int) -> Place:
+    def _at(self, line: int) -> SourceLocation:
         return self._place.below(self._origins[line])
 
     def _block(self, token: Token, following: list[Token]) -> None:
@@ -108,12 +139,12 @@ class ProseWriter:
             token.children = [Token("text", "", 0, content=_plain(token))]
 
     def _formula(self, token: Token, line: int, *, display: bool) -> None:
-        with self._findings.at(self._at(line)):
+        with self._errors.at(self._at(line)):
             _become_html(token, self._formulas.html(token.content, display=display))
 
     def _address(self, tag: str, url: str, line: int) -> str:
         place = self._at(line)
-        with self._findings.at(place):
+        with self._errors.at(place):
             return self._links.link(url, place, self._page) if tag == "a" else self._links.image(url, place.file.parent)
         return ""
 
@@ -157,10 +188,15 @@ def _inline_html(children: list[Token]) -> str:
 
 def _plain(token: Token) -> str:
     """The words of a heading or of an image's description, with formulas as they were typed."""
-    return "".join(
-        child.meta.get("text", "") if child.type == "html_inline" else " " * ("break" in child.type) + child.content
-        for child in token.children or ()
-    )
+    parts = []
+    for child in token.children or ():
+        if child.type == "html_inline":
+            parts.append(child.meta.get("text", ""))
+        elif "break" in child.type:
+            parts.append(f" {child.content}")
+        else:
+            parts.append(child.content)
+    return "".join(parts)
 
 
 def _words(text: str) -> str:
@@ -213,5 +249,6 @@ def _figures(paragraph: Token) -> str:
     figures = []
     for image in shown:
         caption = escape(str(image.attrs.pop("title", "")))
-        figures.append(f"<figure>{_inline_html([image])}{caption and f'<figcaption>{caption}</figcaption>'}</figure>")
+        below = f"<figcaption>{caption}</figcaption>" if caption else ""
+        figures.append(f"<figure>{_inline_html([image])}{below}</figure>")
     return "".join(figures)

@@ -50,7 +50,7 @@ class RawHtml:
 
     def finish(self) -> str:
         """End tags for what is still open, so that it does not swallow the rest of the page."""
-        return self._end(self._open[0], everything=True) if self._open else ""
+        return self._close_from(0)
 
     def _start(self, tag: str, attributes: str, line: int) -> str:
         if tag in _ACTIVE:
@@ -77,8 +77,14 @@ class RawHtml:
         defaults = {"img": {"class": "picture", "alt": ""}, "pre": {"tabindex": "0"}}
         return defaults.get(tag, {}) | kept
 
-    def _end(self, tag: str, *, everything: bool = False) -> str:
-        ends = []
-        while self._open if everything else tag in self._open and tag not in ends:
-            ends.append(self._open.pop())
-        return "".join(f"</{name}>" + "</div>" * (name == "table") for name in ends)
+    def _end(self, tag: str) -> str:
+        """Closes the innermost open element of this name. Empty if there is none."""
+        for depth in reversed(range(len(self._open))):
+            if self._open[depth] == tag:
+                return self._close_from(depth)
+        return ""
+
+    def _close_from(self, depth: int) -> str:
+        closed = self._open[depth:]
+        del self._open[depth:]
+        return "".join("</table></div>" if name == "table" else f"</{name}>" for name in reversed(closed))

@@ -1,1 +1,1 @@
-"""A problem set as a static site: `build` makes it in memory, `output` writes it, `preview` serves it."""
+"""A problem set as a static site: `build` renders it in memory, and `preview` serves it."""

@@ -1,84 +1,61 @@
-"""Makes a whole site in memory. Nothing is written here, so a mistake cannot harm an earlier site."""
+"""Renders a whole site in memory, from the problems and samples that it is given."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from markupsafe import Markup, escape
-from msgspec import Struct
 
-from judge.course.coursefile import COURSE_FILE, Course, load_course
-from judge.course.layout import ProblemSet
+from judge.course.coursefile import COURSE_FILE, Course
 from judge.languages.catalog import Catalog
-from judge.model.errors import Diagnostic
+from judge.model.errors import Warn
 from judge.model.problem import Problem
 from judge.pages.environment import TEMPLATE_FOLDER, environment, render
+from judge.pages.errors import ErrorCollector, SourceLocation
 from judge.pages.markdown.prose import ProseWriter, guess_language
 from judge.pages.site.content import ShownCourse
-from judge.pages.site.findings import Findings, Place
-from judge.pages.site.links import BOOKLET, INDEX, Links
-from judge.pages.site.problem import ProblemReader, Workshop
-from judge.pages.site.samples import complete, read_cases
-from judge.pages.site.sources import Sources, site_path
-from judge.testgen.programs import ProblemPrograms
+from judge.pages.site.links import BOOKLET, INDEX, SiteLinks
+from judge.pages.site.problem import ProblemReader, SampleCase, SiteContext
+from judge.pages.site.sources import SiteSources, site_path
 
 _TEMPLATE_ANCHORS = ("main", "samples", "points", "judging", "files")  # the ids in site/*.html
 
 
-class Site(Struct, frozen=True):
-    files: dict[str, bytes]  # by path, with "/" between folders
-    problems: int
-    drafts: int  # left out
-    warnings: tuple[Diagnostic, ...]
-
-
-def build_site(
-    problem_set: ProblemSet,
-    catalog: Catalog,
-    programs: Callable[[Problem], ProblemPrograms],
+def render_site(
+    course: Course,
+    problems: Sequence[Problem],
+    samples: Mapping[str, list[SampleCase]],
     *,
-    with_drafts: bool = False,
-) -> Site:
-    course, findings = load_course(problem_set), Findings()
-    drafts = [name for name in course.order if name in course.drafts and not with_drafts]
-    problems = _load_problems(problem_set, course, drafts, findings)
+    catalog: Catalog,
+    sources: SiteSources,
+    errors: ErrorCollector,
+    warn: Warn,
+) -> dict[str, bytes]:
+    """The site's files by path. Its own mistakes are raised together with those already in `errors`."""
     pages = _page_names(problems)
-    sources = Sources(problem_set, problems, drafts)
-    links = Links(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)})
+    links = SiteLinks(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)})
     for page in (INDEX, *pages):
         links.anchors[page].update(_TEMPLATE_ANCHORS)
-    for path in sorted(problem_set.root.glob(f"{TEMPLATE_FOLDER}/**/*")):
-        with findings.at(Place(path)):
+    for path in sorted(sources.root.glob(f"{TEMPLATE_FOLDER}/**/*")):
+        with errors.at(SourceLocation(path)):
             sources.refuse_private(path)
-    cases = {p.name: read_cases(p, problem_set.sample_folder(p.name), sources, findings) for p in problems}
-    cases = complete(problems, cases, programs)
-    workshop = Workshop(drafts=course.drafts, catalog=catalog, sources=sources, links=links, findings=findings)
-    readers = [ProblemReader(workshop, p, page, cases[p.name]) for p, page in zip(problems, pages, strict=True)]
-    place = Place(problem_set.root / COURSE_FILE, course.introduction_line)
+    context = SiteContext(drafts=course.drafts, catalog=catalog, sources=sources, links=links, errors=errors, warn=warn)
+    readers = [
+        ProblemReader(context, problem, page, samples[problem.name])
+        for problem, page in zip(problems, pages, strict=True)
+    ]
+    place = SourceLocation(sources.root / COURSE_FILE, course.introduction_line)
     shown = ShownCourse(
         title=course.title,
         language=course.language,
-        introduction=ProseWriter(course.introduction, place, INDEX, links, findings).render(),
+        introduction=ProseWriter(course.introduction, place, INDEX, links, errors, warn).render(),
         problems=tuple(reader.shown() for reader in readers),
     )
-    links.check_anchors(findings)
-    findings.raise_errors()
+    links.check_anchors(errors)
+    errors.raise_any()
 
-    files = _render_pages(problem_set, shown, pages, links) | links.files
-    return Site(dict(sorted(files.items())), len(problems), len(drafts), tuple(findings.warnings))
-
-
-def _load_problems(problem_set: ProblemSet, course: Course, drafts: list[str], findings: Findings) -> list[Problem]:
-    if not course.order:
-        return problem_set.problems()  # it refuses an empty set
-    for unknown in course.unknown:  # a misspelt draft would be published
-        (findings.errors if unknown.key.startswith("drafts") else findings.warnings).append(unknown)
-    problems = []
-    for name in course.order:
-        if name not in drafts:
-            with findings.at(Place(problem_set.problem_folder(name))):
-                problems.append(problem_set.problem(name))
-    findings.raise_errors()
-    return problems
+    files = _render_pages(sources.root, shown, pages, links) | links.files
+    return dict(sorted(files.items()))
 
 
 def _page_names(problems: Sequence[Problem]) -> list[str]:
@@ -93,10 +70,10 @@ def _page_names(problems: Sequence[Problem]) -> list[str]:
     return pages
 
 
-def _render_pages(problem_set: ProblemSet, course: ShownCourse, pages: list[str], links: Links) -> dict[str, bytes]:
-    templates = environment(problem_set.root)
+def _render_pages(root: Path, course: ShownCourse, pages: list[str], links: SiteLinks) -> dict[str, bytes]:
+    templates = environment(root)
     templates.filters.update(scoped=_scoped, language=lambda text: course.language or guess_language(text))
-    templates.globals.update(course=course, picture=lambda name: links.image(name, problem_set.root))
+    templates.globals.update(course=course, picture=lambda name: links.image(name, root))
     made = {INDEX: render(templates, "site/index.html"), BOOKLET: render(templates, "site/booklet.html")}
     for number, (page, problem) in enumerate(zip(pages, course.problems, strict=True), 1):
         made[page] = render(templates, "site/problem.html", problem=problem, number=number)

@@ -12,9 +12,8 @@ from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 from judge.model.errors import suggest
-from judge.pages.site import media
-from judge.pages.site.findings import Findings, Place, mistake
-from judge.pages.site.sources import Sources
+from judge.pages.errors import ErrorCollector, SourceLocation, mistake
+from judge.pages.site.sources import PICTURES, SiteSources, media_fault
 
 INDEX, BOOKLET = "index.html", "booklet.html"
 STATEMENT_FILE = "statement.md"
@@ -24,14 +23,14 @@ _HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io))([/?#]|$)",
 _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=%\s]*", re.IGNORECASE)
 
 
-class Links:
-    def __init__(self, sources: Sources, pages: Mapping[Path, str]) -> None:
+class SiteLinks:
+    def __init__(self, sources: SiteSources, pages: Mapping[Path, str]) -> None:
         """`pages` maps each published problem's folder to its page."""
         self.files: dict[str, bytes] = {}  # by address
         self.anchors: dict[str, set[str]] = defaultdict(set)  # by page
         self._sources = sources
         self._pages = pages
-        self._wanted: list[tuple[str, str, Place]] = []
+        self._wanted: list[tuple[str, str, SourceLocation]] = []
 
     def offer(self, path: Path, data: bytes) -> str:
         """Publish a sample or a handout. From now on, text may link to it."""
@@ -47,11 +46,11 @@ class Links:
             raise mistake(f"the image {url[:100]} is not a file of the problem set", fix)
         path, _ = _split(url, folder)
         self._sources.require_public(path)
-        if path.suffix.lower() not in media.PICTURES:
+        if path.suffix.lower() not in PICTURES:
             raise mistake(f"{self._sources.name(path)} is not a picture", "use SVG, PNG, JPEG, GIF, WebP or AVIF")
         return self._media(path)
 
-    def link(self, url: str, place: Place, page: str) -> str:
+    def link(self, url: str, place: SourceLocation, page: str) -> str:
         """The address for a link that stands at `place` and is shown on `page`."""
         if OUTWARD.match(url):
             return url
@@ -70,12 +69,12 @@ class Links:
             self._wanted.append((target, fragment, place))
         return tail if target == page and tail else quote(target) + tail
 
-    def check_anchors(self, findings: Findings) -> None:
+    def check_anchors(self, errors: ErrorCollector) -> None:
         """Call it once every page has been made."""
         for page, fragment, place in self._wanted:
             if fragment not in self.anchors[page]:
                 fix = suggest(fragment, sorted(self.anchors[page]))
-                findings.errors.append(place.diagnostic(f"{page} has no heading #{fragment}", fix))
+                errors.add(place.diagnostic(f"{page} has no heading #{fragment}", fix))
 
     def _page(self, path: Path, url: str) -> str | None:
         """A page is named by its problem's folder, by its statement, or as the site names it."""
@@ -91,7 +90,7 @@ class Links:
         self._sources.require_public(path)
         if (address := self._sources.address(path)) in self.files:
             return quote(address)
-        if path.suffix.lower() not in (*media.PICTURES, ".pdf"):
+        if path.suffix.lower() not in (*PICTURES, ".pdf"):
             own = any(folder in self._pages for folder in path.parents)
             how = "list it" if own else "link to a copy in the problem's folder, and list that"
             raise mistake(f"{self._sources.name(path)} is not published", f"{how} under attachments in problem.yaml")
@@ -99,7 +98,7 @@ class Links:
 
     def _media(self, path: Path) -> str:
         data = self._sources.read(path)
-        if fault := media.fault(path.suffix.lower(), data):
+        if fault := media_fault(path.suffix.lower(), data):
             raise mistake(f"{self._sources.name(path)} {fault}", "save it again as a plain picture or document")
         return self.offer(path, data)
 

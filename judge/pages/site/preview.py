@@ -19,6 +19,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from judge.course.layout import ProblemSet
+from judge.files.junk import is_system_file, is_tool_folder
 from judge.pages.environment import environment, render
 from judge.pages.site.links import INDEX
 
@@ -29,7 +30,7 @@ _PAUSE = 0.3  # seconds between two looks at the sources
 Snapshot = dict[str, tuple[int, int, int]]
 
 
-class _State(Struct, frozen=True):
+class _PreviewState(Struct, frozen=True):
     files: Mapping[str, bytes]
     error: str
     version: str
@@ -41,8 +42,8 @@ class Preview(ThreadingTCPServer):
     request_queue_size = 64
 
     def __init__(self, port: int) -> None:
-        super().__init__((HOST, port), _Handler)
-        self.state = _State({}, "", "")
+        super().__init__((HOST, port), _PreviewHandler)
+        self.state = _PreviewState({}, "", "")
         self.templates = environment(None)  # a course's own may be what is broken
 
     @property
@@ -56,11 +57,11 @@ class Preview(ThreadingTCPServer):
         """An error stands on top of each page. False if all is as it was, and so no page reloads."""
         changed = (files, error) != (self.state.files, self.state.error)
         if changed:
-            self.state = _State(files, error, secrets.token_hex(8))
+            self.state = _PreviewState(files, error, secrets.token_hex(8))
         return changed
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _PreviewHandler(BaseHTTPRequestHandler):
     server: Preview
 
     def handle(self) -> None:
@@ -111,8 +112,8 @@ def snapshot(problem_set: ProblemSet, out: Path | None) -> Snapshot:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in ("__pycache__", "node_modules"))
-        for path in (Path(folder, name) for name in files if name[0] != "."):
+        folders[:] = sorted(name for name in folders if not is_tool_folder(name))
+        for path in (Path(folder, name) for name in files if not is_system_file(name)):
             with suppress(OSError):
                 status = path.stat()
                 found[str(path)] = (status.st_mtime_ns, status.st_size, status.st_ino)

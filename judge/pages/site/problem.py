@@ -12,35 +12,43 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.course.spec import SPEC_FILE, matching_files, split_command
+from judge.files.junk import is_tool_folder
 from judge.files.yamlfile import Document
 from judge.languages.catalog import Catalog
+from judge.model.errors import Warn
 from judge.model.problem import Problem, Spec
 from judge.model.text import clean, decode, unicode_encoding
+from judge.pages.errors import ErrorCollector, SourceLocation, mistake
 from judge.pages.markdown.prose import Prose, ProseWriter
 from judge.pages.site import rules
-from judge.pages.site.content import ShownGroup, ShownProblem, ShownSample
-from judge.pages.site.findings import Findings, Place, mistake
-from judge.pages.site.links import STATEMENT_FILE, Links
-from judge.pages.site.listing import Listing, dialogue, listing
-from judge.pages.site.samples import Case
-from judge.pages.site.sources import MAX_TEXT_BYTES, Sources, site_path
+from judge.pages.site.content import DialogueTurn, ShownFile, ShownGroup, ShownProblem, ShownSample, listing
+from judge.pages.site.links import STATEMENT_FILE, SiteLinks
+from judge.pages.site.sources import MAX_TEXT_BYTES, SiteSources, site_path
 
 _PDF_STATEMENT = "statement.pdf"
 
 
-class Workshop(Struct, frozen=True, kw_only=True):
+class SampleCase(Struct, frozen=True):
+    path: Path
+    data: bytes  # the input; in an interactive problem, the dialogue
+    answer: bytes | None = None
+    picture: bytes = b""
+
+
+class SiteContext(Struct, frozen=True, kw_only=True):
     """What the problems of one build share."""
 
     drafts: frozenset[str]
     catalog: Catalog
-    sources: Sources
-    links: Links
-    findings: Findings
+    sources: SiteSources
+    links: SiteLinks
+    errors: ErrorCollector
+    warn: Warn
 
 
 class ProblemReader:
-    def __init__(self, workshop: Workshop, problem: Problem, page: str, cases: list[Case]) -> None:
-        self._shop = workshop
+    def __init__(self, context: SiteContext, problem: Problem, page: str, cases: list[SampleCase]) -> None:
+        self._context = context
         self._problem = problem
         self._page = page
         self._title = "" if problem.title == problem.name else problem.title  # the statement may know a better one
@@ -58,13 +66,13 @@ class ProblemReader:
             name=problem.name,
             title=self._title or statement.heading.striptags() or problem.name,
             href=quote(self._page),
-            draft=problem.name in self._shop.drafts,
+            draft=problem.name in self._context.drafts,
             limits=problem.limits,
             points=problem.max_score,
             comparison=rules.comparison_name(problem),
             answer_label=rules.answer_label(problem),
             statement=statement,
-            judging=tuple(map(_with_code, rules.judging(problem, self._shop.catalog))),
+            judging=tuple(map(_with_code, rules.judging(problem, self._context.catalog))),
             samples=tuple(self._explained(path, sample) for path, sample in self._cases.items()),
             groups=tuple(ShownGroup(group.name, group.points, rules.group_rule(group)) for group in problem.groups),
             starter=self._starter,
@@ -78,44 +86,48 @@ class ProblemReader:
         path, _ = split_command(self._problem.folder, self._problem.starter)
         return matching_files(path, "**/*") if path.is_dir() else [path]
 
-    def _handouts(self, key: str, paths: list[Path]) -> tuple[Listing, ...]:
+    def _handouts(self, key: str, paths: list[Path]) -> tuple[ShownFile, ...]:
         folder = self._problem.folder
         if not paths:
             return ()
-        place = Place(folder / SPEC_FILE, Document(folder / SPEC_FILE, Spec).error((key,), "").diagnostics[0].line, key)
+        place = SourceLocation(folder / SPEC_FILE, Document(folder / SPEC_FILE, Spec).line(key), key)
         handouts = []
         for path in paths:
             name = os.path.relpath(path, folder)
-            if name in self._zipped or path.parent.name == "__pycache__":
+            if name in self._zipped or _is_tool_output(name):
                 continue
-            with self._shop.findings.at(place):
-                data = self._shop.sources.read(path, within=folder)
-                if name.startswith("../"):
-                    raise mistake(f"{name} is outside the problem's folder", "put a copy there")
-                is_code = key == "starter" and (b"\0" not in data or unicode_encoding(data))
-                data = self._zipped[name] = clean(data) if is_code else data
-                href = self._shop.links.offer(path, data)
-                if is_code:
-                    language = self._shop.catalog.for_file(path.name)
-                    handouts.append(listing(name, href, decode(data).encode(), language.lexer if language else ""))
-                else:
-                    handouts.append(Listing(name=name, href=href, size=len(data)))
+            with self._context.errors.at(place):
+                handouts.append(self._handout(path, name, is_starter=key == "starter"))
         return tuple(handouts)
 
-    def _sample(self, case: Case) -> ShownSample:
+    def _handout(self, path: Path, name: str, *, is_starter: bool) -> ShownFile:
+        data = self._context.sources.read(path, within=self._problem.folder)
+        if name.startswith("../"):
+            raise mistake(f"{name} is outside the problem's folder", "put a copy there")
+        is_code = is_starter and (b"\0" not in data or unicode_encoding(data))
+        if is_code:
+            data = clean(data)
+        self._zipped[name] = data
+        href = self._context.links.offer(path, data)
+        if not is_code:
+            return ShownFile(name=name, href=href, size=len(data))
+        language = self._context.catalog.for_file(path.name)
+        return listing(name, href, decode(data).encode(), language.lexer if language else "")
+
+    def _sample(self, case: SampleCase) -> ShownSample:
         name, given = case.path.stem, self._sample_file(case.path, case.data)
         if case.answer is None:
-            turns = dialogue(decode(case.data), Place(case.path, 1), self._shop.findings)
+            turns = _dialogue(decode(case.data), SourceLocation(case.path, 1), self._context.errors)
             return ShownSample(name=name, dialogue=turns)
         picture = site_path("pictures", self._problem.name, f"{name}.svg") if case.picture else ""
         if picture:
-            self._shop.links.files[picture] = case.picture
+            self._context.links.files[picture] = case.picture
         answer = self._sample_file(case.path.with_suffix(".ans"), case.answer)
         return ShownSample(name=name, input=given, output=answer, picture=quote(picture))
 
-    def _sample_file(self, path: Path, data: bytes) -> Listing:
+    def _sample_file(self, path: Path, data: bytes) -> ShownFile:
         self._zipped[f"samples/{path.name}"] = data
-        return listing(path.name, self._shop.links.offer(path, data), data)
+        return listing(path.name, self._context.links.offer(path, data), data)
 
     def _explained(self, path: Path, sample: ShownSample) -> ShownSample:
         notes = path.with_suffix(".md")
@@ -127,28 +139,52 @@ class ProblemReader:
             return self._prose(path, self._title, 2)
         if pdf.exists():
             text = f"[Read the statement (PDF)]({_PDF_STATEMENT})"
-            return ProseWriter(text, Place(pdf), self._page, self._shop.links, self._shop.findings).render()
-        self._shop.findings.warnings.append(Place(path).diagnostic("is missing, so the page has no statement", ""))
+            return self._writer(text, SourceLocation(pdf)).render()
+        self._context.warn(SourceLocation(path).diagnostic("is missing, so the page has no statement", ""))
         return Prose()
 
     def _prose(self, path: Path, title: str | None, top_level: int) -> Prose:
-        shop = self._shop
-        with shop.findings.at(Place(path)):
-            data = shop.sources.read(path, most=MAX_TEXT_BYTES)
-            if (text := decode(data)).encode() != clean(data):
+        with self._context.errors.at(SourceLocation(path)):
+            data = self._context.sources.read(path, max_bytes=MAX_TEXT_BYTES)
+            text = decode(data)
+            if text.encode() != clean(data):
                 fix = "if its letters look wrong, save it as UTF-8"
-                shop.findings.warnings.append(Place(path).diagnostic("was read as Windows-1252", fix))
-            writer = ProseWriter(text, Place(path, 1), self._page, shop.links, shop.findings)
-            return writer.render(title=title, top_level=top_level)
+                self._context.warn(SourceLocation(path).diagnostic("was read as Windows-1252", fix))
+            return self._writer(text, SourceLocation(path, 1)).render(title=title, top_level=top_level)
         return Prose()
 
-    def _download(self) -> Listing | None:
+    def _writer(self, text: str, place: SourceLocation) -> ProseWriter:
+        return ProseWriter(text, place, self._page, self._context.links, self._context.errors, self._context.warn)
+
+    def _download(self) -> ShownFile | None:
         if not self._zipped:
             return None
         name = f"{self._problem.name}.zip"
         address = site_path("downloads", name)
-        data = self._shop.links.files[address] = _zip(self._problem.name, self._zipped)
-        return Listing(name=name, href=quote(address), size=len(data))
+        data = self._context.links.files[address] = _zip(self._problem.name, self._zipped)
+        return ShownFile(name=name, href=quote(address), size=len(data))
+
+
+def _dialogue(text: str, place: SourceLocation, errors: ErrorCollector) -> tuple[DialogueTurn, ...]:
+    """Reads an .interaction file: `>` starts a line from the submission, and `<` one from the judge."""
+    turns: list[DialogueTurn] = []
+    for number, line in enumerate(text.split("\n")):
+        if not line.strip():
+            continue
+        if line[0] not in "<>":
+            fix = "start it with > if the program writes it, or < if the judge does"
+            errors.add(place.below(number).diagnostic("this line belongs to neither side", fix))
+        elif turns and turns[-1].yours == (line[0] == ">"):
+            turns[-1] = DialogueTurn(turns[-1].yours, f"{turns[-1].text}\n{line[1:]}")
+        else:
+            turns.append(DialogueTurn(line[0] == ">", line[1:]))
+    return tuple(turns)
+
+
+def _is_tool_output(name: str) -> bool:
+    """Whether a handout lies in a folder such as __pycache__. One in a dot folder is refused later, with a message."""
+    folder = Path(name).parent.name
+    return is_tool_folder(folder) and not folder.startswith(".")
 
 
 def _with_code(sentence: str) -> Markup:

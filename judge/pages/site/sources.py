@@ -1,6 +1,7 @@
-"""The one door through which a file of the problem set reaches the site.
+"""Reads and checks every file of the problem set that goes into the site.
 
-A file must lie in a public place, both by its name and after links are followed, and must not be private.
+A file must lie in a public place, both by its name and after links are followed, and must not be among the
+private files that the caller gives. Pictures and documents are checked by their content as well as their name.
 """
 
 import difflib
@@ -8,15 +9,19 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from xml.etree import ElementTree
 
 from judge.course.layout import FOLDERS, ProblemSet
 from judge.course.public import PrivateFiles
 from judge.model.problem import Problem
 from judge.model.units import MIB, show_size
-from judge.pages.site.findings import mistake
+from judge.pages.errors import mistake
 
 MAX_FILE_BYTES = 100 * MIB  # GitHub takes no larger file
 MAX_TEXT_BYTES = 1 * MIB
+PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
+_BITMAP = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftypavi", re.DOTALL)
+_REMOTE = re.compile(r"""(?:url\(|@import)\s*["']?\s*(?:https?:)?//""", re.IGNORECASE)
 
 
 def site_path(*parts: str) -> str:
@@ -27,10 +32,10 @@ def site_path(*parts: str) -> str:
     return re.sub(r"(^|/)(?=[-_#~])", r"\1-", path)
 
 
-class Sources:
-    def __init__(self, problem_set: ProblemSet, problems: Sequence[Problem], drafts: Sequence[str]) -> None:
-        self._root = problem_set.root
-        self._private = PrivateFiles(problem_set, problems, drafts)
+class SiteSources:
+    def __init__(self, problem_set: ProblemSet, problems: Sequence[Problem], private: PrivateFiles) -> None:
+        self.root = problem_set.root
+        self._private = private
         # Each public folder, and where its files go. A problem's folder may itself be a link into a shared library.
         self._homes = {problem.folder: f"files/{problem.name}" for problem in problems}
         samples = {problem_set.sample_folder(problem.name): f"samples/{problem.name}" for problem in problems}
@@ -46,14 +51,14 @@ class Sources:
                 return site_path(self._homes[folder], path.relative_to(folder).as_posix())
         if not self._is_shared(path):
             raise mistake(f"{self.name(path)} lies outside the published folders", "move it to the problem's folder")
-        return site_path("shared", path.relative_to(self._root).as_posix())
+        return site_path("shared", path.relative_to(self.root).as_posix())
 
-    def read(self, path: Path, *, within: Path | None = None, most: int = MAX_FILE_BYTES) -> bytes:
+    def read(self, path: Path, *, within: Path | None = None, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         """A public file's bytes. `within` narrows the public places to one folder."""
         self.require_public(path, within)
         try:
-            if path.stat().st_size > most:
-                raise mistake(f"{self.name(path)} is larger than {show_size(most)}", "make it smaller")
+            if path.stat().st_size > max_bytes:
+                raise mistake(f"{self.name(path)} is larger than {show_size(max_bytes)}", "make it smaller")
             return path.read_bytes()
         except OSError as error:
             raise mistake(f"{self.name(path)} cannot be read ({error.strerror})") from None
@@ -70,7 +75,7 @@ class Sources:
         if home is None and (within or not self._is_shared(real)):
             where = self.name(within) if within else "the published folders"
             raise mistake(f"{self.name(path)} leads out of {where}", "put a copy in the problem's folder")
-        if any(part.startswith(".") for part in real.relative_to(home or self._root).parts):
+        if any(part.startswith(".") for part in real.relative_to(home or self.root).parts):
             raise mistake(f"{self.name(path)} is a dot file or lies in a dot folder", "give it a plain name")
 
     def refuse_private(self, path: Path) -> None:
@@ -79,11 +84,11 @@ class Sources:
             raise mistake(f"{self.name(path)} is {kind}, which is never published", fix)
 
     def name(self, path: Path) -> str:
-        return os.path.relpath(path, self._root)
+        return os.path.relpath(path, self.root)
 
     def _is_shared(self, path: Path) -> bool:
         """In the set, but in none of the folders that the judge gives a meaning to."""
-        return self._root in path.parents and path.relative_to(self._root).parts[0].lower() not in FOLDERS
+        return self.root in path.parents and path.relative_to(self.root).parts[0].lower() not in FOLDERS
 
 
 def _real(path: Path) -> Path:
@@ -99,3 +104,36 @@ def _nearest(path: Path) -> str:
     if close := difflib.get_close_matches(path.name.lower(), names, n=1):
         return f"did you mean {names[close[0]]}?"
     return "check its name and folder"
+
+
+def media_fault(suffix: str, data: bytes) -> str:
+    """Why a picture or a PDF cannot be published, as the rest of a sentence. Empty if it can."""
+    if suffix == ".svg":
+        return _svg_fault(data)
+    if suffix == ".pdf":
+        return "" if b"%PDF-" in data[:1024] else "is not a PDF"
+    return "" if _BITMAP.match(data) else "is not a picture that browsers can show"
+
+
+def _svg_fault(data: bytes) -> str:
+    """<img> keeps an SVG from running script or loading files, but a reader can also open it on its own."""
+    try:
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        return f"is not well-formed SVG ({error})"
+    if root.tag != "{http://www.w3.org/2000/svg}svg":
+        return 'does not start with <svg xmlns="http://www.w3.org/2000/svg">'
+    for element in root.iter():
+        tag = _local(element.tag)
+        values = {_local(name): re.sub(r"\s", "", value).lower() for name, value in element.attrib.items()}
+        if tag in ("script", "iframe") or any(n.startswith("on") or "javascript:" in v for n, v in values.items()):
+            return "holds a script"
+        loaded = values.get("src") or values.get("data") or (values.get("href", "") if tag != "a" else "")
+        styles = " ".join([*values.values(), element.text or "" if tag == "style" else ""])
+        if loaded.startswith(("http:", "https:", "//")) or _REMOTE.search(styles):
+            return "loads a file from another host"
+    return ""
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2].lower()

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from judge.feedback.redacted import redact
 from judge.languages.catalog import Catalog
 from judge.model.report import Verdict
-from judge.pages.reports.files import page_names
-from tests.support.grades import everything, graded, report, student, write
+from judge.pages.reports import page_names
+from tests.support.grades import PUBLIC, everything, graded, report, student, write
 
 
 def text_of(path):
@@ -27,7 +27,7 @@ def test_no_value_that_a_template_gets_holds_a_secret_or_another_student():
     grades = everything()
     assert "SECRET" in repr(grades)
     for grade in grades.students:
-        values = repr(redact(grades, grade, Catalog.load(None)))
+        values = repr(redact(grades, grade, Catalog.load(None), PUBLIC))
         assert not re.search(r"SECRET|0\.731|0\.947|31415926", values)
         assert set(re.findall(r"s00\d", values)) <= {grade.student.id}
 

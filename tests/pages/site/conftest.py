@@ -6,7 +6,7 @@ import pytest
 
 from judge.cli.session import Session
 from judge.model.errors import InputError
-from judge.pages.site.build import build_site
+from judge.service.publish import publish
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="60"><circle cx="60" cy="30" r="25"/></svg>'
 GROUPS = 'groups: [{name: all, points: 100, tests: [{input: "7 8\\n"}]}]\n'
@@ -19,10 +19,14 @@ class Publisher:
     def __init__(self, course):
         self.course = course
 
-    def build(self, **options):
+    def build(self, warn=lambda warning: None, **options):
         with closing(Session(self.course.root, None, warm=True)) as session:
-            judge = session.judge
-            return build_site(judge.problem_set, judge.catalog, judge.programs, **options)
+            return publish(session.judge, None, warn, **options)
+
+    def warnings(self):
+        found = []
+        self.build(found.append)
+        return found
 
     def page(self, name="sum.html"):
         """What the page's <main> holds."""

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from judge.course.layout import bundled_root
-from judge.pages.site.output import write_site
+from judge.service.sitefolder import write_site
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 SECOND_INPUT = "\n  1 \t" + "9" * 200 + " <&> \n"
@@ -22,7 +22,7 @@ SECOND_INPUT = "\n  1 \t" + "9" * 200 + " <&> \n"
 @pytest.fixture
 def out(full_site, tmp_path):
     folder = tmp_path / "www/my course/2"
-    write_site(full_site.build().files, folder)
+    write_site(full_site.build().files, folder, pytest.fail)
     return folder
 
 
@@ -86,7 +86,7 @@ def test_without_javascript(visit, out):
 def test_the_booklet_starts_each_problem_on_a_new_page(visit, site, tmp_path):
     for name in ("a", "b"):
         site.add(name)
-    write_site(site.build().files, tmp_path / "site")
+    write_site(site.build().files, tmp_path / "site", pytest.fail)
     pdf = visit(tmp_path / "site/booklet.html").page.pdf(format="A2")  # all of it would fit on one or two
     assert len(re.findall(rb"/Type /Page\b", pdf)) == 4
 

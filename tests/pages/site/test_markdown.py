@@ -139,7 +139,7 @@ def test_a_picture_that_would_not_show_is_refused(site, course, name, content, f
 )
 def test_what_is_shown_as_text_by_mistake_gets_a_warning(site, course, text, lines):
     course.write("problems/sum/statement.md", text)
-    assert [warning.line for warning in site.build().warnings] == lines
+    assert [warning.line for warning in site.warnings()] == lines
 
 
 def test_a_file_that_cannot_be_attached_has_to_be_copied(site, course):
@@ -191,9 +191,10 @@ def test_texts_as_windows_saves_them_give_the_same_site(site, course, encoding):
     plain = site.build().files
     for name, text in texts.items():
         course.write(name, text.replace("\n", "\r\n").encode(encoding))
-    saved = site.build()
+    warnings = []
+    saved = site.build(warnings.append)
     assert saved.files == plain
-    assert {w.message for w in saved.warnings} == ({"was read as Windows-1252"} if encoding == "cp1252" else set())
+    assert {w.message for w in warnings} == ({"was read as Windows-1252"} if encoding == "cp1252" else set())
 
 
 def test_a_file_name_as_macos_spells_it(site, course):

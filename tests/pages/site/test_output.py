@@ -9,10 +9,17 @@ from pathlib import Path
 import pytest
 
 from judge.model.errors import InputError
-from judge.pages.site.output import MANIFEST, write_site
+from judge.service.sitefolder import MANIFEST, write_site
 
 FIRST = {"index.html": b"one", "old.html": b"old", "files/old/a.svg": b"a"}
 SECOND = {"index.html": b"two", "new.html": b"new", "files/new/a.svg": b"a"}
+
+
+def write(files, out):
+    """Returns the warnings."""
+    warnings = []
+    write_site(files, out, warnings.append)
+    return warnings
 
 
 def tree(folder):
@@ -25,7 +32,7 @@ def pages(folder):
 
 @pytest.fixture
 def out(tmp_path):
-    write_site(FIRST, tmp_path / "site")
+    write(FIRST, tmp_path / "site")
     return tmp_path / "site"
 
 
@@ -76,26 +83,26 @@ def test_a_bad_destination_is_refused(judge, course, args, message):
 
 
 def test_stale_files_and_their_folders_go(out):
-    assert write_site(SECOND, out) == []
+    assert write(SECOND, out) == []
     assert pages(out) == SECOND
     assert not (out / "files/old").exists()
 
 
 def test_an_unchanged_file_is_not_written_again(out):
     before = (out / "old.html").stat().st_ino
-    write_site(FIRST | {"index.html": b"two"}, out)
+    write(FIRST | {"index.html": b"two"}, out)
     assert (out / "old.html").stat().st_ino == before
 
 
 def test_a_file_can_become_a_folder_and_back(out):
     for files in ({"files/old": b"file"}, FIRST):
-        write_site(files, out)
+        write(files, out)
         assert pages(out) == files
 
 
 def test_a_stale_file_that_somebody_changed_stays(out):
     (out / "old.html").write_text("mine now")
-    (warning,) = write_site(SECOND, out)
+    (warning,) = write(SECOND, out)
     assert warning.file == str(out / "old.html")
     assert pages(out) == SECOND | {"old.html": b"mine now"}
 
@@ -105,7 +112,7 @@ def test_a_file_of_the_user_s_is_never_replaced(out, course, name):
     course.write(out / name, "mine")
     before = tree(out)
     with pytest.raises(InputError, match="is in the way, and the judge did not make it"):
-        write_site(SECOND, out)
+        write(SECOND, out)
     assert tree(out) == before
 
 
@@ -115,7 +122,7 @@ def test_nothing_is_written_through_a_link(out, course, tmp_path, name, target):
     (out / name).symlink_to(tmp_path / target)
     before = tree(tmp_path)
     with pytest.raises(InputError, match="is a link"):
-        write_site(SECOND, out)
+        write(SECOND, out)
     assert tree(tmp_path) == before
 
 
@@ -124,7 +131,7 @@ def test_nothing_outside_is_removed_whatever_the_manifest_says(out, course, tmp_
     (out / "link").symlink_to(mine.parent)
     files = {name: [hashlib.sha256(b"a").hexdigest()] for name in ("../mine/a.svg", str(mine), "link/a.svg")}
     (out / MANIFEST).write_text(json.dumps({"format": 1, "files": files}))
-    write_site(FIRST, out)
+    write(FIRST, out)
     assert mine.exists()
 
 
@@ -132,7 +139,7 @@ def test_nothing_outside_is_removed_whatever_the_manifest_says(out, course, tmp_
 def test_a_manifest_that_we_cannot_read_is_refused(out, text, message):
     (out / MANIFEST).write_text(text)
     with pytest.raises(InputError, match=message):
-        write_site(SECOND, out)
+        write(SECOND, out)
     assert pages(out) == FIRST
 
 
@@ -152,13 +159,13 @@ def test_a_full_disk_leaves_the_earlier_site_whole(out, monkeypatch):
     before = tree(out)
     monkeypatch.setattr(Path, "write_bytes", failing_second(Path.write_bytes))
     with pytest.raises(OSError, match="No space"):
-        write_site(SECOND, out)
+        write(SECOND, out)
     assert tree(out) == before
 
 
 def test_after_a_stop_between_renames_our_files_are_still_known(out, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(Path, "replace", failing_second(Path.replace))
-        write_site(SECOND, out)
-    write_site({"other.html": b""}, out)
+        write(SECOND, out)
+    write({"other.html": b""}, out)
     assert pages(out) == {"other.html": b""}

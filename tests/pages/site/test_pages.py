@@ -58,7 +58,7 @@ def test_the_course_file_sets_title_order_and_drafts(site, course):
     assert re.findall(r'href="(\w+).html', index) == ["week10", "sum", "week2"]
     assert "<h1>R&amp;D &lt;1&gt;</h1>" in index
     assert "<em>brave</em>" in index
-    assert [warning.message for warning in site.build().warnings] == ["there is no problem gone"]
+    assert [warning.message for warning in site.warnings()] == ["there is no problem gone"]
     assert b">Draft<" in site.build(with_drafts=True).files["exam.html"]
 
 
@@ -107,7 +107,7 @@ def test_a_sample_that_cannot_be_shown_whole_is_offered_for_download_and_not_for
 def test_a_problem_without_statement_or_samples(site, course):
     course.write("problems/bare/problem.yaml", site.groups)
     assert "Sample" not in site.page("bare.html")
-    assert [warning.message for warning in site.build().warnings] == ["is missing, so the page has no statement"]
+    assert [warning.message for warning in site.warnings()] == ["is missing, so the page has no statement"]
     course.write("problems/bare/statement.pdf", "%PDF-1.4\n")
     assert 'href="files/bare/statement.pdf"' in site.page("bare.html")
 

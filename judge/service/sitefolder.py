@@ -4,7 +4,6 @@ A manifest names our files and their hashes. We replace only those, remove only 
 follow no link. New files are written aside and renamed last, so a refusal or a full disk leaves the earlier site whole.
 """
 
-import hashlib
 import os
 import shutil
 from collections.abc import Mapping
@@ -15,8 +14,10 @@ import msgspec
 from msgspec import Struct
 
 from judge.course.layout import FOLDERS, ProblemSet
+from judge.files.cache import content_hash
+from judge.files.ownership import OwnedFiles, stays_inside, steps_to
 from judge.files.writing import locked, sweep, update_file
-from judge.model.errors import Diagnostic, InputError
+from judge.model.errors import Diagnostic, InputError, Warn
 from judge.pages.environment import TEMPLATE_FOLDER
 
 MANIFEST = ".judge-site.json"
@@ -25,11 +26,11 @@ _STAGE = ".judge-site-partial"
 _ELSEWHERE = "move it away, or publish to another folder"
 
 
-class _Version(Struct, frozen=True):
+class _SiteManifestVersion(Struct, frozen=True):
     format: int
 
 
-class _Manifest(_Version, frozen=True):
+class _SiteManifest(_SiteManifestVersion, frozen=True):
     files: dict[str, list[str]]  # while files are being renamed, each has both its old and its new hash
 
 
@@ -60,19 +61,19 @@ def _refuse_sources(out: Path, problem_set: ProblemSet, fix: str) -> None:
             raise InputError(Diagnostic(f"lies in the problem set's {name}/ folder", str(out), fix=fix))
 
 
-def write_site(files: Mapping[str, bytes], out: Path) -> list[Diagnostic]:
-    """Returns a warning for each stale file that stays because somebody has changed it."""
+def write_site(files: Mapping[str, bytes], out: Path, warn: Warn) -> None:
+    """Makes the folder hold these files. A stale file that somebody has changed stays, with a warning."""
     with locked(out):
         earlier = _read_manifest(out / MANIFEST)
-        hashes = {name: [hashlib.sha256(data).hexdigest()] for name, data in files.items()}
-        present = {name: _hash(out, name) for name in (*earlier, *files)}
-        leftover = [name for name in earlier if name not in files and present[name]]
-        stale = [name for name in leftover if present[name] in earlier[name]]
+        owned = OwnedFiles(out, earlier)
+        hashes = {name: content_hash(data) for name, data in files.items()}
+        leftover = [name for name in earlier if name not in files and owned.found_hash(name)]
+        stale = [name for name in leftover if owned.is_ours(name)]
         # Where letter case is ignored, a file that was renamed from Sum to sum is both stale and wanted.
         stale_folded = {name.casefold() for name in stale}
-        changed = [name for name in files if [present[name]] != hashes[name] or name.casefold() in stale_folded]
+        changed = [name for name in files if owned.found_hash(name) != hashes[name] or name.casefold() in stale_folded]
         for name in changed:
-            _check_free(out, name, ours=name in earlier or name.casefold() in stale_folded, stale=stale)
+            _check_free(out, name, listed=name in earlier or name.casefold() in stale_folded, stale=stale)
         stage = out / _STAGE
         shutil.rmtree(stage, ignore_errors=True)
         stage.mkdir()
@@ -80,19 +81,21 @@ def write_site(files: Mapping[str, bytes], out: Path) -> list[Diagnostic]:
             for number, name in enumerate(changed):
                 (stage / str(number)).write_bytes(files[name])
             if changed:
-                both = {name: sorted({*earlier.get(name, ()), *hashes.get(name, ())}) for name in present}
-                _write_manifest(out, both)
+                _write_manifest(out, hashes, earlier)
             for name in stale:
-                _remove(out, name)
+                owned.remove(name)
+                _remove_empty_folders(out, name)
             for number, name in enumerate(changed):
                 (out / name).parent.mkdir(parents=True, exist_ok=True)
                 (stage / str(number)).replace(out / name)
-            _write_manifest(out, hashes)
+            _write_manifest(out, hashes, {})
         finally:
             shutil.rmtree(stage, ignore_errors=True)
         sweep(out)
     message = "is no longer part of the site, but stays because it was changed"
-    return [Diagnostic(message, str(out / name), fix="remove it yourself") for name in leftover if name not in stale]
+    for name in leftover:
+        if not owned.is_ours(name):
+            warn(Diagnostic(message, str(out / name), fix="remove it yourself"))
 
 
 def _read_manifest(path: Path) -> dict[str, list[str]]:
@@ -100,42 +103,33 @@ def _read_manifest(path: Path) -> dict[str, list[str]]:
         return {}
     try:
         data = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
-        if msgspec.json.decode(data, type=_Version).format > FORMAT:
+        if msgspec.json.decode(data, type=_SiteManifestVersion).format > FORMAT:
             raise InputError(Diagnostic("was written by a newer course-judge", str(path), fix="upgrade this one"))
-        files = msgspec.json.decode(data, type=_Manifest).files
+        files = msgspec.json.decode(data, type=_SiteManifest).files
     except (msgspec.DecodeError, UnicodeError):
         fix = "publish to an empty folder, and copy your own files there"
         raise InputError(Diagnostic("is damaged, so our files cannot be told from yours", str(path), fix=fix)) from None
-    return {name: hashes for name, hashes in files.items() if not {"", ".", ".."} & set(name.split("/"))}
+    return {name: hashes for name, hashes in files.items() if stays_inside(name)}
 
 
-def _write_manifest(out: Path, files: dict[str, list[str]]) -> None:
-    data = msgspec.json.encode(_Manifest(FORMAT, files), order="deterministic")
+def _write_manifest(out: Path, hashes: Mapping[str, str], earlier: Mapping[str, list[str]]) -> None:
+    """Records each file's hash, beside the earlier hashes that files may still have."""
+    files = dict(earlier)
+    for name, new in hashes.items():
+        files[name] = sorted({*earlier.get(name, ()), new})
+    data = msgspec.json.encode(_SiteManifest(FORMAT, files), order="deterministic")
     update_file(out / MANIFEST, msgspec.json.format(data, indent=1) + b"\n")
 
 
-def _steps(out: Path, name: str) -> list[Path]:
-    """The folders on the way to a file, and then the file."""
-    parts = name.split("/")
-    return [out.joinpath(*parts[: count + 1]) for count in range(len(parts))]
-
-
-def _hash(out: Path, name: str) -> str:
-    """Empty unless it is a plain file that is reached through no link."""
-    if not (out / name).is_file() or any(step.is_symlink() for step in _steps(out, name)):
-        return ""
-    with (out / name).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _check_free(out: Path, name: str, *, ours: bool, stale: list[str]) -> None:
-    for step in _steps(out, name):
+def _check_free(out: Path, name: str, *, listed: bool, stale: list[str]) -> None:
+    """Refuses to write a file where a link, or anything that the manifest does not list, is in the way."""
+    for step in steps_to(out, name):
         if step.is_symlink():
             raise InputError(Diagnostic("is a link, where the site needs a file or folder", str(step), fix=_ELSEWHERE))
         is_last = step == out / name
         if (is_last or not step.exists()) and not os.access(step.parent, os.W_OK | os.X_OK):
             raise InputError(Diagnostic("cannot be written to", str(step.parent), fix="check its permissions"))
-        if not step.exists() or (is_last and ours and step.is_file()):
+        if not step.exists() or (is_last and listed and step.is_file()):
             return
         if is_last or not step.is_dir():
             held = [path for path in (step, *step.rglob("*")) if not path.is_dir()]
@@ -144,8 +138,7 @@ def _check_free(out: Path, name: str, *, ours: bool, stale: list[str]) -> None:
             return
 
 
-def _remove(out: Path, name: str) -> None:
-    (out / name).unlink(missing_ok=True)
+def _remove_empty_folders(out: Path, name: str) -> None:
     with suppress(OSError):  # a folder that still holds something stays
-        for folder in reversed(_steps(out, name)[:-1]):
+        for folder in reversed(steps_to(out, name)[:-1]):
             folder.rmdir()

@@ -12,12 +12,12 @@ from judge.model.errors import Diagnostic, InputError
 MAX_SHOWN = 30
 
 
-class Place(Struct, frozen=True):
+class SourceLocation(Struct, frozen=True):
     file: Path
     line: int = 0
     key: str = ""
 
-    def below(self, lines: int) -> "Place":
+    def below(self, lines: int) -> "SourceLocation":
         return replace(self, line=self.line + lines)
 
     def diagnostic(self, message: str, fix: str) -> Diagnostic:
@@ -25,25 +25,28 @@ class Place(Struct, frozen=True):
 
 
 def mistake(message: str, fix: str = "") -> InputError:
-    """An error whose place the caller knows, and gives through `Findings.at`."""
+    """An error whose place the caller knows, and gives through `ErrorCollector.at`."""
     return InputError(Diagnostic(message, fix=fix))
 
 
-class Findings:
+class ErrorCollector:
     def __init__(self) -> None:
-        self.errors: list[Diagnostic] = []
-        self.warnings: list[Diagnostic] = []
+        self._errors: list[Diagnostic] = []
+
+    def add(self, error: Diagnostic) -> None:
+        self._errors.append(error)
 
     @contextmanager
-    def at(self, place: Place) -> Iterator[None]:
-        """Note an InputError, and go on after the block."""
+    def at(self, place: SourceLocation) -> Iterator[None]:
+        """Collects an InputError, and goes on after the block. An error that names no file is put at `place`."""
         try:
             yield
         except InputError as error:
-            self.errors += [d if d.file else place.diagnostic(d.message, d.fix) for d in error.diagnostics]
+            for diagnostic in error.diagnostics:
+                self.add(diagnostic if diagnostic.file else place.diagnostic(diagnostic.message, diagnostic.fix))
 
-    def raise_errors(self) -> None:
-        errors = list(dict.fromkeys(self.errors))
+    def raise_any(self) -> None:
+        errors = list(dict.fromkeys(self._errors))
         if len(errors) > MAX_SHOWN:
             errors[MAX_SHOWN:] = [Diagnostic(f"and {len(errors) - MAX_SHOWN:,} more")]
         if errors:

@@ -1,1 +1,0 @@
-"""The pages of a graded class: the teacher's overview, similar pairs side by side, and each student's feedback."""
