@@ -5,22 +5,20 @@ from pathlib import Path
 import click
 from click import style
 
-from judge.authoring.mutate.trial import PATIENCE, Strength, Survivor, measure_strength
+from judge.authoring.mutate import TIMEOUT_FACTOR, Strength, Survivor, measure_strength
 from judge.authoring.saving import require_writable, save_test
 from judge.cli.session import Session, progress_bar, say
 from judge.cli.terminal import badge, block
-from judge.engine.contestant import Contestant
-from judge.languages.building.builder import CompileError
 from judge.languages.reading.source import load_program
-from judge.model.errors import Diagnostic, InputError, JudgeError
+from judge.model.problem import Problem
 from judge.model.text import counted, excerpt, visible
 from judge.model.units import show_size
-from judge.search.finder import Effort, Failure, Search, SearchResult
-from judge.search.pool import Pool, require_searchable
+from judge.search.finder import FailingInput, SearchResult, stress
+from judge.search.pool import require_searchable
+from judge.service.judge import Judge
 from judge.service.results import to_json
-from judge.testgen.rules import empty_suite
+from judge.testgen.programs import ProblemPrograms
 
-_SHRINKING_STEPS = 260
 _SHOWN = 2000  # bytes
 _SHOWN_LINES = 40
 _DIFF_COLOURS = {"+": "green", "-": "red"}
@@ -45,25 +43,11 @@ def stress_command(
     judge = session.judge
     problem = judge.problem_set.problem(name)
     program = load_program(file, judge.catalog, problem=problem, language=language)
-    programs = judge.programs(problem)
-    require_searchable(programs)
-    if save:
-        require_writable(programs)
+    programs = _searchable_programs(judge, problem, save=save)
     judge.warn_if_unisolated()
-    try:
-        contestant = Contestant(judge.bench, empty_suite(programs), program)
-    except CompileError as error:
-        raise InputError(f"{file} does not compile, so it cannot be tried on any input:\n{error}") from None
-    pool = Pool(programs, seed)
     with progress_bar(f"Stressing {file.name}") as progress:
-        search = Search(pool, contestant, Effort(runs=runs, steps=_SHRINKING_STEPS)).search(progress=progress)
-    if not search.tried:
-        raise JudgeError("\n".join(["no input could be tried", *pool.faults.values()]))
-    for fault in pool.faults.values():
-        judge.warn(Diagnostic(fault))
-    click.echo(to_json(stress_json(search)) if as_json else stress_text(search))
-    if search.failure:
-        pool.warn_if_unvalidated()
+        search = stress(programs, program, str(file), runs=runs, seed=seed, progress=progress)
+    click.echo(to_json(_stress_json(search)) if as_json else _stress_text(search))
     if save and search.failure:
         say(save_test(programs, search.failure.data))
     return 1 if search.failure else 0
@@ -86,38 +70,40 @@ def mutate_command(session: Session, name: str, as_json: bool, most: int, runs: 
     """
     judge = session.judge
     problem = judge.problem_set.problem(name)
+    programs = _searchable_programs(judge, problem, save=save)
+    suite = judge.prepare(programs).suite
+    with progress_bar(f"Trying mutants of {problem.name}") as progress:
+        strength = measure_strength(programs, suite, most=most, runs=runs, progress=progress)
+    click.echo(to_json(_strength_json(strength)) if as_json else _strength_text(strength))
+    if save:
+        for data in dict.fromkeys(failure.data for failure in strength.holes):
+            say(save_test(programs, data))
+    return 1 if strength.holes else 0
+
+
+def _searchable_programs(judge: Judge, problem: Problem, *, save: bool) -> ProblemPrograms:
+    """Refuses before any work if the problem cannot be searched, or if what is found could not be saved."""
     programs = judge.programs(problem)
     require_searchable(programs)
     if save:
         require_writable(programs)
-    suite = judge.prepare(programs).suite
-    with progress_bar(f"Trying mutants of {problem.name}") as progress:
-        strength = measure_strength(programs, suite, most=most, runs=runs, progress=progress)
-    click.echo(to_json(strength_json(strength)) if as_json else strength_text(strength))
-    for data in dict.fromkeys(failure.data for failure in strength.holes if save):
-        say(save_test(programs, data))
-    return 1 if strength.holes else 0
+    return programs
 
 
-def whole(data: bytes) -> str:
-    """All of it, with an escape for each byte that is not UTF-8."""
-    return data.decode(errors="backslashreplace")
-
-
-def stress_json(search: SearchResult) -> dict[str, object]:
+def _stress_json(search: SearchResult) -> dict[str, object]:
     found: dict[str, object] = {"found": search.failure is not None, "tried": search.tried}
     if failure := search.failure:
         found |= {
-            "input": whole(failure.data),
-            "expected": whole(failure.answer),
-            "output": whole(failure.attempt.output),
+            "input": _whole(failure.data),
+            "expected": _whole(failure.answer),
+            "output": _whole(failure.attempt.output),
             "verdict": failure.verdict,
             "message": failure.attempt.ruling.message,
         }
     return found
 
 
-def stress_text(search: SearchResult) -> str:
+def _stress_text(search: SearchResult) -> str:
     if search.failure is None:
         inputs = f"{counted(search.tried, 'fresh input')} of up to {show_size(search.largest)}"
         return f"No difference found: tried {inputs}. Another --seed or more --runs tries others."
@@ -127,38 +113,27 @@ def stress_text(search: SearchResult) -> str:
     return "\n".join([block(origin, 0), *_failure_lines(search.failure)])
 
 
-def _failure_lines(failure: Failure) -> list[str]:
-    ruling = failure.attempt.ruling
-    parts = {"input": failure.data, "expected": failure.answer, "output": failure.attempt.output}
-    lines = [line for title, data in parts.items() for line in (f"{title}:", quoted(data))]
-    lines.append(f"{badge(failure.verdict)} ({failure.verdict.meaning}): {block(ruling.message).lstrip()}")
-    return [*lines, block(f"for staff: {ruling.staff_message}")] if ruling.staff_message else lines
-
-
-def quoted(data: bytes, depth: int = 4) -> str:
-    first_lines = sum(map(len, data[:_SHOWN].splitlines(keepends=True)[:_SHOWN_LINES]))
-    return block(excerpt(data, first_lines).removesuffix("\n") if data else "(nothing)", depth)
-
-
-def strength_json(strength: Strength) -> dict[str, object]:
+def _strength_json(strength: Strength) -> dict[str, object]:
     return {
         "mutants": strength.mutants,
         "killed": strength.killed,
         "timed_out": strength.timed_out,
         "survivors": [
-            {"diff": survivor.diff, "input": whole(survivor.failure.data) if survivor.failure else None}
+            {"diff": survivor.diff, "input": _whole(survivor.failure.data) if survivor.failure else None}
             for survivor in strength.survivors
         ],
     }
 
 
-def strength_text(strength: Strength) -> str:
-    """The holes come last, where the eye ends up."""
+def _strength_text(strength: Strength) -> str:
+    """Each survivor and a summary. The holes come last, where the eye ends up."""
     parts = [_survivor(survivor) for survivor in sorted(strength.survivors, key=lambda s: s.failure is not None)]
     lines = [f"{counted(strength.mutants, 'mutant')} of {visible(', '.join(strength.originals))}"]
     if strength.possible > strength.mutants:
         lines[0] += f" (a fixed sample of {strength.possible:,}; --most tries more)"
-    slow = f", {strength.timed_out} of them for taking over {PATIENCE} times as long" if strength.timed_out else ""
+    slow = (
+        f", {strength.timed_out} of them for taking over {TIMEOUT_FACTOR} times as long" if strength.timed_out else ""
+    )
     lines.append(f"{strength.killed} killed{slow}; {len(strength.survivors)} survived")
     if holes := len(strength.holes):
         lines.append(
@@ -174,7 +149,31 @@ def _survivor(survivor: Survivor) -> str:
     lines = [style(visible(header), bold=True)]
     lines += [style(visible(line, keep="\t"), fg=_DIFF_COLOURS.get(line[:1])) for line in changes]
     if failure := survivor.failure:
-        lines += [f"passes every hidden test, but gets {badge(failure.verdict)} on this input:", quoted(failure.data)]
+        lines += [f"passes every hidden test, but gets {badge(failure.verdict)} on this input:", _quoted(failure.data)]
     else:
         lines.append(f"no difference found on {counted(survivor.tried, 'fresh input')}")
     return "\n".join(lines)
+
+
+def _failure_lines(failure: FailingInput) -> list[str]:
+    ruling = failure.attempt.ruling
+    lines = ["input:", _quoted(failure.data)]
+    lines += ["expected:", _quoted(failure.answer)]
+    lines += ["output:", _quoted(failure.attempt.output)]
+    lines.append(f"{badge(failure.verdict)} ({failure.verdict.meaning}): {block(ruling.message).lstrip()}")
+    if ruling.staff_message:
+        lines.append(block(f"for staff: {ruling.staff_message}"))
+    return lines
+
+
+def _quoted(data: bytes) -> str:
+    """The start of the data, indented."""
+    if not data:
+        return block("(nothing)", 4)
+    first_lines = data[:_SHOWN].splitlines(keepends=True)[:_SHOWN_LINES]
+    return block(excerpt(data, sum(map(len, first_lines))).removesuffix("\n"), 4)
+
+
+def _whole(data: bytes) -> str:
+    """The whole data as text, with an escape for each byte that is not UTF-8."""
+    return data.decode(errors="backslashreplace")

@@ -6,7 +6,6 @@ what was found before they get a search of their own. No input that equals a hid
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import starmap
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -21,19 +20,19 @@ from judge.model.problem import SAMPLE
 from judge.model.program import Program, digest
 from judge.model.report import Counterexample, Report, Verdict
 from judge.model.suite import Suite
-from judge.search.finder import Effort, Failure, Search
+from judge.search.finder import Effort, FailingInput, Search
 from judge.search.pool import Pool, require_searchable, sources
 from judge.testgen.programs import ProblemPrograms, identity
 
 _WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
 FEEDBACK = Effort(runs=80, steps=60, steps_per_byte=0.05, small_enough=40, verdicts=_WRONG, trusting=True)
 AUDIT = Effort(runs=200, steps=150)
-_BORROWED = 4  # how many inputs found for other programs are tried first
-_FAULTS_SHOWN = 3
+_MAX_REUSED = 4  # how many inputs found for other programs are tried first
+_MAX_WARNINGS = 3
 _SEARCH_VERSION = 1  # raise it when a better search should replace stored results
 
 
-class _Found(Struct, frozen=True):
+class _StoredResult(Struct, frozen=True):
     """What is stored for a program. Without an example, it records that the search found none."""
 
     example: Counterexample | None = None
@@ -41,13 +40,13 @@ class _Found(Struct, frozen=True):
     source: str = ""
 
 
-class _Case(Struct, frozen=True):
+class _SearchTask(Struct, frozen=True):
     program: Program
     report: Report
     effort: Effort
 
     @property
-    def symptoms(self) -> tuple[Verdict, ...]:
+    def verdicts(self) -> tuple[Verdict, ...]:
         return tuple(test.verdict for test in self.report.tests)
 
 
@@ -61,13 +60,12 @@ def find_counterexamples(
     jobs: int,
     progress: Progress,
 ) -> dict[str, Counterexample]:
-    """By `Program.digest`. What stands in the way of a search becomes a warning, and is not raised."""
-    cases = [
-        _Case(program, report, effort)
-        for program, report in sorted(graded, key=lambda pair: pair[0].digest)
-        if (effort := _effort(report, feedback=feedback, audit=audit))
-    ]
-    if not cases:
+    """Returns the counterexamples by `Program.digest`. What hinders a search is warned of, and is not raised."""
+    tasks = []
+    for program, report in sorted(graded, key=lambda pair: pair[0].digest):
+        if effort := _effort(report, feedback=feedback, audit=audit):
+            tasks.append(_SearchTask(program, report, effort))
+    if not tasks:
         return {}
     try:
         require_searchable(programs)
@@ -75,91 +73,127 @@ def find_counterexamples(
         if audit:
             programs.bench.warn(Diagnostic(f"{suite.name} cannot be audited: {error}"))
         return {}
-    return _Finder(programs, suite).find(cases, jobs, progress)
+    return _ClassSearch(programs, suite).find(tasks, jobs, progress)
 
 
 def _effort(report: Report, *, feedback: bool, audit: bool) -> Effort | None:
+    """The search that a program with this report gets, if any."""
     if audit and report.score == report.max_score and report.verdict is Verdict.AC:
         return AUDIT
     passes_samples = all(test.verdict is Verdict.AC for test in report.tests if test.group == SAMPLE)
-    return FEEDBACK if feedback and passes_samples and any(test.verdict in _WRONG for test in report.tests) else None
+    is_wrong = any(test.verdict in _WRONG for test in report.tests)
+    return FEEDBACK if feedback and passes_samples and is_wrong else None
 
 
-class _Finder:
+def _representatives(tasks: list[_SearchTask]) -> list[int]:
+    """The index of the first wrong program with each sequence of verdicts."""
+    first: dict[tuple[Verdict, ...], int] = {}
+    for index, task in enumerate(tasks):
+        if task.effort is FEEDBACK:
+            first.setdefault(task.verdicts, index)
+    return list(first.values())
+
+
+class _ClassSearch:
     def __init__(self, programs: ProblemPrograms, suite: Suite) -> None:
         self._programs = programs
         self._suite = suite
         self._bench = programs.bench
-        self._pool = Pool(programs)
-        self._faults: set[str] = set()
+        self._warnings: set[Diagnostic] = set()  # held back, so that the same few are shown on every run
+        self._pool = Pool(programs, self._warnings.add)
         self._hidden = suite.hidden_tests
-        self._leads: dict[tuple[Verdict, ...], _Found] = {}  # changed between the two waves alone
+        # What the first wave found, by the verdicts of the program. It never changes while searches run.
+        self._reusable: dict[tuple[Verdict, ...], _StoredResult] = {}
 
-    def find(self, cases: list[_Case], jobs: int, progress: Progress) -> dict[str, Counterexample]:
-        first = {case.symptoms: index for index, case in reversed([*enumerate(cases)]) if case.effort is FEEDBACK}
-        leaders = sorted(first.values())
-        found: dict[int, _Found] = {}
-        for wave in (leaders, sorted(set(range(len(cases))).difference(leaders))):
-            for index, result in as_finished(lambda index: self._examine(cases[index]), wave, jobs):
-                found[index] = result
-                progress(len(found), len(cases))
-            self._leads = {cases[index].symptoms: found[index] for index in leaders if found[index].example}
-        for fault in sorted({*self._faults, *self._pool.faults.values()})[:_FAULTS_SHOWN]:
-            self._bench.warn(Diagnostic(f"{self._suite.name}: in the search for counterexamples, {fault}"))
-        if any(result.example and cases[index].effort is AUDIT for index, result in found.items()):
+    def find(self, tasks: list[_SearchTask], jobs: int, progress: Progress) -> dict[str, Counterexample]:
+        """Searches in two waves: one program for each way to fail the tests, and then all the others."""
+        results: dict[int, _StoredResult] = {}
+
+        def search_all(indexes: list[int]) -> None:
+            for index, result in as_finished(lambda index: self._cached_search(tasks[index]), indexes, jobs):
+                results[index] = result
+                progress(len(results), len(tasks))
+
+        first_wave = _representatives(tasks)
+        search_all(first_wave)
+        self._reusable = {tasks[index].verdicts: results[index] for index in first_wave if results[index].example}
+        search_all([index for index in range(len(tasks)) if index not in results])
+
+        for warning in sorted(self._warnings, key=str)[:_MAX_WARNINGS]:
+            message = f"{self._suite.name}: in the search for counterexamples, {warning.message}"
+            self._bench.warn(replace(warning, message=message))
+        examples = {index: result.example for index, result in results.items() if result.example}
+        if any(tasks[index].effort is AUDIT for index in examples):
             self._pool.warn_if_unvalidated()
-        return {cases[index].program.digest: result.example for index, result in found.items() if result.example}
+        return {tasks[index].program.digest: example for index, example in examples.items()}
 
-    def _examine(self, case: _Case) -> _Found:
+    def _cached_search(self, task: _SearchTask) -> _StoredResult:
         try:
-            effort = asdict(case.effort) | {"verdicts": sorted(case.effort.verdicts)}
-            key = digest(self._rules, effort, case.program.digest, self._bench.builder.toolchain(case.program.language))
+            effort = asdict(task.effort) | {"verdicts": sorted(task.effort.verdicts)}
+            toolchain = self._bench.builder.toolchain(task.program.language)
+            key = digest(self._problem_digest, effort, task.program.digest, toolchain)
             with self._bench.runner.background():
-                return self._bench.cache.remember(key, _Found, lambda: self._search(case))
+                return self._bench.cache.remember(key, _StoredResult, lambda: self._search(task))
         except (CompileError, InputError, JudgeError) as error:
-            self._faults.add(str(error))
-            return _Found()
+            self._warnings.add(Diagnostic(str(error)))
+            return _StoredResult()
 
     @own_core()
-    def _search(self, case: _Case) -> _Found:
-        contestant = Contestant(self._bench, self._suite, case.program)
-        effort = case.effort
+    def _search(self, task: _SearchTask) -> _StoredResult:
+        contestant = Contestant(self._bench, self._suite, task.program)
+        effort = task.effort
         if Verdict.TLE not in effort.verdicts:  # so an input on which the program loops is not worth the whole limit
-            times = (test.cpu_seconds for test in case.report.tests if test.verdict is not Verdict.TLE)
-            effort = replace(effort, seconds=max(1, 2 * max(times)))
-        hunt = Search(self._pool, contestant, effort, lambda data: _bare(data) not in self._secrets)
-        leads = sorted(self._leads.items(), key=lambda lead: (lead[0] != case.symptoms, len(lead[1].input)))
-        borrowed = [*dict.fromkeys((lead.input, lead.source) for _, lead in leads)][:_BORROWED]
-        results = zip(self._suite.tests, case.report.tests, strict=True)
-        suspects = [test.origin for test, result in results if result.verdict in _WRONG]
-        failure = next(filter(None, starmap(hunt.check, borrowed)), None) or hunt.search(suspects).failure
-        return _Found(self._example(contestant, failure), failure.data, failure.source) if failure else _Found()
+            slowest = max(test.cpu_seconds for test in task.report.tests if test.verdict is not Verdict.TLE)
+            effort = replace(effort, seconds=max(1, 2 * slowest))
+        search = Search(self._pool, contestant, effort, allowed=self._may_be_shown)
+        failure = self._try_reusable(search, task)
+        if failure is None:
+            results = zip(self._suite.tests, task.report.tests, strict=True)
+            suspects = [test.origin for test, result in results if result.verdict in _WRONG]
+            failure = search.search(suspects).failure
+        if failure is None:
+            return _StoredResult()
+        return _StoredResult(self._example(contestant, failure), failure.data, failure.source)
 
-    def _example(self, contestant: Contestant, failure: Failure) -> Counterexample:
+    def _try_reusable(self, search: Search, task: _SearchTask) -> FailingInput | None:
+        """Tries what other programs failed: the input of one with the same verdicts first, then the shortest."""
+        same = [found for verdicts, found in self._reusable.items() if verdicts == task.verdicts]
+        by_length = sorted(self._reusable.values(), key=lambda found: len(found.input))
+        distinct = dict.fromkeys((found.input, found.source) for found in same + by_length)
+        for data, source in list(distinct)[:_MAX_REUSED]:
+            if failure := search.check(data, source):
+                return failure
+        return None
+
+    def _may_be_shown(self, data: bytes) -> bool:
+        return _hash_without_spaces(data) not in self._hidden_hashes
+
+    def _example(self, contestant: Contestant, failure: FailingInput) -> Counterexample:
         try:
             picture = self._programs.picture(failure.data, failure.answer)
         except JudgeError as error:
-            self._faults.add(f"one has no picture, since {error}")
+            self._warnings.add(Diagnostic(f"one has no picture, since {error}"))
             picture = ""
         evidence = contestant.evidence(failure.data, failure.answer, failure.attempt)
         message = failure.attempt.ruling.message
         return Counterexample(verdict=failure.verdict, message=message, evidence=evidence, picture=picture)
 
     @cached_property
-    def _secrets(self) -> set[str]:
-        return {_bare(self._bench.cache.blob(test.input)) for test in self._hidden}
+    def _hidden_hashes(self) -> set[str]:
+        return {_hash_without_spaces(self._bench.cache.blob(test.input)) for test in self._hidden}
 
     @cached_property
-    def _rules(self) -> str:
+    def _problem_digest(self) -> str:
         """All that a search depends on, but for the program. Points and hints are not part of it."""
-        programs, problem = self._programs, self._programs.problem
-        commands = [
-            programs.reference,
-            *(programs.command("generator", source) for source in sources(problem)),
-            *(command for group in problem.groups for command in programs.validators(group.name)),
-            *([programs.command("visualiser", problem.visualiser)] if problem.visualiser else []),
-            *self._suite.rules.commands,
-        ]
+        programs = self._programs
+        problem = programs.problem
+        commands = [programs.reference]
+        commands += [programs.command("generator", source) for source in sources(problem)]
+        for group in problem.groups:
+            commands += programs.validators(group.name)
+        if problem.visualiser:
+            commands.append(programs.command("visualiser", problem.visualiser))
+        commands += self._suite.rules.commands
         settings = asdict(problem) | dict.fromkeys(("folder", "groups", "title", "starter", "attachments"))
         hidden = sorted(test.input for test in self._hidden)
         extras = self._suite.rules, [group.checker_args for group in problem.groups]
@@ -167,5 +201,5 @@ class _Finder:
         return digest("counterexample", versions, settings, extras, [*map(identity, commands)], hidden)
 
 
-def _bare(data: bytes) -> str:
+def _hash_without_spaces(data: bytes) -> str:
     return content_hash(data.translate(None, b" \t\n\r\v\f"))

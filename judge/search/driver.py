@@ -1,9 +1,9 @@
 """Runs a Python generator once for each job, with its random draws recorded, capped or replayed.
 
 This module runs in the sandbox beside the generator, so it has the standard library and judge.kit alone.
-It reads the jobs as JSON, and writes for each a line of JSON, `[length, tape]` or `null`, and then the output.
-A tape holds each draw's distance from its simplest value. Whatever a tape says, a draw stays within the bounds
-that the generator asked for, so the output is one that the generator could have made by itself.
+It reads the jobs as JSON, and writes for each a line of JSON, `[length, draws]` or `null`, and then the output.
+Each draw is recorded as its distance from its simplest value. Whatever is replayed, a draw stays within the
+bounds that the generator asked for, so the output is one that the generator could have made by itself.
 """
 
 from __future__ import annotations
@@ -26,13 +26,15 @@ if TYPE_CHECKING:
 
     Job = dict[str, Any]
 
-TAPE_FILE = ".judge-tape"
+DRAWS_FILE = ".judge-draws"
 MAX_RECORDED = 4000
 FILES = (io.TextIOWrapper, io.BufferedWriter)
 FRACTIONS = 2**53  # random.random() is a multiple of the inverse
 
 
-class Tape:
+class DrawRecorder:
+    """Stands between a generator and its random source, and replays, caps and records the draws."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
         self._count = 0
@@ -40,7 +42,7 @@ class Tape:
         self._recorded: list[int] = []
 
     def draw(self, low: int, high: int, natural: Callable[[], int], *, is_amount: bool = False) -> int:
-        """The natural draw is always made, so that the generator's own source stays in step past the tape's end."""
+        """The natural draw is always made, so that the generator's own source stays in step after a replay."""
         if self._busy:
             return natural()
         self._busy = True
@@ -49,8 +51,8 @@ class Tape:
         finally:
             self._busy = False
         simplest = min(max(low, 0), high)
-        if self._count < len(self._job["tape"]):
-            value = min(max(low, simplest + self._job["tape"][self._count]), high)
+        if self._count < len(self._job["draws"]):
+            value = min(max(low, simplest + self._job["draws"][self._count]), high)
         elif is_amount and self._job["size"]:
             value = self._capped(value, low, high, simplest)
         self._count += 1
@@ -74,18 +76,19 @@ class Tape:
             file.write(str(self._recorded))
 
 
-def hook_kit(tape: Tape) -> None:
+def hook_kit(recorder: DrawRecorder) -> None:
+    """Sends the draws of judge.kit.Random through the recorder."""
     source: Any = kit.Random
     randint, chance, below = source.randint, source.chance, source._below
-    source.randint = lambda self, low, high: tape.draw(low, high, lambda: randint(self, low, high), is_amount=True)
-    source._below = lambda self, bound: tape.draw(0, bound - 1, lambda: below(self, bound))
+    source.randint = lambda self, low, high: recorder.draw(low, high, lambda: randint(self, low, high), is_amount=True)
+    source._below = lambda self, bound: recorder.draw(0, bound - 1, lambda: below(self, bound))
     source.chance = lambda self, probability: bool(
-        tape.draw(int(probability == 1), int(probability > 0), lambda: int(chance(self, probability)))
+        recorder.draw(int(probability == 1), int(probability > 0), lambda: int(chance(self, probability)))
     )
 
 
-def hook_random(tape: Tape, module: Any) -> None:
-    """Every other method of Python's generator is made of these."""
+def hook_random(recorder: DrawRecorder, module: Any) -> None:
+    """Sends the draws of Python's `random` through the recorder. Its other methods are made of these."""
     source = module.Random
     randint, randrange, below = source.randint, source.randrange, source._randbelow
     bits, fraction = source.getrandbits, source.random
@@ -94,13 +97,13 @@ def hook_random(tape: Tape, module: Any) -> None:
         if step or named:
             return randrange(self, start, stop, *step, **named)
         low, end = (0, start) if stop is None else (start, stop)
-        return tape.draw(int(low), int(end) - 1, lambda: randrange(self, start, stop), is_amount=True)
+        return recorder.draw(int(low), int(end) - 1, lambda: randrange(self, start, stop), is_amount=True)
 
     source.randrange = ranged
-    source.randint = lambda self, a, b: tape.draw(int(a), int(b), lambda: randint(self, a, b), is_amount=True)
-    source._randbelow = lambda self, bound: tape.draw(0, bound - 1, lambda: below(self, bound))
-    source.getrandbits = lambda self, count: tape.draw(0, 2**count - 1, lambda: bits(self, count))
-    source.random = lambda self: tape.draw(0, FRACTIONS - 1, lambda: int(fraction(self) * FRACTIONS)) / FRACTIONS
+    source.randint = lambda self, a, b: recorder.draw(int(a), int(b), lambda: randint(self, a, b), is_amount=True)
+    source._randbelow = lambda self, bound: recorder.draw(0, bound - 1, lambda: below(self, bound))
+    source.getrandbits = lambda self, count: recorder.draw(0, 2**count - 1, lambda: bits(self, count))
+    source.random = lambda self: recorder.draw(0, FRACTIONS - 1, lambda: int(fraction(self) * FRACTIONS)) / FRACTIONS
     for name in ("randrange", "randint", "getrandbits", "random"):
         setattr(module, name, getattr(module._inst, name))
 
@@ -108,11 +111,12 @@ def hook_random(tape: Tape, module: Any) -> None:
 def generate(job: Job, path: str, code: Any) -> None:
     """Runs in a child. It ends as Python would, but without freeing every object, which takes longer than the rest."""
     signal.setitimer(signal.ITIMER_PROF, job["seconds"])
-    tape, tape_path = Tape(job), f"{os.getcwd()}/{TAPE_FILE}"  # noqa: PTH109
-    hook_kit(tape)
+    recorder = DrawRecorder(job)
+    draws_path = f"{os.getcwd()}/{DRAWS_FILE}"  # noqa: PTH109
+    hook_kit(recorder)
     if module := sys.modules.get("random"):
         module.seed(job["seed"])
-        hook_random(tape, module)
+        hook_random(recorder, module)
     sys.argv = [path, *job["args"]]
     script = sys.modules["__main__"] = type(sys)("__main__")
     script.__file__ = path
@@ -131,22 +135,25 @@ def generate(job: Job, path: str, code: Any) -> None:
                 thing.flush()
             except ValueError:  # closed or detached
                 pass
-    tape.save(tape_path)
+    recorder.save(draws_path)
 
 
 def collect(child: int, pipe: int, max_bytes: int) -> bytes:
+    """Waits for a child, and returns the reply to its job."""
     with open(pipe, "rb") as output:
         data = output.read(max_bytes + 1)
     if len(data) > max_bytes:
         os.kill(child, signal.SIGKILL)
     status = os.waitpid(child, 0)[1]
     try:
-        with open(TAPE_FILE, "rb") as file:  # noqa: PTH123
-            tape = file.read()
-        os.unlink(TAPE_FILE)  # noqa: PTH108
+        with open(DRAWS_FILE, "rb") as file:  # noqa: PTH123
+            draws = file.read()
+        os.unlink(DRAWS_FILE)  # noqa: PTH108
     except FileNotFoundError:
-        tape = b""
-    return b"[%d, %b]\n%b" % (len(data), tape, data) if tape and not status and len(data) <= max_bytes else b"null\n"
+        draws = b""
+    if status or not draws or len(data) > max_bytes:
+        return b"null\n"
+    return b"[%d, %b]\n%b" % (len(data), draws, data)
 
 
 def prepare(script: str) -> None:
@@ -180,8 +187,8 @@ def main(script: str) -> None:
                 os.close(writing)
                 generate(job, path, code)
             finally:
-                os._exit(0)  # the lack of a tape tells of a failure
+                os._exit(0)  # the lack of recorded draws tells of a failure
         os.close(writing)
-        sys.stdout.buffer.write(collect(child, reading, job["most_bytes"]))
+        sys.stdout.buffer.write(collect(child, reading, job["max_bytes"]))
         sys.stdout.buffer.flush()
     os._exit(0)

@@ -1,5 +1,6 @@
 """One program's search: small inputs, then full-size ones, then shrinking. Each stage has its count of runs."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -10,21 +11,29 @@ from judge.engine.contestant import Contestant
 from judge.engine.kinds.base import Attempt
 from judge.engine.parallel import Progress
 from judge.files.cache import content_hash
+from judge.languages.building.builder import CompileError
+from judge.model.errors import Diagnostic, InputError, JudgeError
+from judge.model.program import Program
 from judge.model.report import Verdict
-from judge.search.invocations import Draft
+from judge.search.generators import Candidate
 from judge.search.pool import Pool
-from judge.search.shrink_draws import Redrawing
-from judge.search.shrink_text import polish
+from judge.search.shrink_draws import DrawShrinker
+from judge.search.shrink_text import shrink_text
+from judge.testgen.programs import ProblemPrograms
+from judge.testgen.rules import empty_suite
 
 FAILURES = frozenset({Verdict.WA, Verdict.PE, Verdict.RE, Verdict.TLE, Verdict.MLE, Verdict.OLE})
 _FULL_SIZE_SHARE = 10  # one run in so many
-_TINY = 30  # bytes; polishing alone does for such an input
+_TINY = 30  # bytes; shrinking the text alone does for such an input
 _MISSES = 30  # inputs in a row that are invalid or get no answer, after which the small ones are given up
 _TIME_OUT_COST = 40  # in runs
+_STRESS_STEPS = 260
 _BYTES_PER_RUN = 50_000  # a larger input counts as several runs while shrinking
 
 
 class Effort(Struct, frozen=True, kw_only=True):
+    """How long a search goes on, and what it looks for."""
+
     runs: int  # inputs to try
     steps: int  # smaller inputs to try, once one fails
     small_enough: int = 0  # bytes
@@ -34,7 +43,9 @@ class Effort(Struct, frozen=True, kw_only=True):
     trusting: bool = False  # validate a small input with its generator's own arguments only once it fails
 
 
-class Failure(Struct, frozen=True):
+class FailingInput(Struct, frozen=True):
+    """An input, the reference's answer, and how the program did on it."""
+
     data: bytes
     answer: bytes
     attempt: Attempt
@@ -46,18 +57,41 @@ class Failure(Struct, frozen=True):
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):
-    failure: Failure | None
+    failure: FailingInput | None
     tried: int  # valid inputs, up to the first that failed
     largest: int  # the size of the largest of them
     unshrunk: int = 0  # the size of the first input that failed
 
 
-class _Spent(Exception):
+def stress(
+    programs: ProblemPrograms, program: Program, name: str, *, runs: int, seed: int, progress: Progress
+) -> SearchResult:
+    """Searches at length for an input that a program fails. `name` stands for the program in an error.
+
+    The problem must have passed `require_searchable`.
+    """
+    try:
+        contestant = Contestant(programs.bench, empty_suite(programs), program)
+    except CompileError as error:
+        raise InputError(f"{name} does not compile, so it cannot be tried on any input:\n{error}") from None
+    warnings: list[Diagnostic] = []  # held back, since they are the error if no input can be tried
+    pool = Pool(programs, warnings.append, seed)
+    result = Search(pool, contestant, Effort(runs=runs, steps=_STRESS_STEPS)).search(progress=progress)
+    if not result.tried:
+        raise JudgeError("\n".join(["no input could be tried", *map(str, warnings)]))
+    for warning in warnings:
+        programs.bench.warn(warning)
+    if result.failure:
+        pool.warn_if_unvalidated()
+    return result
+
+
+class _OutOfRuns(Exception):
     """The stage has used up its runs."""
 
 
 class Search:
-    """`allowed` says which inputs may be shown; the program is run on no others."""
+    """Looks for an input that one program fails. The program is run only on inputs that are `allowed`."""
 
     def __init__(
         self, pool: Pool, contestant: Contestant, effort: Effort, allowed: Callable[[bytes], bool] = lambda data: True
@@ -70,32 +104,36 @@ class Search:
         self._left = 0
 
     def search(self, suspects: Sequence[str] = (), progress: Progress = lambda done, total: None) -> SearchResult:
-        """`suspects` are the commands to try first at full size."""
+        """Tries inputs until one fails, and shrinks that. `suspects` are the commands to try first at full size."""
         tried = largest = 0
-        for draft, as_written in self._drafts(suspects):
-            if content_hash(draft.data) in self._verdicts:
+        for candidate, as_written in self._candidates(suspects):
+            if content_hash(candidate.data) in self._verdicts:
                 continue
-            trusted = self._effort.trusting and not as_written and self._pool.has_own_arguments(draft.recipe)
-            if result := self._run(draft.data, draft.recipe.source, as_written=as_written, trusted=trusted):
-                tried, largest = tried + 1, max(largest, len(draft.data))
-                progress(tried, self._effort.runs)
-                if result.verdict in self._effort.verdicts and self._pool.is_valid(draft.data):
-                    failure = self._shrink(draft, result)
-                    return SearchResult(failure=failure, tried=tried, largest=largest, unshrunk=len(draft.data))
+            trusted = self._effort.trusting and not as_written and self._pool.has_own_arguments(candidate.invocation)
+            result = self._run(candidate.data, candidate.invocation.source, as_written=as_written, trusted=trusted)
+            if result is None:
+                continue
+            tried += 1
+            largest = max(largest, len(candidate.data))
+            progress(tried, self._effort.runs)
+            if result.verdict in self._effort.verdicts and self._pool.is_valid(candidate.data):
+                failure = self._shrink(candidate, result)
+                return SearchResult(failure=failure, tried=tried, largest=largest, unshrunk=len(candidate.data))
         return SearchResult(failure=None, tried=tried, largest=largest)
 
-    def check(self, data: bytes, source: str) -> Failure | None:
+    def check(self, data: bytes, source: str) -> FailingInput | None:
         """Tries one input, such as the one that another program failed."""
         result = self._run(data, source)
         return result if result and result.verdict in self._effort.verdicts else None
 
-    def _drafts(self, suspects: Sequence[str]) -> Iterator[tuple[Draft, bool]]:
-        full = -(-self._effort.runs // _FULL_SIZE_SHARE)
+    def _candidates(self, suspects: Sequence[str]) -> Iterator[tuple[Candidate, bool]]:
+        """Small inputs, then full-size ones, while runs are left. Each says whether its command is as written."""
+        full = math.ceil(self._effort.runs / _FULL_SIZE_SHARE)
         self._left = self._effort.runs - full
         misses = 0
-        for draft in self._pool.small() if self._left else ():
+        for candidate in self._pool.small() if self._left else ():
             before = self._left
-            yield draft, False
+            yield candidate, False
             misses = misses + 1 if self._left == before else 0
             if self._left <= 0 or misses >= _MISSES:
                 break
@@ -107,12 +145,15 @@ class Search:
             if self._left <= 0:
                 break
 
-    def _run(self, data: bytes, source: str, *, as_written: bool = False, trusted: bool = False) -> Failure | None:
-        key, origin = content_hash(data), source if as_written else ""
+    def _run(self, data: bytes, source: str, *, as_written: bool = False, trusted: bool = False) -> FailingInput | None:
+        """Runs the program, whether it then fails or not. None means that the input cannot be used."""
+        key = content_hash(data)
+        origin = source if as_written else ""
         self._verdicts[key] = None
         if not self._allowed(data) or not (trusted or self._pool.is_valid(data, origin)):
             return None
-        if (answer := self._pool.answer(data, origin)) is None:
+        answer = self._pool.answer(data, origin)
+        if answer is None:
             return None
         args = self._pool.checker_args(source)
         if seconds := self._effort.seconds:
@@ -121,14 +162,14 @@ class Search:
             attempt = self._contestant.attempt(data, answer, args)
         self._verdicts[key] = attempt.ruling.verdict
         self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else 1
-        return Failure(data, answer, attempt, source)
+        return FailingInput(data, answer, attempt, source)
 
-    def _shrink(self, draft: Draft, best: Failure) -> Failure:
-        """Only inputs with the same verdict are taken, so that the fault is likely to stay the same."""
+    def _shrink(self, candidate: Candidate, best: FailingInput) -> FailingInput:
+        """Shrinks the draws, then the text. The verdict must stay the same, so that the fault is likely to."""
 
         def spend(runs: int = 1) -> None:
             if self._left <= 0 or len(best.data) <= self._effort.small_enough:
-                raise _Spent
+                raise _OutOfRuns
             self._left -= runs + len(best.data) // _BYTES_PER_RUN
 
         def fails(data: bytes) -> bool:
@@ -138,19 +179,21 @@ class Search:
             if self._verdicts.get(content_hash(data), best.verdict) is not best.verdict:
                 return False
             spend()
-            if (result := self._run(data, best.source)) and result.verdict is best.verdict:
-                best = result
-            return best is result
+            result = self._run(data, best.source)
+            if result is None or result.verdict is not best.verdict:
+                return False
+            best = result
+            return True
 
         steps = min(self._effort.steps, round(self._effort.steps_per_byte * len(best.data)))
-        kept_back = steps // 2 if self._pool.validated else 0
-        self._left = steps - kept_back
-        with suppress(_Spent):
+        for_text = steps // 2 if self._pool.validated else 0
+        self._left = steps - for_text
+        with suppress(_OutOfRuns):
             spend(0)
             if len(best.data) > _TINY or not self._pool.validated:
-                Redrawing(self._pool, draft, fails, spend).run()
+                DrawShrinker(self._pool, candidate, fails, spend).run()
         if self._pool.validated:
-            self._left = max(self._left, 0) + kept_back
-            with suppress(_Spent):
-                polish(best.data, fails)
+            self._left = max(self._left, 0) + for_text
+            with suppress(_OutOfRuns):
+                shrink_text(best.data, fails)
         return best

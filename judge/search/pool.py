@@ -5,6 +5,7 @@ What the pool holds depends on its seed alone, and not on who asks for it or whe
 
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
@@ -12,23 +13,25 @@ from msgspec.structs import replace
 
 from judge import kit
 from judge.files.cache import content_hash
-from judge.model.errors import Diagnostic, InputError
+from judge.model.errors import Diagnostic, InputError, Warn
 from judge.model.problem import Problem
 from judge.model.program import digest
 from judge.model.units import KIB
-from judge.search.generators import Generators
-from judge.search.invocations import Draft, Recipe, numbers, with_number
+from judge.search.generators import Candidate, Generators, Invocation, numeric_arguments, with_number
 from judge.testgen.programs import ProblemPrograms, ProgramFailure
 
 T = TypeVar("T")
 
+MAX_SEED = 2**31 - 1
 _SIZES = (2, 3, 4, 6, 9, 14, 3, 25, 5, 100)  # of successive rounds, over and over
-_ROUND = 20  # recipes; the first round has half as many, since most faults show at once
+_ROUND = 20  # invocations; the first round has half as many, since most faults show at once
 _BYTES_PER_SIZE = 60
+_SAME_FAULT = 40  # characters; messages that agree so far are about the same program
 _KEPT = 256 * KIB  # anything larger is made again when it is needed again
 
 
 def sources(problem: Problem) -> list[str]:
+    """The problem's `generate` commands, each once."""
     return list(dict.fromkeys(test.generate for group in problem.groups for test in group.tests if test.generate))
 
 
@@ -50,64 +53,73 @@ def require_searchable(programs: ProblemPrograms) -> None:
 
 
 class Pool:
-    def __init__(self, programs: ProblemPrograms, seed: int = 0) -> None:
-        self.generators = Generators(programs)
+    """`warn` is told of the first failure of each of the problem's programs on a command as problem.yaml has it."""
+
+    def __init__(self, programs: ProblemPrograms, warn: Warn, seed: int = 0) -> None:
         self.validated = programs.validated
-        self.faults: dict[str, str] = {}  # the first failure of each staff program on an input as problem.yaml asks
+        self._generators = Generators(programs)
+        self._warn = warn
+        self._warned: dict[str, Diagnostic] = {}
         self._programs = programs
         self._seed = seed
         self._sources = sources(programs.problem)
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
-    def small(self) -> Iterator[Draft]:
+    def small(self) -> Iterator[Candidate]:
         """Inputs in rounds of growing size, the shortest of each round first, until a whole cycle has nothing new."""
-        varying = [source for source in self._sources if "{seed}" in source or self._numbers(self._recipe(source))]
+        varying = [source for source in self._sources if self._can_vary(source)]
+        if not varying:
+            return
         seen: set[bytes] = set()
-        fruitful = 0
+        last_with_new = 0
         for number in count():
-            if not varying or number > fruitful + len(_SIZES):
+            if number > last_with_new + len(_SIZES):
                 return
-            for draft in self._once(("round", number), lambda: self._round(varying, number)):  # noqa: B023
-                if draft.data not in seen:
-                    seen.add(draft.data)
-                    fruitful = number
-                    yield draft
+            for candidate in self._once(("round", number), partial(self._round, varying, number)):
+                if candidate.data not in seen:
+                    seen.add(candidate.data)
+                    last_with_new = number
+                    yield candidate
 
-    def full(self, first: Sequence[str] = ()) -> Iterator[Draft | None]:
+    def full(self, first: Sequence[str] = ()) -> Iterator[Candidate | None]:
         """Inputs as problem.yaml asks for them, each command in turn. None stands for one that could not be made."""
+        preferred = [source for source in first if source in self._sources]
         # Later commands tend to make larger tests, which the small inputs have left untried.
-        order = list(dict.fromkeys((*(source for source in first if source in self._sources), *self._sources[::-1])))
+        order = list(dict.fromkeys([*preferred, *reversed(self._sources)]))
         for repeat in count():
             for source in order:
-                yield self._once((source, repeat), lambda: self._as_written(source, repeat))  # noqa: B023
-            if not (order := [source for source in order if "{seed}" in source]):
+                yield self._once((source, repeat), partial(self._as_written, source, repeat))
+            order = [source for source in order if "{seed}" in source]
+            if not order:
                 return
 
-    def replay_all(self, recipes: list[Recipe], max_bytes: int) -> list[Draft]:
-        return self._once((*recipes, max_bytes), lambda: self.generators.drafts(recipes, max_bytes))
+    def replay_all(self, invocations: list[Invocation], max_bytes: int) -> list[Candidate]:
+        """What the invocations print within `max_bytes`, the shortest first."""
+        return self._once((*invocations, max_bytes), lambda: self._generators.candidates(invocations, max_bytes))
 
-    def replay(self, recipe: Recipe, max_bytes: int) -> Draft | None:
-        return next(iter(self.replay_all([recipe], max_bytes)), None)
+    def replay(self, invocation: Invocation, max_bytes: int) -> Candidate | None:
+        candidates = self.replay_all([invocation], max_bytes)
+        return candidates[0] if candidates else None
 
     def is_valid(self, data: bytes, origin: str = "") -> bool:
-        """With an `origin`, an input that is not valid is a fault."""
+        """Whether the input is valid in some group. If it is not and has an `origin`, that is warned of."""
         fault = self._once(("valid", content_hash(data)), lambda: self._objection(data))
-        self._note(fault, origin)
+        self._warn_of_input(fault, origin)
         return not fault
 
     def answer(self, data: bytes, origin: str = "") -> bytes | None:
-        """None if the reference fails on the input. With an `origin`, that is a fault."""
+        """The reference's answer, or None if it fails. If the input has an `origin`, a failure is warned of."""
         answer, fault = self._once(content_hash(data), lambda: self._answer(data))
-        self._note(fault, origin)
+        self._warn_of_input(fault, origin)
         return answer
 
-    def has_own_arguments(self, recipe: Recipe) -> bool:
-        """Then the generator could have made this input for a hidden test."""
-        return recipe.args == self._recipe(recipe.source).args
+    def has_own_arguments(self, invocation: Invocation) -> bool:
+        """Whether its arguments are as written, so that it could have made a hidden test."""
+        return invocation.args == self._invocation(invocation.source).args
 
     def warn_if_unvalidated(self) -> None:
-        """For when a teacher is about to act on an input."""
+        """Tells a teacher who is about to act on an input that no validator has seen it."""
         if not self.validated:
             name = self._programs.problem.name
             self._programs.bench.warn(
@@ -115,13 +127,24 @@ class Pool:
             )
 
     def checker_args(self, source: str) -> tuple[str, ...] | None:
-        """Those of the first group that uses the command."""
-        groups = self._programs.problem.groups
-        return next((g.checker_args for g in groups if any(test.generate == source for test in g.tests)), None)
+        """The checker arguments of the first group that uses the command."""
+        for group in self._programs.problem.groups:
+            if any(test.generate == source for test in group.tests):
+                return group.checker_args
+        return None
 
-    def _note(self, fault: str, origin: str) -> None:
+    def numeric_arguments(self, invocation: Invocation) -> dict[int, int]:
+        """The magnitudes of the arguments that may be lowered for this problem, by position."""
+        return numeric_arguments(invocation.args, validated=self.validated)
+
+    def _warn_of_input(self, fault: str, origin: str) -> None:
         if fault and origin:
-            self.faults.setdefault(fault[:40], f"on a fresh input from {origin}, {fault}")
+            self._warn_once(fault[:_SAME_FAULT], f"on a fresh input from {origin}, {fault}")
+
+    def _warn_once(self, key: str, message: str) -> None:
+        warning = Diagnostic(message)
+        if self._warned.setdefault(key, warning) is warning:  # one step, since threads share the pool
+            self._warn(warning)
 
     def _objection(self, data: bytes) -> str:
         try:
@@ -139,50 +162,61 @@ class Pool:
             return None, "the answer is larger than the output limit"
         return answer, ""
 
-    def _round(self, varying: list[str], number: int) -> list[Draft]:
-        random, size = self._random("round", number), _SIZES[number % len(_SIZES)]
-        # Seedless commands have few inputs to give, so they get a smaller share.
-        weighted = varying + [source for source in varying if "{seed}" in source] * 3
-        chosen = random.sample(weighted * _ROUND, _ROUND if number else _ROUND // 2)
-        recipes = []
-        for source in chosen:
-            recipe = self._recipe(source, random.randint(0, 2**31 - 1))
-            driven = self.generators.is_driven(source)
-            if random.chance(0.5 if driven and "{seed}" in source else 0.95):
-                for index, value in self._numbers(recipe).items():
-                    if value > 1 and random.chance(0.8):
-                        recipe = with_number(recipe, index, min(value, random.randint(1, size + 1)))
-            recipes.append(replace(recipe, size=size if driven else 0))
-        return self.generators.drafts(recipes, _BYTES_PER_SIZE * size * (1 + number // len(_SIZES) % 4))
+    def _can_vary(self, source: str) -> bool:
+        return "{seed}" in source or bool(self.numeric_arguments(self._invocation(source)))
 
-    def _as_written(self, source: str, repeat: int) -> Draft | None:
-        recipe = self._recipe(source, self._random(source, repeat).randint(0, 2**31 - 1))
+    def _round(self, varying: list[str], number: int) -> list[Candidate]:
+        random = self._random("round", number)
+        cycle, position = divmod(number, len(_SIZES))
+        size = _SIZES[position]
+        # Seedless commands have few inputs to give, so they get a smaller share.
+        seeded = [source for source in varying if "{seed}" in source]
+        weighted = varying + seeded * 3
+        chosen = random.sample(weighted * _ROUND, _ROUND if number else _ROUND // 2)
+        invocations = [self._small_invocation(source, size, random) for source in chosen]
+        max_bytes = _BYTES_PER_SIZE * size * (1 + cycle % 4)
+        return self._generators.candidates(invocations, max_bytes)
+
+    def _small_invocation(self, source: str, size: int, random: kit.Random) -> Invocation:
+        """A fresh seed, capped draws where the generator allows it, and by chance lower arguments."""
+        invocation = self._invocation(source, random.randint(0, MAX_SEED))
+        driven = self._generators.is_driven(source)
+        capping_is_enough = driven and "{seed}" in source
+        if random.chance(0.5 if capping_is_enough else 0.95):
+            for index, value in self.numeric_arguments(invocation).items():
+                if value > 1 and random.chance(0.8):
+                    invocation = with_number(invocation, index, min(value, random.randint(1, size + 1)))
+        return replace(invocation, size=size if driven else 0)
+
+    def _as_written(self, source: str, repeat: int) -> Candidate | None:
+        invocation = self._invocation(source, self._random(source, repeat).randint(0, MAX_SEED))
         try:
-            return self.generators.as_written(recipe)
+            return self._generators.as_written(invocation)
         except ProgramFailure as error:
-            self.faults.setdefault(source.split()[0], str(error))
+            self._warn_once(source.split()[0], str(error))
             return None
 
-    def _recipe(self, source: str, seed: int = 0) -> Recipe:
-        return self.generators.recipe(source, seed)
-
-    def _numbers(self, recipe: Recipe) -> dict[int, int]:
-        return numbers(recipe.args, validated=self.validated)
+    def _invocation(self, source: str, seed: int = 0) -> Invocation:
+        return self._generators.invocation(source, seed)
 
     def _random(self, *purpose: object) -> kit.Random:
         return kit.Random(int(digest(str(self._seed), purpose), 16))
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Makes a value in one thread while the others wait, and keeps it unless it is large."""
         with self._locks.setdefault(key, threading.Lock()):
             value: T = self._values[key] if key in self._values else make()
-            if _weight(value) <= _KEPT:
+            if _bytes_held(value) <= _KEPT:
                 self._values[key] = value
             return value
 
 
-def _weight(value: object) -> int:
+def _bytes_held(value: object) -> int:
     if isinstance(value, list):
-        return sum(map(_weight, value))
-    if isinstance(value, Draft):
+        return sum(map(_bytes_held, value))
+    if isinstance(value, Candidate):
         return len(value.data)
-    return len(value[0] or b"") if isinstance(value, tuple) else 0
+    if isinstance(value, tuple):
+        answer, _ = value
+        return len(answer or b"")
+    return 0

@@ -1,24 +1,32 @@
-"""The two moves of every shrinking pass: lowering a number, and leaving out a stretch of items."""
+"""The two moves of every shrinking pass: lowering a number, and leaving out a chunk of items."""
 
 from collections.abc import Callable, Iterator
 from math import isqrt
 
 
-def descend(value: int, accepts: Callable[[int], bool], floor: int = 0) -> None:
+def lower_number(value: int, accepts: Callable[[int], bool], floor: int = 0) -> None:
     """Offers ever smaller values. It finds a threshold exactly, and gives up on a needed value after a few offers."""
     low = floor - 1
     for high in sorted({floor, floor + 1, floor + 2, isqrt(value), value // 2, value - 1}):
         if not low < high < value:
             continue
         if accepts(high):
-            while high - low > 1:
-                middle = isqrt(low * high) if high > 4 * low > 0 else (low + high) // 2
-                low, high = (low, middle) if accepts(middle) else (middle, high)
+            _bisect(low, high, accepts)
             return
         low = high
 
 
-def stretches(length: Callable[[], int], accepts: Callable[[int, int], bool]) -> None:
+def _bisect(rejected: int, accepted: int, accepts: Callable[[int], bool]) -> None:
+    while accepted - rejected > 1:
+        far_apart = rejected > 0 and accepted > 4 * rejected
+        middle = isqrt(rejected * accepted) if far_apart else (rejected + accepted) // 2
+        if accepts(middle):
+            accepted = middle
+        else:
+            rejected = middle
+
+
+def try_chunks(length: Callable[[], int], accepts: Callable[[int, int], bool]) -> None:
     """Offers each half, quarter and so on, down to single items, as a start and a count. The length may fall."""
     for width in _halvings(length()):
         end = length()

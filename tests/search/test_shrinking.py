@@ -4,21 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.search.invocations import Recipe, numbers, with_number
-from judge.search.shrink_text import polish
-from judge.search.steps import descend
+from judge.search.generators import Invocation, numeric_arguments, with_number
+from judge.search.shrink_text import shrink_text
+from judge.search.steps import lower_number
 
 
 @given(st.integers(0, 10**18), st.integers(0, 10**18))
-def test_descent_finds_a_threshold_exactly_and_quickly(threshold, excess):
+def test_lowering_finds_a_threshold_exactly_and_quickly(threshold, excess):
     offers = []
-    descend(threshold + excess, lambda value: offers.append(value) or value >= threshold)
+    lower_number(threshold + excess, lambda value: offers.append(value) or value >= threshold)
     assert min((value for value in offers if value >= threshold), default=threshold + excess) == threshold
     assert len(offers) < 80
 
 
 @given(st.binary(max_size=40) | st.text("01 9-\n\tab.é", max_size=60).map(str.encode), st.integers(2, 5))
-def test_polishing_offers_only_simpler_texts_and_returns_the_last_that_failed(data, odds):
+def test_text_shrinking_offers_only_simpler_texts_and_returns_the_last_that_failed(data, odds):
     failed = [data]
 
     def fails(text):
@@ -27,7 +27,7 @@ def test_polishing_offers_only_simpler_texts_and_returns_the_last_that_failed(da
             failed.append(text)
         return failed[-1] == text
 
-    assert polish(data, fails) == failed[-1]
+    assert shrink_text(data, fails) == failed[-1]
 
 
 def counted_lines(lines):
@@ -45,19 +45,19 @@ def counted_lines(lines):
         ("-500 -7\n", lambda x: int(x[0][0]) < -41 and x[0][1] != "-0", "-42 0\n"),
     ],
 )
-def test_polishing_keeps_counts_true(data, fails, smallest):
+def test_text_shrinking_keeps_counts_true(data, fails, smallest):
     def valid_and_fails(text):
         try:
             return fails([line.split(" ") for line in text.decode().splitlines()])
         except (IndexError, ValueError):
             return False
 
-    assert polish(data.encode(), valid_and_fails).decode() == smallest
+    assert shrink_text(data.encode(), valid_and_fails).decode() == smallest
 
 
 def test_which_arguments_are_numbers():
     args = ("--min", "5", "--most=100", "-n30", "1e9", "-1000", "case2", "{seed}", "0.5")
-    assert numbers(args, validated=True) == {1: 5, 2: 100, 3: 30, 4: 10**9, 5: 1000}
-    assert 1 not in numbers(args, validated=False)
-    recipe = Recipe(source="", args=args, seed=0)
-    assert [with_number(recipe, i, 2).args[i] for i in range(1, 6)] == ["2", "--most=2", "-n2", "2", "-2"]
+    assert numeric_arguments(args, validated=True) == {1: 5, 2: 100, 3: 30, 4: 10**9, 5: 1000}
+    assert 1 not in numeric_arguments(args, validated=False)
+    invocation = Invocation(source="", args=args, seed=0)
+    assert [with_number(invocation, i, 2).args[i] for i in range(1, 6)] == ["2", "--most=2", "-n2", "2", "-2"]

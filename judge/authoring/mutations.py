@@ -56,13 +56,20 @@ class Edit(Struct, frozen=True):
 
 
 def mutations(source: bytes) -> list[Edit]:
-    """In the order of the text. Each gives a program that parses, and that differs from the others."""
-    if (tree := _parse(source)) is None:
+    """The possible edits, in the order of the text. Each gives a program that parses and is like no other."""
+    tree = _parse(source)
+    if tree is None:
         return []
-    editor, seen, edits = _Editor(source, tree), {ast.dump(tree)}, []
+    editor = _Editor(source, tree)
+    seen = {ast.dump(tree)}
+    edits = []
     for node in _walk(tree):
         for edit in editor.edits(node):
-            if (changed := _parse(edit.apply(source))) and (shape := ast.dump(changed)) not in seen:
+            changed = _parse(edit.apply(source))
+            if changed is None:
+                continue
+            shape = ast.dump(changed)
+            if shape not in seen:
                 seen.add(shape)
                 edits.append(edit)
     return sorted(edits, key=lambda edit: edit.start)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from judge.authoring.mutate.edits import mutations
+from judge.authoring.mutations import mutations
 
 
 def mutants(source):

@@ -1,1 +1,0 @@
-"""Measures the strength of a problem's hidden tests on small faulty versions of its right solutions."""
