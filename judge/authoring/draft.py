@@ -29,7 +29,7 @@ class Draft:
         self.folder = problem_set.problem_folder(name)
 
     def write(self, path: str, data: bytes | str) -> None:
-        """A file in the problem's folder."""
+        """Writes a file in the problem's folder."""
         write_file(self.folder / path, data)
 
     def write_sample(self, filename: str, data: bytes | str) -> None:
@@ -44,13 +44,13 @@ class Draft:
         return self.problem_set.problem(self.name)
 
     def remove(self, path: str) -> None:
-        """A file or folder in the problem's folder."""
+        """Removes a file or folder in the problem's folder."""
         _remove(self.folder / path)
 
 
 @contextmanager
 def drafting(problem_set: ProblemSet, name: str) -> Iterator[Draft]:
-    """The draft is moved into the set when the block ends, unless it raises."""
+    """Gives an empty draft, and moves it into the set when the block ends without an error."""
     if problem_set.read_only:
         fix = "start a course with 'judge init DIR', then work in it or name it with -C"
         raise InputError(Diagnostic("there is no problem set here, and the bundled one is read-only", fix=fix))
@@ -77,9 +77,10 @@ def aside(parent: Path) -> Iterator[Path]:
 def move_in(source: Path, root: Path) -> None:
     """Moves one set's contents into another. Problems go last, since their specs make the rest count."""
     loose = [path for path in source.iterdir() if path.name not in FOLDERS]
+    in_folders = [path for name in reversed(FOLDERS) for path in sorted(source.glob(f"{name}/*"))]
     moved: list[Path] = []
     try:
-        for path in loose + [path for name in reversed(FOLDERS) for path in sorted(source.glob(f"{name}/*"))]:
+        for path in loose + in_folders:
             target = root / path.relative_to(source)
             target.parent.mkdir(exist_ok=True)
             if target.exists() or target.is_symlink():
@@ -100,7 +101,7 @@ def _remove(path: Path) -> None:
 
 
 def _refuse_taken(problem_set: ProblemSet, name: str) -> None:
-    """Names that differ in case alone are the same on some file systems."""
+    """Refuses a name that is in use. Names that differ in case alone are the same on some file systems."""
     for folder in FOLDERS:
         for path in (problem_set.root / folder).glob("*"):
             if (path.stem if folder == "reference" else path.name).casefold() == name.casefold():
@@ -109,7 +110,7 @@ def _refuse_taken(problem_set: ProblemSet, name: str) -> None:
 
 
 def yaml_text(value: msgspec.Struct) -> str:
-    """As a teacher would write it: without the keys that have their defaults."""
+    """The value as a teacher would write it: without the keys that have their defaults."""
     return yaml.dump(_plain(value), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 

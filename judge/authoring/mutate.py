@@ -122,7 +122,7 @@ def _originals(programs: ProblemPrograms, suite: Suite) -> list[Solution]:
     found: dict[str, Solution] = {}
     for solution in solutions:
         language = programs.bench.catalog.get(solution.program.language)
-        if solution.promise.accepted and language.family == "python":
+        if solution.expected.accepted and language.family == "python":
             found.setdefault(solution.program.digest, solution)
     if not found:
         message = f"{programs.problem.name} has no reference or accepted solution in Python to make mutants of"

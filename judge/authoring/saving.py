@@ -17,6 +17,7 @@ import yaml
 
 from judge.course.spec import SPEC_FILE, matching_files
 from judge.files.writing import locked, write_file
+from judge.files.yamlfile import compose, load_untyped
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import unicode_encoding
 from judge.testgen.programs import ProblemPrograms
@@ -36,8 +37,8 @@ def require_writable(programs: ProblemPrograms) -> None:
 def save_test(programs: ProblemPrograms, data: bytes) -> str:
     """Adds the input to the last group with points that it is valid in, and says where it went."""
     problem = programs.problem
-    groups = sorted(enumerate(problem.groups), key=lambda pair: (not pair[1].points, -pair[0]))
-    index, group = next((pair for pair in groups if not programs.validate(data, pair[1].name)), groups[0])
+    index = _group_for(programs, data)
+    group = problem.groups[index]
     with locked(problem.folder):
         file = None
         if len(data) <= _MAX_INLINE and re.fullmatch(rb"[\n\t -~]*", data):
@@ -53,38 +54,53 @@ def save_test(programs: ProblemPrograms, data: bytes) -> str:
     return f"saved {file or f'the input {json.dumps(value)}'} as a test of group {group.name} in {path}"
 
 
+def _group_for(programs: ProblemPrograms, data: bytes) -> int:
+    """The index of the last group that the input is valid in. Groups with points are preferred."""
+    groups = programs.problem.groups
+    preferred = sorted(range(len(groups)), key=lambda index: (not groups[index].points, -index))
+    for index in preferred:
+        if not programs.validate(data, groups[index].name):
+            return index
+    return preferred[0]
+
+
 def _file_for(folder: Path, data: bytes) -> Path:
-    """A number for a name, since students see the names of tests."""
-    same = (path for path in matching_files(folder, f"{_FOLDER}/*.in") if path.read_bytes() == data)
-    free = (path for number in count(1) if not (path := folder / _FOLDER / f"{number}.in").exists())
-    return next(same, None) or next(free)
+    """The saved file that holds this input already, or else the first free number."""
+    for path in matching_files(folder, f"{_FOLDER}/*.in"):
+        if path.read_bytes() == data:
+            return path
+    numbered = (folder / _FOLDER / f"{number}.in" for number in count(1))
+    return next(path for path in numbered if not path.exists())
 
 
 def _edited(path: Path, group: int, key: str, value: str) -> bytes:
+    """The bytes of problem.yaml with one more test in a group, unless it has that test already."""
     raw = path.read_bytes()
     codec = _codec(raw)
     text = raw.decode(codec)
-    start, body = (text[:1], text[1:]) if text.startswith("\ufeff") else ("", text)
-    body, end = body.rstrip("\x1a"), body[len(body.rstrip("\x1a")) :]
+    byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
+    body = text.removeprefix(byte_order_mark).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
+    end = text[len(byte_order_mark + body) :]
     entry = f"{key}: {json.dumps(value)}"
-    wanted = json.loads(json.dumps(_load(body)))  # a copy in which aliases share nothing
+    wanted = json.loads(json.dumps(load_untyped(body, path)))  # a copy in which aliases share nothing
     with suppress(KeyError):  # the groups or their tests come in by a merge key
         tests = wanted["groups"][group]["tests"]
         if {key: value} in tests:
             return raw
-        node = _child(_child(yaml.compose(body, yaml.SafeLoader), "groups").value[group], "tests")
-        for edited, place in zip(_insertions(body, node, entry), (len(tests), 0), strict=True):
+        group_node = _child(compose(body, path), "groups").value[group]
+        insertions = _insertions(body, _child(group_node, "tests"), entry)
+        for edited, place in zip(insertions, (len(tests), 0), strict=True):
             tests.insert(place, {key: value})
-            with suppress(yaml.YAMLError):
-                if _load(edited) == wanted:
-                    return (start + edited + end).encode(codec)
+            with suppress(InputError):  # the edit broke the syntax
+                if load_untyped(edited, path) == wanted:
+                    return (byte_order_mark + edited + end).encode(codec)
             del tests[place]
     fix = f"add '- {entry}' to a group's tests yourself" if key == "input" else "write its tests out, and try again"
     raise InputError(Diagnostic("shares this group's tests through an anchor, so it is left alone", str(path), fix=fix))
 
 
 def _codec(raw: bytes) -> str:
-    """One that gives the same bytes back, with the byte-order mark as a character."""
+    """The codec that gives the same bytes back, with the byte-order mark as a character."""
     match unicode_encoding(raw):
         case "utf-16" | "utf-32" as name:
             return name + ("-le" if raw.startswith(codecs.BOM_UTF16_LE) else "-be")
@@ -93,10 +109,6 @@ def _codec(raw: bytes) -> str:
     if raw.decode(errors="ignore").encode() == raw:
         return "utf-8"
     return "cp1252" if raw.decode("cp1252", "ignore").encode("cp1252") == raw else "latin-1"
-
-
-def _load(text: str) -> Any:
-    return yaml.load(text, yaml.BaseLoader)
 
 
 def _child(node: Any, key: str) -> Any:
@@ -111,11 +123,13 @@ def _insertions(text: str, tests: yaml.SequenceNode, entry: str) -> Iterator[str
         place = text.index("[", tests.start_mark.index) + 1
         yield f"{text[:place]}{{{entry}}}, {text[place:]}"
         return
-    newline = found[0] if (found := re.search(r"\r\n|\r", text)) else "\n"
+    carriage_return = re.search(r"\r\n|\r", text)
+    newline = carriage_return[0] if carriage_return else "\n"
     # The list's span takes in the comments that follow it, and they belong to what comes next.
     lines = [*_CONTENT.finditer(text, tests.start_mark.index - tests.start_mark.column, tests.end_mark.index)]
     first = next((line for line in lines if line[0].lstrip().startswith("-")), lines[0])
     item = f"{first[0].partition('-')[0]}- {entry}{newline}"
     place = lines[-1].end()
-    yield text[:place] + newline * (text[place - 1] not in "\r\n") + item + text[place:]
+    missing_break = "" if text[place - 1] in "\r\n" else newline
+    yield text[:place] + missing_break + item + text[place:]
     yield text[: first.start()] + item + text[first.start() :]

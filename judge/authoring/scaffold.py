@@ -71,23 +71,25 @@ _REFERENCE = "a, b = map(int, input().split())\nprint(a + b)\n"
 
 
 def start_course(root: Path, *, bundled: bool) -> ProblemSet:
+    """Makes the folders and files of a set in `root`, with the bundled problems if asked."""
     if root.exists() and not root.is_dir():
         raise InputError(Diagnostic("is a file", str(root), fix="name a folder"))
     if any(root.glob("problems/*")) or all((root / name).is_dir() for name in FOLDERS):
         raise InputError(Diagnostic("holds a problem set already", str(root), fix="add to it with judge new"))
-    title = _yaml_title(root.resolve().name)
-    files = {SCHEMA_FILE: schema_text(), COURSE_FILE: title}
+    wanted = {SCHEMA_FILE: schema_text(), COURSE_FILE: _yaml_title(root.resolve().name)}
+    files = {name: text for name, text in wanted.items() if not (root / name).exists()}
     # Git reads an ignore file in any folder, so the teacher's own need not be touched.
     if (root / ".gitignore").exists():
-        ignore = {"testdata/.gitignore": _IGNORE.format(testdata="/")}
+        files["testdata/.gitignore"] = _IGNORE.format(testdata="/")
     else:
-        ignore = {".gitignore": _IGNORE.format(testdata="testdata/") + _IGNORE_TOO}
+        files[".gitignore"] = _IGNORE.format(testdata="testdata/") + _IGNORE_TOO
     root.mkdir(parents=True, exist_ok=True)
     with aside(root) as draft:
-        for name, text in ({n: text for n, text in files.items() if not (root / n).exists()} | ignore).items():
+        for name, text in files.items():
             write_file(draft / name, text)
-        for path, data in _bundled_files() if bundled else ():
-            write_file(draft / path, data)
+        if bundled:
+            for path, data in _bundled_files():
+                write_file(draft / path, data)
         move_in(draft, root)
     for name in FOLDERS:
         (root / name).mkdir(exist_ok=True)
@@ -107,7 +109,7 @@ def _bundled_files() -> Iterator[tuple[Path, bytes]]:
 
 
 def start_problem(problem_set: ProblemSet, name: str) -> list[Path]:
-    """Returns the files that it wrote, relative to the set."""
+    """Writes a small working problem, and returns its files, relative to the set."""
     with drafting(problem_set, name) as draft:
         draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + _SPEC)
         draft.write("statement.md", _STATEMENT)

@@ -189,9 +189,9 @@ class Judge:
             with self.progress(f"Generating tests for {problem.name}") as progress:
                 return prepare(programs, functools.cache(self.secret), progress)
         except (InputError, JudgeError) as error:
-            from judge.authoring.slips import slips
+            from judge.authoring.lint import lint_spec
 
-            hints = [f"hint: {hint}" for hint in slips(problem.folder, tests_only=True)[:_MAX_HINTS]]
+            hints = [f"hint: {hint}" for hint in lint_spec(problem.folder, tests_only=True)[:_MAX_HINTS]]
             if not hints:
                 raise
             kind = InputError if isinstance(error, InputError) else JudgeError

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.authoring.slips import slips
+from judge.authoring.lint import lint_spec
 from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
 from judge.model.errors import InputError
@@ -95,13 +95,13 @@ def test_verify_names_the_files_that_nothing_reads(judge, course):
         ("groups:", "compare: float\ntolerance: 6\ngroups:", "write 1e-6"),
     ],
 )
-def test_slips(course, old, new, words):
+def test_likely_mistakes_in_a_spec(course, old, new, words):
     course.edit(SPEC, old, new)
-    assert [words in str(slip) for slip in slips(course.root / "problems/sum")] == [True] * bool(words)
+    assert [words in str(warning) for warning in lint_spec(course.root / "problems/sum")] == [True] * bool(words)
 
 
 @pytest.mark.parametrize("command", ["generate", "verify"])
-def test_a_slip_is_named_when_a_staff_program_fails(judge, course, command):
+def test_a_likely_mistake_is_named_when_a_generator_fails(judge, course, command):
     course.edit(SPEC, "{seed}", "$seed")
     done = judge("-C", course.root, command, status=3)
     assert "write {seed}" in done.stdout + done.stderr

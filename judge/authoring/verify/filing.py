@@ -1,9 +1,10 @@
-"""Example solutions, and what the folder that each is filed in promises."""
+"""Example solutions, and the verdicts that their folders stand for."""
 
 from pathlib import Path
 
 from msgspec import Struct
 
+from judge.files.junk import is_never_program
 from judge.model.problem import Problem
 from judge.model.report import Report, Verdict
 
@@ -11,11 +12,10 @@ _WRONG = frozenset({Verdict.WA, Verdict.PE})
 _SLOW = frozenset({Verdict.TLE})
 _CRASH = frozenset({Verdict.RE, Verdict.MLE, Verdict.OLE})
 _ANY = _WRONG | _SLOW | _CRASH
-_LEFTOVERS = (".bak", ".class", ".exe", ".md", ".o", ".orig", ".out", ".pyc", ".txt", ".yaml", "~", "__pycache__")
 
 
-class Promise(Struct, frozen=True):
-    """With neither `verdict` nor `required`, it promises some points but not all."""
+class Expectation(Struct, frozen=True):
+    """What a folder's solutions should get. With neither `verdict` nor `required`, it is some points but not all."""
 
     words: str
     verdict: Verdict | None = None  # that of the first failed test
@@ -30,16 +30,22 @@ class Promise(Struct, frozen=True):
     def slow(self) -> bool:
         return self.verdict is Verdict.TLE or self.required == _SLOW
 
-    def kept_by(self, report: Report) -> bool:
+    def met_by(self, report: Report) -> bool:
         if self.verdict:
             return report.verdict is self.verdict
         if self.required:
-            return bool(_failures(report) & self.required) and _failures(report) <= self.permitted
+            failures = _failures(report)
+            return bool(failures & self.required) and failures <= self.permitted
         return 0 < (report.score or 0) < report.max_score
 
-    def open_after(self, report: Report) -> bool:
-        """Whether the tests that were skipped could still keep the promise."""
-        return bool(self.required and _failures(report)) and _failures(report) <= self.permitted - self.required
+    def may_yet_be_met(self, report: Report) -> bool:
+        """Whether the tests that were skipped could still give a required verdict."""
+        failures = _failures(report)
+        if not self.required or not failures:
+            return False
+        return failures <= self.permitted - self.required
+
+    kept_by = met_by  # the name that judge.kattis uses
 
 
 def _failures(report: Report) -> set[Verdict]:
@@ -48,33 +54,43 @@ def _failures(report: Report) -> set[Verdict]:
 
 _VERDICTS = [verdict for verdict in Verdict if verdict not in (Verdict.JE, Verdict.SKIPPED)]
 # Where the versions of the Kattis format differ, the more lenient rule holds.
-PROMISES = {verdict.lower(): Promise(verdict.value, verdict) for verdict in _VERDICTS} | {
-    "accepted": Promise("AC", Verdict.AC),
-    "wrong_answer": Promise("WA, and no other failure", required=_WRONG, permitted=_WRONG),
-    "time_limit_exceeded": Promise("TLE, and no crash", required=_SLOW, permitted=_SLOW | _WRONG),
-    "run_time_error": Promise("RE on some test", required=_CRASH),
-    "rejected": Promise("a failure on some test", required=_ANY),
-    "brute_force": Promise("TLE or RE, and never WA", required=_SLOW | _CRASH, permitted=_SLOW | _CRASH),
-    "partially_accepted": Promise("some points, but not all"),
+EXPECTATIONS = {verdict.lower(): Expectation(verdict.value, verdict) for verdict in _VERDICTS} | {
+    "accepted": Expectation("AC", Verdict.AC),
+    "wrong_answer": Expectation("WA, and no other failure", required=_WRONG, permitted=_WRONG),
+    "time_limit_exceeded": Expectation("TLE, and no crash", required=_SLOW, permitted=_SLOW | _WRONG),
+    "run_time_error": Expectation("RE on some test", required=_CRASH),
+    "rejected": Expectation("a failure on some test", required=_ANY),
+    "brute_force": Expectation("TLE or RE, and never WA", required=_SLOW | _CRASH, permitted=_SLOW | _CRASH),
+    "partially_accepted": Expectation("some points, but not all"),
 }
 
 
-class Filed(Struct, frozen=True):
+class ExampleSolution(Struct, frozen=True):
     name: str  # relative to solutions/
     path: Path
-    promise: Promise | None  # None outside the folders that we know
+    expected: Expectation | None  # None outside the folders that we know
+
+    @property
+    def promise(self) -> Expectation | None:  # the name that judge.kattis uses
+        return self.expected
 
 
-def filed_solutions(problem: Problem) -> list[Filed]:
+# The names that judge.kattis uses.
+Filed = ExampleSolution
+PROMISES = EXPECTATIONS
+
+
+def filed_solutions(problem: Problem) -> list[ExampleSolution]:
     """Each file or folder in solutions/FOLDER/, the accepted ones first. An unknown folder is one entry."""
     found = []
     for folder in _entries(problem.folder / "solutions"):
-        if folder.is_dir() and (promise := PROMISES.get(folder.name.lower())):
-            found += [Filed(f"{folder.name}/{path.name}", path, promise) for path in _entries(folder)]
+        expected = EXPECTATIONS.get(folder.name.lower())
+        if expected and folder.is_dir():
+            found += [ExampleSolution(f"{folder.name}/{path.name}", path, expected) for path in _entries(folder)]
         else:
-            found.append(Filed(folder.name, folder, None))
-    return sorted(found, key=lambda filed: not (filed.promise and filed.promise.accepted))
+            found.append(ExampleSolution(folder.name, folder, None))
+    return sorted(found, key=lambda example: not (example.expected and example.expected.accepted))
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("[!.]*") if not path.name.endswith(_LEFTOVERS))
+    return sorted(path for path in folder.glob("*") if not is_never_program(path.name))

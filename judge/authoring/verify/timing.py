@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from judge.authoring.verify.findings import Finding, Level, or_passed
+from judge.authoring.verify.results import CheckResult, or_passed
 from judge.authoring.verify.solutions import Solution, run_skipped
 from judge.engine.contestant import OVERTIME, Contestant
 from judge.model.report import Report, Verdict
@@ -35,23 +35,37 @@ def suggested_limit(slowest: float) -> float:
     return max(1.0, math.ceil(SPARE * slowest * 2) / 2)
 
 
-def check_timing(programs: ProblemPrograms, solutions: list[Solution], reports: list[Report]) -> list[Finding]:
+def check_timing(programs: ProblemPrograms, solutions: list[Solution], reports: list[Report]) -> list[CheckResult]:
     limit = programs.problem.limits.time
+    accepted: list[_Time] = []
+    near: list[_Time] = []
     pairs = list(zip(solutions, reports, strict=True))
-    accepted = [_slowest(programs, s, r) for s, r in pairs if s.promise.accepted and r.verdict is Verdict.AC]
-    slow = [_near_miss(programs, s, r) for s, r in pairs if s.promise.slow and s.promise.kept_by(r)]
-    near = [time for time in slow if time]
-    findings = [
-        Finding(Level.WARNING, f"{time}, too close to the time limit of {show_seconds(limit)}: {rule}")
-        for times, rule in (
-            ([t for t in accepted if t.seconds * SPARE > limit], f"the limit should be {SPARE} times its time"),
-            (near, f"a slow solution should need {OVERTIME} times the limit"),
-        )
-        for time in times
-    ]
+    for solution, report in pairs:
+        if solution.expected.accepted and report.verdict is Verdict.AC:
+            accepted.append(_slowest(programs, solution, report))
+    any_slow = False
+    for solution, report in pairs:
+        if solution.expected.slow and solution.expected.met_by(report):
+            any_slow = True
+            if time := _near_miss(programs, solution, report):
+                near.append(time)
+
+    def too_close(time: _Time, rule: str) -> CheckResult:
+        return CheckResult.warning(f"{time}, too close to the time limit of {show_seconds(limit)}: {rule}")
+
+    tight = [time for time in accepted if time.seconds * SPARE > limit]
+    results = [too_close(time, f"the limit should be {SPARE} times its time") for time in tight]
+    results += [too_close(time, f"a slow solution should need {OVERTIME} times the limit") for time in near]
     if not accepted:
-        return findings
-    slowest = max(accepted)
+        return results
+    margins = f"the time limit of {show_seconds(limit)} leaves accepted solutions {SPARE} times their time"
+    if any_slow:
+        margins += ", and slow ones miss it clearly"
+    return [*or_passed(results, margins), _suggestion(max(accepted), near)]
+
+
+def _suggestion(slowest: _Time, near: list[_Time]) -> CheckResult:
+    """Suggests a limit that suits the slowest accepted time, and the slow solutions that nearly passed."""
     suggestion = suggested_limit(slowest.seconds)
     if near and suggestion * OVERTIME > min(near).seconds:
         suggestion = math.floor(min(near).seconds / OVERTIME * 100) / 100
@@ -59,11 +73,7 @@ def check_timing(programs: ProblemPrograms, solutions: list[Solution], reports: 
         advice = "no limit can be suggested that keeps both margins; make the largest tests harder"
     else:
         advice = f"suggested time limit: {show_seconds(suggestion)}"
-    margins = f"the time limit of {show_seconds(limit)} leaves accepted solutions {SPARE} times their time"
-    return [
-        *or_passed(findings, margins + (", and slow ones miss it clearly" if slow else "")),
-        Finding(Level.NOTE, f"{advice} (the slowest accepted: {slowest})"),
-    ]
+    return CheckResult.note(f"{advice} (the slowest accepted: {slowest})")
 
 
 def _factor(solution: Solution) -> float:
@@ -76,7 +86,8 @@ def _slowest(programs: ProblemPrograms, solution: Solution, report: Report) -> _
     worst = (0.0, "")
     for test, result in results:
         if result.cpu_seconds > worst[0]:
-            worst = max(worst, (_best_time(programs, solution, test, result.cpu_seconds, comfortable), test.name))
+            seconds = _best_time(programs, solution, test, result.cpu_seconds, comfortable)
+            worst = max(worst, (seconds, test.name))
         if worst[0] > comfortable:  # the warning is certain, and more reruns would only refine its figure
             break
     return _Time(worst[0] / _factor(solution), solution.name, worst[1])
@@ -102,7 +113,10 @@ def _near_miss(programs: ProblemPrograms, solution: Solution, report: Report) ->
         # The sandbox's clock and the reported time may differ by a tick.
         return any(test.exceeded is Exceeded.WALL or test.cpu_seconds >= 0.98 * clear for test in report.tests)
 
-    if misses_clearly(report) or misses_clearly(report := run_skipped(programs, solution, report)):
+    if misses_clearly(report):
+        return None
+    report = run_skipped(programs, solution, report)
+    if misses_clearly(report):
         return None
     longest = max(report.tests, key=lambda test: test.cpu_seconds)
     return _Time(longest.cpu_seconds / _factor(solution), solution.name, longest.name)
