@@ -39,7 +39,7 @@ def test_what_no_test_is_meant_to_guard_is_left_alone():
     assert mutants(source) == []
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).parents[3].glob("reference/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("reference/*.py")), ids=lambda path: path.stem)
 def test_each_bundled_reference_has_many_distinct_mutants(path):
     source = path.read_text()
     shapes = [ast.dump(ast.parse(text)) for text in [source, *mutants(source)]]

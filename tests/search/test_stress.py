@@ -91,7 +91,7 @@ def test_a_fault_of_large_inputs_is_found_and_given_whole(judge, course):
     assert (result["verdict"], result["input"]) == ("RE", "2000\n" + " ".join("1" * 2000) + "\n")
 
 
-def test_staff_programs_that_fail_on_small_candidates_only_lose_them(judge, course):
+def test_problem_programs_that_fail_on_small_candidates_only_lose_them(judge, course):
     course.edit("problems/sum/generators/pairs.py", "draw =", "assert most >= 50\ndraw =")
     course.write("reference/sum.py", READ + "assert b >= 7\nprint(a + b)\n")
     assert found(judge, course, "print(0)\n")["input"] == "25 7\n"
