@@ -66,9 +66,9 @@ def _out_of_memory(limits: Limits) -> Ruling:
 def _cause(executable: Executable, outcome: RunOutcome) -> str:
     if executable.language.family != "pascal":
         return ""
-    from judge.languages.building.pascal_errors import meaning
+    from judge.languages.building.pascal import run_time_error
 
-    cause = meaning(outcome.status, outcome.stderr)
+    cause = run_time_error(outcome.status, outcome.stderr)
     return cause and f": {cause}"
 
 

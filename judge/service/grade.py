@@ -101,12 +101,14 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     elif folder.upload.exists():
         judge.warn(Diagnostic(f"{folder.upload} is from an earlier grading", fix="give --gradebook to fill it again"))
     moodle = intake.source == "moodle"
+    root, public = judge.problem_set.root, what_is_public(course)
+    written = folder.write(grades, judge.catalog, root, public, upload=upload, moodle=moodle)
     return GradedClass(
         grades=grades,
         distinct=len(batch.reports),
         ran=batch.ran,
         judge_errors=sum(report.verdict is Verdict.JE for report in batch.reports.values()),
-        written=folder.write(grades, judge.catalog, judge.problem_set.root, upload=upload, moodle=moodle),
+        written=written,
     )
 
 

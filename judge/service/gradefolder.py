@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from judge.course.coursefile import load_course
-from judge.course.layout import ProblemSet
-from judge.course.public import what_is_public
+from judge.course.public import Public
 from judge.files.writing import locked, sweep, write_file
 from judge.grading.marks import Scores
 from judge.grading.overrides import OVERRIDES_FILE, offer_overrides
 from judge.languages.catalog import Catalog
-from judge.lms.sheets.grades_csv import grades_csv
-from judge.lms.sheets.moodle_feedback import write_feedback_zip
+from judge.lms.sheets.exports import grades_csv, write_feedback_zip
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades
 from judge.pages.reports import FEEDBACK, OVERVIEW
@@ -50,10 +47,16 @@ class GradeFolder:
         return earlier_scores(self.results) if self.results.exists() else {}
 
     def write(
-        self, grades: ClassGrades, catalog: Catalog, set_root: Path, *, upload: bytes | None, moodle: bool
+        self,
+        grades: ClassGrades,
+        catalog: Catalog,
+        set_root: Path,
+        public: Public,
+        *,
+        upload: bytes | None,
+        moodle: bool,
     ) -> list[Path]:
         """Writes every file of the folder, and returns what the teacher should look at or hand on."""
-        public = what_is_public(load_course(ProblemSet.at(set_root)))
         written = [self.overview, self.grades, self.feedback]
         with locked(self.path):
             sweep(self.path)

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.lms.sheets.apply import apply_sheets
+from judge.lms.sheets.exports import grades_csv
 from judge.lms.sheets.gradebook import Gradebook
-from judge.lms.sheets.grades_csv import grades_csv
 from judge.lms.sheets.table import Sheet
 from judge.model.errors import InputError
 from judge.model.grades import ClassGrades, Mark, StudentGrade

@@ -1,10 +1,15 @@
-"""Writes grades.csv, for spreadsheets and scripts alike. No cell is a formula, and a judge error is not a number."""
+"""What a teacher takes away from a grading: grades.csv, and the zip of feedback that Moodle takes."""
 
 import csv
 import io
 import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from judge.files.writing import write_file
 from judge.model.grades import ClassGrades
+from judge.model.intake import Student
 from judge.model.text import points, visible
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, even inside our quotes.
@@ -12,6 +17,7 @@ _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
 def grades_csv(grades: ClassGrades) -> bytes:
+    """For spreadsheets and scripts alike. No cell is a formula, and a judge error is not a number."""
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(["id", "name", *(_text(problem.name) for problem in grades.problems), "total"])
@@ -28,3 +34,17 @@ def _text(value: str) -> str:
     """Makes text safe for a cell: nothing in it is invisible, and nothing starts a formula."""
     # Names are spelled with the joiners and the wide spaces, which do no harm in a cell.
     return _FORMULA.sub("'", visible(value, keep="\u00a0\u200c\u200d\u3000"))
+
+
+def write_feedback_zip(path: Path, students: Sequence[Student], pages: Mapping[str, Path]) -> None:
+    """Packs each page into its student's folder, if Moodle's download had one. The same pages give the same bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for student in students:
+            if student.folder and student.id in pages:
+                # Moodle skips a name that starts with a dot or a tilde.
+                folder = student.folder.replace("/", " ").replace("\\", " ").lstrip(".~")
+                member = zipfile.ZipInfo(f"{folder}/feedback.html")
+                member.external_attr = 0o100644 << 16
+                archive.writestr(member, pages[student.id].read_bytes(), zipfile.ZIP_DEFLATED)
+    write_file(path, packed.getvalue())
