@@ -1,7 +1,6 @@
 """Work on several threads. Threads are enough, since the programs that they wait for are other processes."""
 
 import os
-import socket
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -71,6 +70,8 @@ def own_core() -> Iterator[None]:
     if sys.platform != "linux":
         yield
         return
+    import socket  # slow to import, and `judge run` has no use for it
+
     allowed = os.sched_getaffinity(0)
     with socket.socket(socket.AF_UNIX) as claim:
         current = _current_core()  # the kernel's own choice, which avoids busy cores and their twins

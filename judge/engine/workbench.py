@@ -1,6 +1,5 @@
 """All that it takes to run programs on this machine: a sandbox, a builder and a cache."""
 
-import copy
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -74,6 +73,8 @@ class Workbench:
 
     def with_catalog(self, catalog: Catalog) -> "Workbench":
         """The same sandbox and cache with another table of languages. Closing either closes both."""
+        import copy
+
         other = copy.copy(self)
         other.catalog = catalog
         other.builder = self._builder(catalog)

@@ -57,8 +57,13 @@ class Cache:
         """Keeps these blobs for as long as `owner`, which must allow weak references, lives."""
         self._quota.hold(owner, [f"blobs/{name}" for name in hashes])
 
-    def put_blob(self, data: bytes) -> str:
+    def put_blob(self, data: bytes, done: set[str] | None = None) -> str:
+        """`done` gathers the hashes of one piece of work, so that a blob which recurs in it is checked only once."""
         name = content_hash(data)
+        if done is not None:
+            if name in done:
+                return name
+            done.add(name)
         self._quota.touch(f"blobs/{name}")
         stored = self._read("blobs", name)
         if stored != data:

@@ -11,8 +11,9 @@ Each predicate takes one name, without its folders. Which one to use depends on 
 import re
 
 
-def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), flags | re.DOTALL)
+def _any_of(*patterns: str, ignore_case: bool = False) -> str:
+    """One pattern, which is compiled only when it is first used."""
+    return ("(?is)" if ignore_case else "(?s)") + "|".join(patterns)
 
 
 _HIDDEN = r"\..*"
@@ -27,7 +28,7 @@ _SYSTEM_FILES = _any_of(
     r"thumbs\.db|desktop\.ini|.*:zone\.identifier",  # Windows
     r"icon\r",  # macOS
     r"~\$.*|.*~|#.*#",  # editors' locks and backups
-    flags=re.IGNORECASE,
+    ignore_case=True,
 )
 _PROJECT_FILES = _any_of(
     r"(readme|licen[cs]e)(\.(md|txt|rst))?",
@@ -36,20 +37,20 @@ _PROJECT_FILES = _any_of(
     r"pom\.xml|mvnw(\.cmd)?|(build|settings)\.gradle(\.kts)?|gradlew(\.bat)?|gradle(-wrapper)?\.(properties|jar)",
     r"cargo\.(toml|lock)|package(-lock)?\.json|go\.(mod|sum)",
     r".*\.(iml|sln|vcxproj(\.\w+)?|cbp|layout|lpi|lps|swp)",  # IDEs and editors
-    flags=re.IGNORECASE,
+    ignore_case=True,
 )
-_BUILT_FILES = _any_of(r"a\.out", r".*\.(class|pyc|o|obj|exe|pdb|ppu)", flags=re.IGNORECASE)
+_BUILT_FILES = _any_of(r"a\.out", r".*\.(class|pyc|o|obj|exe|pdb|ppu)", ignore_case=True)
 _BACKUPS_AND_NOTES = _any_of(r".*\.(bak|orig)", r".*\.(md|txt|yaml|out)")
 
 
 def is_system_file(name: str) -> bool:
     """Whether a file is hidden, or was left by an operating system or an editor."""
-    return _SYSTEM_FILES.fullmatch(name) is not None
+    return re.fullmatch(_SYSTEM_FILES, name) is not None
 
 
 def is_tool_folder(name: str) -> bool:
     """Whether a folder is hidden, or was filled by an archiver, a package manager or a build."""
-    return _TOOL_FOLDERS.fullmatch(name) is not None
+    return re.fullmatch(_TOOL_FOLDERS, name) is not None
 
 
 def is_junk(name: str) -> bool:
@@ -59,14 +60,14 @@ def is_junk(name: str) -> bool:
 
 def is_project_file(name: str) -> bool:
     """Whether a file describes a project and is no part of its code: a README, a build script or an IDE's settings."""
-    return _PROJECT_FILES.fullmatch(name) is not None
+    return re.fullmatch(_PROJECT_FILES, name) is not None
 
 
 def is_built_file(name: str) -> bool:
     """Whether a file is named like a compiler's output. Data can be named so too, so ask this only beside source."""
-    return _BUILT_FILES.fullmatch(name) is not None
+    return re.fullmatch(_BUILT_FILES, name) is not None
 
 
 def is_never_program(name: str) -> bool:
     """Whether a name among programs is junk, compiled code, a backup, a note or saved output. Never ask it of tests."""
-    return is_junk(name) or is_built_file(name) or _BACKUPS_AND_NOTES.fullmatch(name) is not None
+    return is_junk(name) or is_built_file(name) or re.fullmatch(_BACKUPS_AND_NOTES, name) is not None

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from judge.model.problem import Section
@@ -71,10 +72,16 @@ def fill(text: str, values: Values) -> str:
     return PLACEHOLDER.sub(value, text)
 
 
+@lru_cache(256)
+def _split(template: str) -> tuple[str, ...]:
+    """Cached, since it is slow and every test asks for it."""
+    return tuple(shlex.split(template))
+
+
 def command(template: str, values: Values) -> tuple[str, ...]:
     """A command's words. It is split before it is filled in, so that no name or path can add a word."""
     words: list[str] = []
-    for word in shlex.split(template):
+    for word in _split(template):
         value = values.get(word[1:-1], "") if PLACEHOLDER.fullmatch(word) else ""
         if isinstance(value, str):
             words.append(fill(word, values))

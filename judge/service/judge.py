@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
 from judge.engine.evaluate import evaluate
 from judge.engine.parallel import Progress
@@ -95,6 +94,7 @@ class Judge:
 
     def public_suite(self, name: str) -> Suite:
         """The part of a suite that students may have."""
+        from judge.course.coursefile import load_course
         from judge.course.public import what_is_public
 
         return what_is_public(load_course(self.problem_set)).suite(self.suite(name))
@@ -112,6 +112,7 @@ class Judge:
 
     def feedback(self, name: str, program: Program, report: Report) -> "ProblemFeedback":
         """What the student who wrote a program may see of its result."""
+        from judge.course.coursefile import load_course
         from judge.course.public import what_is_public
         from judge.feedback.redacted import redact_mark
         from judge.model.grades import Mark

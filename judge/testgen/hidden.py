@@ -39,7 +39,8 @@ class _HiddenManifest(Struct, frozen=True):
 class HiddenFolder:
     """Reads and updates one problem's hidden tests. Hold the folder's lock while you use this."""
 
-    def __init__(self, folder: Path, cache: Cache) -> None:
+    def __init__(self, folder: Path, cache: Cache, stored: set[str]) -> None:
+        """`stored` are the hashes of the blobs that the caller has just put into the cache."""
         self._folder = folder
         self._cache = cache
         self._path = folder / MANIFEST
@@ -50,7 +51,7 @@ class HiddenFolder:
             recorded[f"{name}.in"] = [entry.input]
             recorded[f"{name}.ans"] = [entry.answer]
         # Files go into the cache as they are hashed, so that another judge may change the folder while we grade.
-        self._files = OwnedFiles(folder, recorded, follow_links=True, hasher=cache.put_blob)
+        self._files = OwnedFiles(folder, recorded, follow_links=True, hasher=lambda data: cache.put_blob(data, stored))
         self.kept: list[Path] = []  # the new names of files that were in the way, relative to the folder
         # What is on disk and whole. An edited or missing file counts as never made.
         self.entries = {name: self._surviving(name, entry) for name, entry in self._listed.items()}

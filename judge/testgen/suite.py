@@ -72,6 +72,7 @@ class _SuiteBuilder:
         self._inputs: dict[str, str] = {}
         self._answers: dict[str, str] = {}
         self._checked: set[str] = set()
+        self._stored: set[str] = set()
 
     def prepare(self, progress: Progress) -> Prepared:
         problem, programs = self._problem, self._programs
@@ -79,7 +80,7 @@ class _SuiteBuilder:
         samples = [self._sample(sample) for sample in programs.problem_set.samples(problem.name)]
         path = programs.problem_set.hidden_folder(problem.name)
         with locked(path):
-            folder = HiddenFolder(path, self._cache)
+            folder = HiddenFolder(path, self._cache, self._stored)
             self._learn(folder)
             entries = {plan.name: self._known(plan) for plan in plans}
             stale = [plan for plan in plans if not entries[plan.name].complete]
@@ -110,10 +111,9 @@ class _SuiteBuilder:
 
     def _expand(self, group: str, source: TestSource) -> Iterator[_TestPlan]:
         def given(name: str, origin: str, data: bytes, answer: bytes | None) -> _TestPlan:
-            answer_hash = "" if answer is None else self._cache.put_blob(answer)
-            return _TestPlan(
-                name=name, group=group, origin=origin, input=self._cache.put_blob(data), answer=answer_hash
-            )
+            answer_hash = "" if answer is None else self._cache.put_blob(answer, self._stored)
+            input_hash = self._cache.put_blob(data, self._stored)
+            return _TestPlan(name=name, group=group, origin=origin, input=input_hash, answer=answer_hash)
 
         if source.input is not None:
             answer = None if source.answer is None else source.answer.encode()

@@ -45,8 +45,6 @@ class Expectation(Struct, frozen=True):
             return False
         return failures <= self.permitted - self.required
 
-    kept_by = met_by  # the name that judge.kattis uses
-
 
 def _failures(report: Report) -> set[Verdict]:
     return {test.verdict for test in report.tests} - {Verdict.AC, Verdict.SKIPPED}
@@ -69,15 +67,6 @@ class ExampleSolution(Struct, frozen=True):
     name: str  # relative to solutions/
     path: Path
     expected: Expectation | None  # None outside the folders that we know
-
-    @property
-    def promise(self) -> Expectation | None:  # the name that judge.kattis uses
-        return self.expected
-
-
-# The names that judge.kattis uses.
-Filed = ExampleSolution
-PROMISES = EXPECTATIONS
 
 
 def filed_solutions(problem: Problem) -> list[ExampleSolution]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.authoring.verify.filing import PROMISES, Filed, filed_solutions
+from judge.authoring.verify.filing import EXPECTATIONS, ExampleSolution, filed_solutions
 from judge.engine.evaluate import evaluate
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.kattis.exporting.output import Output
@@ -46,11 +46,11 @@ def write_submissions(
 ) -> None:
     problem = programs.problem
     as_kattis = replace(suite, rules=replace(suite.rules, files=Files(), allow_prompts=False))
-    solutions = [filed for filed in filed_solutions(problem) if filed.promise]
+    solutions = [filed for filed in filed_solutions(problem) if filed.expected]
     if reference := programs.problem_set.reference(problem.name):
-        solutions.append(Filed(f"reference/{reference.name}", reference, PROMISES["accepted"]))
+        solutions.append(ExampleSolution(f"reference/{reference.name}", reference, EXPECTATIONS["accepted"]))
 
-    def place(filed: Filed) -> _Placement | _NotExportable:
+    def place(filed: ExampleSolution) -> _Placement | _NotExportable:
         try:
             return _place(filed, programs, as_kattis, scoring=scoring)
         except _NotExportable as error:
@@ -73,11 +73,11 @@ def write_submissions(
         out.note("Kattis needs an accepted solution, and the package has none; add one under solutions/AC/")
 
 
-def _place(filed: Filed, programs: ProblemPrograms, suite: Suite, *, scoring: bool) -> _Placement:
+def _place(filed: ExampleSolution, programs: ProblemPrograms, suite: Suite, *, scoring: bool) -> _Placement:
     """Runs a solution to find its folder, or raises _NotExportable."""
-    assert filed.promise is not None
-    if filed.promise.verdict in (Verdict.CE, Verdict.OLE):
-        raise _NotExportable(f"the format has no folder for {filed.promise.verdict}")
+    assert filed.expected is not None
+    if filed.expected.verdict in (Verdict.CE, Verdict.OLE):
+        raise _NotExportable(f"the format has no folder for {filed.expected.verdict}")
     try:
         program = load_program(filed.path, programs.bench.catalog, problem=programs.problem)
         programs.bench.builder.toolchain(program.language)
@@ -90,8 +90,8 @@ def _place(filed: Filed, programs: ProblemPrograms, suite: Suite, *, scoring: bo
     uses_files = any(name.encode() in file.data for name in names for file in program.files)
     if uses_files and report.verdict is not Verdict.AC:
         raise _NotExportable(f"it uses {' or '.join(names)}")
-    if filed.promise.verdict and not filed.promise.kept_by(report):
-        raise _NotExportable(f"it gets {report.verdict}, not {filed.promise.verdict}")
+    if filed.expected.verdict and not filed.expected.met_by(report):
+        raise _NotExportable(f"it gets {report.verdict}, not {filed.expected.verdict}")
     return _Placement(_folder(report, suite, scoring=scoring), program)
 
 
