@@ -8,7 +8,6 @@ from judge.cli.session import Session
 from judge.cli.terminal import report_text
 from judge.languages.reading.source import load_program
 from judge.model.report import Verdict
-from judge.service.results import report_json, to_json
 
 
 @click.command("run")
@@ -29,5 +28,10 @@ def run_command(
     catalog = judge.bench.catalog  # the sandbox starts while we read the problem
     problem = judge.problem_set.problem(name)
     report = judge.try_out(problem, load_program(file, catalog, problem=problem, language=language, encoding=encoding))
-    click.echo(to_json(report_json(report)) if as_json else report_text(report))
+    if as_json:
+        from judge.service.results import report_json, to_json
+
+        click.echo(to_json(report_json(report)))
+    else:
+        click.echo(report_text(report))
     return {Verdict.AC: 0, Verdict.JE: 3}.get(report.verdict, 1)
