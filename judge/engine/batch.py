@@ -17,6 +17,7 @@ from judge.engine.parallel import Progress
 from judge.engine.scoring import walk
 from judge.engine.workbench import ENGINE_VERSION, Workbench
 from judge.files.cache import Cache
+from judge.model.guess import Guess
 from judge.model.program import Program, digest
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
@@ -37,6 +38,7 @@ class _Stored(Struct, frozen=True):
     compile_error: str | None
     tests: dict[str, TestResult]
     notes: tuple[str, ...] = ()
+    guesses: tuple[Guess, ...] = ()
 
 
 def grade_one(bench: Workbench, suite: Suite, program: Program) -> Report:
@@ -66,7 +68,7 @@ def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: 
 
 
 def _with_repairs(report: Report, program: Program) -> Report:
-    return replace(report, notes=program.notes + report.notes)
+    return replace(report, notes=program.notes + report.notes, guesses=program.guesses + report.guesses)
 
 
 def _look_up(store: Cache, suite: Suite, program: Program, setups: set[str]) -> Report | Job:
@@ -77,7 +79,7 @@ def _look_up(store: Cache, suite: Suite, program: Program, setups: set[str]) -> 
             if report := _replay(suite, program, stored):
                 return report
             known[setup] = stored.tests
-    return Job(suite, replace(program, notes=()), known)
+    return Job(suite, replace(program, notes=(), guesses=()), known)
 
 
 def _key(suite: Suite, program: Program, setup: str) -> str:
@@ -95,7 +97,7 @@ def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:
             report = scored(suite, program, walk(suite, lambda test: recall(stored.tests, test)))
         except KeyError:
             return None
-    return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes)
+    return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes, guesses=stored.guesses)
 
 
 def _store(store: Cache, job: Job, done: Done) -> Report:
@@ -106,6 +108,6 @@ def _store(store: Cache, job: Job, done: Done) -> Report:
             tests[test_key(test)] = result
     compile_error = report.message if report.verdict is Verdict.CE else None
     if done.setup and (tests or compile_error is not None):
-        stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes)
+        stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes, report.guesses)
         store.put_record(_key(job.suite, job.program, done.setup), stored)
     return report

@@ -1,7 +1,5 @@
 """One built submission, and its verdict on one input."""
 
-from pathlib import PurePosixPath
-
 from msgspec.structs import replace
 
 from judge.engine.checker import Arguments
@@ -10,8 +8,8 @@ from judge.engine.kinds.base import Attempt, LoadedTest
 from judge.engine.outcomes import error_text
 from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
-from judge.languages.catalog import Catalog
-from judge.model.program import Program, SourceFile
+from judge.languages.reading.included import with_included
+from judge.model.program import Program
 from judge.model.report import Evidence, Verdict
 from judge.model.run import Exceeded, Profile
 from judge.model.suite import Suite
@@ -34,7 +32,9 @@ class Contestant:
         whole = with_included(program, own.included, bench.catalog)
         self._executable = bench.builder.build(whole, Profile.SUBMISSION, own.flags)
         self.limits = rules.limits_for(program.language)
-        self.build_notes = self._executable.notes
+        # What joining the included files and building added to the program's own.
+        self.notes = (*whole.notes[len(program.notes) :], *self._executable.notes)
+        self.guesses = (*whole.guesses[len(program.guesses) :], *self._executable.guesses)
 
     def attempt(self, data: bytes, answer: bytes, args: Arguments = None) -> Attempt:
         """A result that can count: one near the time limit is run again with nothing beside it."""
@@ -66,17 +66,3 @@ class Contestant:
         if attempt.outcome.exceeded is Exceeded.WALL:  # a sleeper would only sleep again
             return attempt.outcome.cpu_seconds > self.limits.time / 4
         return attempt.outcome.exceeded is None
-
-
-def with_included(program: Program, included: tuple[SourceFile, ...], catalog: Catalog) -> Program:
-    """An included file replaces the student's of the same name, and one that is named main starts the program."""
-    if not included:
-        return program
-    language = catalog.get(program.language)
-    drivers = [
-        file
-        for file in included
-        if language.is_source(file.name) and PurePosixPath(file.name).stem.strip("_").lower() == "main"
-    ]
-    files = {file.name: file for file in (*drivers, *program.files, *included)}
-    return replace(program, files=tuple(files.values()))

@@ -45,7 +45,7 @@ def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | No
             return recall(known, test) if known and test_key(test) in known else _run(bench, contestant, test)
 
         report = scored(suite, program, walk(suite, run))
-        report = replace(report, notes=report.notes + contestant.build_notes)
+        report = replace(report, notes=report.notes + contestant.notes, guesses=report.guesses + contestant.guesses)
     return replace(report, isolation=bench.runner.isolation.value, host=os.uname().nodename)
 
 
@@ -88,6 +88,7 @@ def scored(suite: Suite, program: Program, results: tuple[TestResult, ...]) -> R
         groups=groups,
         message=causes[0] if causes else "",
         notes=program.notes,
+        guesses=program.guesses,
     )
 
 

@@ -19,7 +19,7 @@ from judge.model.units import parse_size
 from judge.sandbox.runner import Sandbox
 
 # Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 
 
 class Machine(Struct, frozen=True, kw_only=True):

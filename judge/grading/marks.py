@@ -9,7 +9,7 @@ from judge.grading.policy import Policy
 from judge.model.grades import Mark, Moved, StudentGrade
 from judge.model.intake import Intake, Review, Student, Submission
 from judge.model.problem import Problem
-from judge.model.report import Counterexample, Verdict
+from judge.model.report import Counterexample, Report, Verdict
 from judge.model.text import points
 
 Scores = Mapping[tuple[str, str], float | None]  # by student and problem
@@ -41,7 +41,7 @@ class Marker:
 
     def _mark(self, student: Student, problem: Problem, submission: Submission | None) -> Mark:
         program = submission.program if submission else None
-        report = self._batch.report(problem.name, program) if program else None
+        report = self._report(problem, submission) if submission else None
         score = report.score if report else 0.0
         adjustments = []
         if (weight := self._policy.weight(problem.name)) != 1:
@@ -70,9 +70,23 @@ class Marker:
             submission=submission,
             report=report,
             adjustments=tuple(adjustments),
+            overridden=override is not None,
             counterexample=None if accepted else found,
             audit=found if accepted else None,
         )
+
+    def _report(self, problem: Problem, submission: Submission) -> Report | None:
+        if submission.judge_error:
+            return Report(
+                problem=problem.name,
+                language="",
+                verdict=Verdict.JE,
+                score=None,
+                max_score=problem.max_score,
+                isolation="",
+                message=submission.judge_error,
+            )
+        return self._batch.report(problem.name, submission.program) if submission.program else None
 
     def _assign_exceptions(self, students: StudentLookup) -> None:
         """Finds the student of each extension and override, and lists the keys that are mistyped or ambiguous."""

@@ -9,7 +9,7 @@ from msgspec import Meta
 from judge.files.formats import refuse_newer
 from judge.files.writing import write_file
 from judge.files.yamlfile import Document
-from judge.model.errors import suggest
+from judge.model.errors import Warn, suggest
 from judge.model.problem import Section
 
 OVERRIDES_FILE = "overrides.yaml"
@@ -41,7 +41,7 @@ class _OverridesFile(Section, frozen=True, kw_only=True):
 Overrides = dict[tuple[str, str], Override]  # by student and problem
 
 
-def load_overrides(path: Path, problems: Collection[str]) -> Overrides:
+def load_overrides(path: Path, problems: Collection[str], warn: Warn) -> Overrides:
     """Reads the file, if there is one. `problems` are the names that it may use."""
     if not path.exists():
         return {}

@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from msgspec import Meta, Struct
 
+from judge.course.layout import ProblemSet
 from judge.files.formats import refuse_newer
 from judge.files.yamlfile import Document, Key
-from judge.model.errors import suggest
+from judge.model.errors import Warn, suggest
 from judge.model.intake import Submission
 from judge.model.problem import Section
 from judge.model.text import counted, points
@@ -103,6 +104,15 @@ class Policy(Struct, frozen=True, kw_only=True):
         percent = min(self.late.cap, self.late.penalty)
         doubt = f"{unknown}; the smallest penalty was taken" if percent < self.late.cap else ""
         return Penalty(percent, f"Handed in late: {points(percent)}% off", doubt)
+
+
+def course_policy(problem_set: ProblemSet, given: Path | None, warn: Warn) -> Policy:
+    """The policy in the given file, or else the set's own."""
+    path = given or problem_set.root / POLICY_FILE
+    for candidate in (path, path.with_suffix(".yml")):
+        if candidate.exists():
+            return load_policy(candidate, problem_set.names())
+    return Policy()
 
 
 def load_policy(path: Path, problems: Collection[str]) -> Policy:

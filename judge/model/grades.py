@@ -1,5 +1,6 @@
 """A graded class."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ class Mark(Struct, frozen=True, kw_only=True):
     submission: Submission | None = None  # None if nothing was handed in
     report: Report | None = None  # None if it is missing or unreadable
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
+    overridden: bool = False
     counterexample: Counterexample | None = None  # for the student
     audit: Counterexample | None = None  # for the teacher: full marks, but wrong on this input
 
@@ -71,3 +73,4 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
     review: tuple[Review, ...] = ()
     similar: tuple[Similar, ...] = ()  # the most alike first
     moved: tuple[Moved, ...] = ()
+    due: datetime | None = None

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from judge.model.guess import Guess
 from judge.model.program import Program
 
 
@@ -25,6 +26,9 @@ class Submission(Struct, frozen=True, kw_only=True):
     time: datetime | None = None  # without a zone where the download gives none
     late: bool = False  # the LMS marked it so
     extension: datetime | None = None  # the later due time that the LMS granted
+    guesses: tuple[Guess, ...] = ()  # about its files and its time
+    other_readings: dict[str, Program] = {}  # by encoding, where that was guessed and the program depends on it
+    judge_error: str = ""  # why we could not read it, where that is not the student's doing
 
 
 class Review(Struct, frozen=True):

@@ -5,6 +5,8 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
+from judge.model.guess import Guess
+
 
 def digest(*parts: object) -> str:
     """The SHA-256 of some values: the form of every cache key."""
@@ -20,6 +22,7 @@ class Program(Struct, frozen=True):
     language: str
     files: tuple[SourceFile, ...]  # the file to start from comes first
     notes: tuple[str, ...] = ()  # repairs made on reading, in words for the student
+    guesses: tuple[Guess, ...] = ()  # made on reading
 
     @property
     def main(self) -> SourceFile:

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from judge.model.guess import Guess
 from judge.model.run import Exceeded
 
 
@@ -46,6 +47,7 @@ class Ruling(Struct, frozen=True):
     staff_message: str = ""  # a student never sees it
     share: float = 1.0  # with AC: the part of the test's worth that was earned
     points: float | None = None  # with AC: the same in points, where a checker says it that way
+    guesses: tuple[Guess, ...] = ()
 
 
 class Evidence(Struct, frozen=True):
@@ -93,6 +95,7 @@ class Report(Struct, frozen=True, kw_only=True):
     groups: tuple[GroupResult, ...] = ()  # without the samples
     message: str = ""  # with CE, the compiler's words for the student; with JE, the cause, for staff alone
     notes: tuple[str, ...] = ()  # repairs made to the source
+    guesses: tuple[Guess, ...] = ()  # made on reading and building; each ruling has its own
     host: str = ""  # where it ran
 
 

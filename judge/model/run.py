@@ -64,6 +64,7 @@ class RunRequest(Struct, frozen=True, kw_only=True):
     collect: tuple[str, ...] = ()  # glob patterns of regular files to bring back from the work folder
     warm: bool = False  # argv is `PYTHON [flags] SCRIPT [args]`, so a fork server may start it
     repeated: bool = False  # more runs of this command will follow, so a fork server pays from the first
+    terminal: bool = False  # the input is typed line by line, as at a terminal, and the outcome has `waits`
 
 
 class RunOutcome(Struct, frozen=True, kw_only=True):
@@ -76,6 +77,8 @@ class RunOutcome(Struct, frozen=True, kw_only=True):
     stderr: bytes
     files: dict[str, bytes] = {}  # those that `collect` matched
     warm: bool = False  # it was started by a fork server
+    waits: tuple[int, ...] = ()  # how much of stdout was shown when it waited for each line of input
+    final_waits: tuple[int, ...] = ()  # the same for its waits after the last line, which found the end of the input
 
     @property
     def ok(self) -> bool:

@@ -14,9 +14,9 @@ from judge.engine.jobs import Graders, LocalGraders
 from judge.engine.parallel import SummedProgress, as_finished
 from judge.grading.marks import Marker, Scores, dropped_students, moved_scores
 from judge.grading.overrides import load_overrides
-from judge.grading.policy import POLICY_FILE, Policy, load_policy
+from judge.grading.policy import course_policy
+from judge.grading.review import guessed, suspect_answers
 from judge.grading.similarity import find_similar
-from judge.grading.suspects import suspect_answers
 from judge.languages.reading.decoding import check_encoding
 from judge.lms.downloads.read import read_class
 from judge.lms.sheets.apply import apply_sheets
@@ -55,7 +55,7 @@ class GradedClass(Struct, frozen=True, kw_only=True):
     grades: ClassGrades
     distinct: int  # how many different programs were handed in
     ran: int  # how many of those had to be run
-    judge_errors: int  # how many of those got JE
+    judge_errors: int  # how many submissions got JE
     written: list[Path]  # what the teacher should look at or hand on
 
 
@@ -72,25 +72,28 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     course = load_course(judge.problem_set)
     problems = _problems(judge, course, request)
     folder = GradeFolder(request.out)
-    folder.check(request.download, filter(None, (request.roster, request.gradebook)))
+    folder.check(judge.problem_set, request.download, filter(None, (request.roster, request.gradebook)))
     earlier = _earlier_scores(judge, folder)
-    policy = _policy(judge, request)
-    overrides = load_overrides(folder.overrides, judge.problem_set.names())
-    gradebook = Gradebook.open(request.gradebook, request.column) if request.gradebook else None
+    policy = course_policy(judge.problem_set, request.policy, judge.warn)
+    overrides = load_overrides(folder.overrides, judge.problem_set.names(), judge.warn)
+    gradebook = Gradebook.open(request.gradebook, request.column, request.encoding) if request.gradebook else None
     overridden = [student for student, _ in overrides]
-    intake = apply_sheets(_read_download(judge, request, problems), request.roster, gradebook, overridden)
+    intake = apply_sheets(
+        _read_download(judge, request, problems), request.roster, gradebook, overridden, request.encoding
+    )
 
     judge.bench.hide([request.download, request.out])
     work, batch = _judge_all(judge, request, problems, intake)
     marker = Marker(batch, _find_counterexamples(judge, request, work, batch), policy, overrides)
     students = marker.mark_class(intake, problems)
-    review = [*suspect_answers(batch.reports.values()), *intake.review, *marker.review]
+    review = [*suspect_answers(batch.reports.values()), *intake.review, *marker.review, *guessed(students)]
     grades = ClassGrades(
         title=course.title,
         problems=tuple(problems),
         students=students,
         review=(*review, *dropped_students(earlier, students)),
         similar=_similar(judge, problems, intake),
+        due=policy.due,
         moved=moved_scores(earlier, students),
     )
 
@@ -107,7 +110,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         grades=grades,
         distinct=len(batch.reports),
         ran=batch.ran,
-        judge_errors=sum(report.verdict is Verdict.JE for report in batch.reports.values()),
+        judge_errors=sum(mark.outcome == Verdict.JE for grade in students for mark in grade.marks),
         written=written,
     )
 
@@ -125,14 +128,6 @@ def _earlier_scores(judge: Judge, folder: GradeFolder) -> Scores:
     if earlier is None:
         judge.warn(Diagnostic(f"{folder.results} is damaged, so the scores that moved cannot be listed"))
     return earlier or {}
-
-
-def _policy(judge: Judge, request: GradeRequest) -> Policy:
-    path = request.policy or judge.problem_set.root / POLICY_FILE
-    for candidate in (path, path.with_suffix(".yml")):
-        if candidate.exists():
-            return load_policy(candidate, judge.problem_set.names())
-    return Policy()
 
 
 def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Problem]) -> Intake:

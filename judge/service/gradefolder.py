@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.course.layout import ProblemSet
 from judge.course.public import Public
 from judge.files.writing import locked, sweep, write_file
 from judge.grading.marks import Scores
@@ -27,7 +28,7 @@ class GradeFolder:
         self.upload = path / "upload.csv"
         self.feedback_zip = path / "feedback.zip"
 
-    def check(self, download: Path, sheets: Iterable[Path]) -> None:
+    def check(self, problem_set: ProblemSet, download: Path, sheets: Iterable[Path]) -> None:
         """Refuses, before any work is done, a folder in which we would write over somebody else's files."""
         fix = "give --out a folder of its own"
         nearest = next(place for place in (self.path, *self.path.absolute().parents) if place.exists())

@@ -92,4 +92,4 @@ def test_a_wrong_policy_is_named(tmp_path, old, new, complaint):
 def test_a_wrong_override_is_named(tmp_path, entries, complaint):
     (tmp_path / "overrides.yaml").write_text(f"overrides: [{entries}]")
     with pytest.raises(InputError, match=complaint):
-        load_overrides(tmp_path / "overrides.yaml", ["sum"])
+        load_overrides(tmp_path / "overrides.yaml", ["sum"], print)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from judge.languages.building.cache import CachedBuild
 from judge.languages.language import Language, Values, command, fill
+from judge.model.guess import Guess
 from judge.model.run import Exceeded, Limits, Profile, RunOutcome, RunRequest
 from judge.model.units import KIB, MIB
 
@@ -26,6 +27,7 @@ class Executable(Struct, frozen=True, kw_only=True):
     warm: bool
     builds: tuple[CachedBuild, ...]  # what it runs from, which stays in the cache while this object lives
     notes: tuple[str, ...] = ()  # on the repairs that the build made, in words for the student
+    guesses: tuple[Guess, ...] = ()
 
     def request(
         self,

@@ -13,7 +13,11 @@ from judge.model.intake import Intake, Review
 
 
 def apply_sheets(
-    intake: Intake, roster: Path | None, gradebook: Gradebook | None, overridden: Collection[str] = ()
+    intake: Intake,
+    roster: Path | None,
+    gradebook: Gradebook | None,
+    overridden: Collection[str] = (),
+    encoding: str | None = None,
 ) -> Intake:
     """Returns the intake with what the sheets know. `overridden` are the keys of the students with an override."""
     if not gradebook:

@@ -47,7 +47,7 @@ class Gradebook:
         self._decimal_mark = _find_decimal_mark(numbers)
 
     @classmethod
-    def open(cls, path: Path, column: str | None) -> Self:
+    def open(cls, path: Path, column: str | None, encoding: str | None = None) -> Self:
         """Reads and checks a gradebook. `column` is as `choose_column` takes it."""
         sheet = Sheet(path)
         layout = find_layout(sheet)
