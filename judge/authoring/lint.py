@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.course.layout import ANSWER_SUFFIXES, ProblemSet
-from judge.course.spec import SPEC_FILE, matching_files
+from judge.course.spec import SPEC_FILE, matching_files, spec_path
 from judge.files.cache import Cache
 from judge.files.junk import is_system_file
 from judge.files.yamlfile import Document, Key
@@ -29,7 +29,7 @@ _SHELL = re.compile(r"(?<!\S)([12]?>+|<|\|+|&&)")
 
 def lint_spec(folder: Path, *, tests_only: bool = False) -> list[Diagnostic]:
     """Likely mistakes in problem.yaml. With `tests_only`, those that could be why the tests cannot be made."""
-    document = Document(folder / SPEC_FILE, Spec)  # read again, since a Problem keeps no line numbers
+    document = Document(spec_path(folder), Spec)  # read again, since a Problem keeps no line numbers
     warnings = list(_lint_groups(document))
     if not tests_only:
         warnings += _lint_settings(document)

@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from judge.course.spec import SPEC_FILE, matching_files
+from judge.course.spec import matching_files, spec_path
 from judge.files.writing import locked, write_file
 from judge.files.yamlfile import compose, load_untyped
 from judge.model.errors import Diagnostic, InputError
@@ -29,7 +29,7 @@ _CONTENT = re.compile(r"(?<![^\r\n]) *[^ \t#\r\n][^\r\n]*(\r\n|\n|\r|)")  # a li
 
 def require_writable(programs: ProblemPrograms) -> None:
     folder = programs.problem.folder
-    if programs.problem_set.read_only or not all(os.access(path, os.W_OK) for path in (folder, folder / SPEC_FILE)):
+    if programs.problem_set.read_only or not all(os.access(path, os.W_OK) for path in (folder, spec_path(folder))):
         fix = "leave out --save, or copy the problem into a set of your own (judge init starts one)"
         raise InputError(Diagnostic("is read-only, so no test can be saved there", str(folder), fix=fix))
 
@@ -46,7 +46,7 @@ def save_test(programs: ProblemPrograms, data: bytes) -> str:
         else:
             file = _file_for(problem.folder, data)
             key, value = "files", file.relative_to(problem.folder).as_posix()
-        path = (problem.folder / SPEC_FILE).resolve()
+        path = (spec_path(problem.folder)).resolve()
         edited = _edited(path, index, key, value)
         if file:
             write_file(file, data)

@@ -11,6 +11,7 @@ from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
 from judge.course.coursefile import COURSE_FILE
 from judge.course.layout import FOLDERS, ProblemSet, bundled_root
 from judge.course.spec import SPEC_FILE
+from judge.files.spelling import locate
 from judge.files.writing import write_file
 from judge.languages.reading.source import files_under
 from judge.model.errors import Diagnostic, InputError
@@ -77,7 +78,7 @@ def start_course(root: Path, *, bundled: bool) -> ProblemSet:
     if any(root.glob("problems/*")) or all((root / name).is_dir() for name in FOLDERS):
         raise InputError(Diagnostic("holds a problem set already", str(root), fix="add to it with judge new"))
     wanted = {SCHEMA_FILE: schema_text(), COURSE_FILE: _yaml_title(root.resolve().name)}
-    files = {name: text for name, text in wanted.items() if not (root / name).exists()}
+    files = {name: text for name, text in wanted.items() if not locate(root / name).exists()}
     # Git reads an ignore file in any folder, so the teacher's own need not be touched.
     if (root / ".gitignore").exists():
         files["testdata/.gitignore"] = _IGNORE.format(testdata="/")

@@ -7,8 +7,7 @@ from msgspec import Meta, Struct
 
 from judge.course.layout import ProblemSet
 from judge.course.spec import SPEC_FILE, natural_order
-from judge.files.spelling import refuse_misspelt
-from judge.files.yamlfile import Document, suggest_item
+from judge.files.yamlfile import find_document, suggest_item
 from judge.model.errors import Diagnostic
 from judge.model.problem import Section
 
@@ -37,13 +36,11 @@ class Course(Struct, frozen=True, kw_only=True):
 
 def load_course(problem_set: ProblemSet) -> Course:
     names = sorted(problem_set.names(), key=lambda name: natural_order(Path(name.casefold())))
-    path = problem_set.root / COURSE_FILE
-    refuse_misspelt(path)
+    document = find_document(problem_set.root / COURSE_FILE, CourseFile, problem_set.warn)
     fix = "add one, or start the folder's name with _"
     bare = [Diagnostic(f"has no {SPEC_FILE}, so it is left out", str(f), fix=fix) for f in problem_set.without_spec()]
-    if not path.exists() and not path.is_symlink():
+    if document is None:
         return Course(title=CourseFile().title, order=tuple(names), unknown=tuple(bare))
-    document = Document(path, CourseFile)
     stated = document.value
     unknown = [
         document.diagnostic((key, index), f"there is no problem {name}", suggest_item(name, names))

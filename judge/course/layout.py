@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from judge.course.spec import SPEC_FILE, load_problem, matching_files
 from judge.files.junk import is_never_program
-from judge.files.spelling import misspellings
-from judge.model.errors import Diagnostic, InputError, suggest
+from judge.files.spelling import spellings
+from judge.model.errors import Diagnostic, InputError, Warn, suggest
 from judge.model.problem import SAMPLE, Problem, Sample
 from judge.model.text import clean
 
@@ -22,6 +22,7 @@ class ProblemSet(Struct, frozen=True):
     root: Path
     private: Path  # holds the secret and the hidden tests: testdata/, unless the set is read-only
     languages: tuple[str, ...] = ()  # those that a spec may name; any, if there are none
+    warn: Warn | None = None  # hears what is doubtful in the files that are read
 
     @classmethod
     def at(cls, root: Path) -> "ProblemSet":
@@ -72,7 +73,9 @@ class ProblemSet(Struct, frozen=True):
         """A problem is given by its name, or by the path of its folder or spec, as a shell completes it."""
         if typed in (names := self.names()):
             return typed
-        path = Path(typed).parent if Path(typed).name == SPEC_FILE else Path(typed)
+        path = Path(typed)
+        if path.name == SPEC_FILE or path in spellings(path.parent / SPEC_FILE):
+            path = path.parent
         places = {os.path.realpath(start / path) for start in (Path(), self.root, self.root / "problems")}
         for name in names:
             if typed and os.path.realpath(self.problem_folder(name)) in places:
@@ -90,7 +93,7 @@ class ProblemSet(Struct, frozen=True):
         return chosen
 
     def problem(self, name: str) -> Problem:
-        return load_problem(self.problem_folder(self._name(name)), self.languages)
+        return load_problem(self.problem_folder(self._name(name)), self.languages, self.warn)
 
     def problems(self, names: Iterable[str] = ()) -> list[Problem]:
         return [self.problem(name) for name in self.chosen(names)]
@@ -130,8 +133,7 @@ class ProblemSet(Struct, frozen=True):
 
 
 def _has_spec(folder: Path) -> bool:
-    """A misspelt one counts, so that the problem is refused aloud."""
-    return os.path.lexists(folder / SPEC_FILE) or bool(misspellings(folder / SPEC_FILE))
+    return os.path.lexists(folder / SPEC_FILE) or bool(spellings(folder / SPEC_FILE))
 
 
 def _may_be_source(path: Path) -> bool:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from judge.course.coursefile import COURSE_FILE, Course
 from judge.course.layout import ANSWER_SUFFIXES, ProblemSet
-from judge.course.spec import SPEC_FILE, matching_files, split_command
+from judge.course.spec import matching_files, spec_path, split_command
+from judge.files.spelling import spellings
 from judge.model.errors import InputError
 from judge.model.problem import SAMPLE, Problem
 from judge.model.suite import Suite
@@ -58,7 +59,8 @@ class PrivateFiles:
         self._kinds: dict[tuple[int, int], str] = {}
         self._add(problem_set.secret_file, "the secret")
         self._add(problem_set.reference_folder, "a reference solver")
-        self._add(problem_set.root / COURSE_FILE, "the course file")
+        for path in spellings(problem_set.root / COURSE_FILE):
+            self._add(path, "the course file")
         for folder in problem_set.private.glob("*/"):  # a renamed problem leaves its tests behind
             self._add(problem_set.hidden_folder(folder.name), "a hidden test")
         problems = list(problems)
@@ -93,7 +95,7 @@ def _key(path: Path) -> tuple[int, int]:
 
 def _private_files(problem: Problem) -> Iterator[tuple[Path, str]]:
     folder = problem.folder
-    yield folder / SPEC_FILE, "the problem's spec"
+    yield spec_path(folder), "the problem's spec"
     for name, kind in _PRIVATE_FOLDERS.items():
         yield folder / name, kind
     sources = [source for group in problem.groups for source in group.tests]

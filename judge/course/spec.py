@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from judge.files.spelling import refuse_misspelt
+from judge.files.spelling import locate
 from judge.files.yamlfile import Document, Key, suggest_item
-from judge.model.errors import suggest
+from judge.model.errors import Warn, suggest
 from judge.model.problem import MANIFEST, SAMPLE, Files, Group, Problem, Spec, TestSource
 
 SPEC_FILE = "problem.yaml"
@@ -17,10 +17,14 @@ _INTERPRETER = r"(python|pypy|py|bash|sh|node|java|ruby|perl)[0-9.]*(\.exe)?"
 _BACKSLASH = "write / between folders, not a backslash"
 
 
-def load_problem(folder: Path, languages: tuple[str, ...] = ()) -> Problem:
+def spec_path(folder: Path) -> Path:
+    """A problem's spec, however its name is spelt."""
+    return locate(folder / SPEC_FILE)
+
+
+def load_problem(folder: Path, languages: tuple[str, ...] = (), warn: Warn | None = None) -> Problem:
     """If `languages` are given, the spec may name no others."""
-    refuse_misspelt(folder / SPEC_FILE)
-    document = Document(folder / SPEC_FILE, Spec)
+    document = Document(spec_path(folder), Spec, warn)
     checks = _Checks(document, folder)
     checks.run()
     if languages:

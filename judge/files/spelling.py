@@ -1,23 +1,30 @@
-"""Finds our YAML files under the names that people give them by mistake, so that none is passed over."""
+"""Finds a teacher's YAML file under the names that people and their editors give it, so that none is passed over."""
 
+import os
 import re
 from pathlib import Path
 
 from judge.model.errors import Diagnostic, InputError
 
 
-def misspellings(path: Path) -> list[Path]:
-    """For course.yaml, such files as course.yml, Course.yaml and course.yaml.txt."""
-    pattern = re.compile(rf"{re.escape(path.stem)}(\.ya?ml)+(\.txt)?", re.IGNORECASE)
+def spellings(path: Path) -> list[Path]:
+    """The files that may be meant: for course.yaml, also such as course.yml, Course.yaml and course.yaml.txt."""
+    pattern = re.compile(rf"\s*{re.escape(path.stem)}\s*(\.ya?ml)+(\.txt)*\s*", re.IGNORECASE)
     try:
-        near = sorted(other for other in path.parent.iterdir() if pattern.fullmatch(other.name) and other != path)
-        # A link, or a file system that ignores case, may give the right file a second name.
-        return [other for other in near if not (path.exists() and other.exists() and other.samefile(path))]
+        names = sorted(filter(pattern.fullmatch, os.listdir(path.parent)))  # noqa: PTH208 (most names need no Path)
     except OSError:
-        return []
+        return [path] if os.path.lexists(path) else []
+    by_target: dict[str, Path] = {}  # a link gives one file a second name
+    for name in names:
+        by_target.setdefault(os.path.realpath(path.parent / name), path.parent / name)
+    return list(by_target.values())
 
 
-def refuse_misspelt(path: Path) -> None:
-    for other in misspellings(path):
-        fix = f"move what it says into {path.name}, and remove it" if path.exists() else f"rename it to {path.name}"
-        raise InputError(Diagnostic("is not read under this name", str(other), fix=fix))
+def locate(path: Path) -> Path:
+    """The one file that is meant by `path`, or `path` itself if there is none. Two candidates are refused."""
+    found = spellings(path)
+    if len(found) > 1:
+        names = " and ".join(candidate.name for candidate in found)
+        fix = f"put what they say into one file, {path.name}, and remove the rest"
+        raise InputError(Diagnostic(f"holds {names}, and only one can count", str(path.parent), fix=fix))
+    return found[0] if found else path

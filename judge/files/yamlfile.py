@@ -1,7 +1,12 @@
 """The one module that parses YAML. Whichever way a file is read, a mistake in it is an InputError.
 
-- `Document(path, kind)` reads a user's file into a msgspec type, and gives each mistake its line, key and fix. Its
-  `error`, `diagnostic` and `line` place what the caller finds later.
+- `find_document(folder / "policy.yaml", kind, warn)` is the one call for a teacher's file. It finds the file under
+  any of its spellings, refuses two of them, and gives a Document, or None if there is no such file.
+- `Document(path, kind, warn)` reads exactly that file, such as one named on the command line, into a msgspec type. It
+  takes any encoding, refuses a newer `format` (the type needs no such field), and gives each mistake its line, key
+  and fix. `warn` hears of a guessed encoding, and of text that YAML dropped. Its `path` is the file that was read, and
+  its `error`, `diagnostic` and `line` place what the caller finds later.
+- `spelling.locate(path)` gives the path alone, for a caller that writes the file unless it exists.
 - `load_untyped(text, file)` gives dicts, lists and strings, for a format whose keys take several shapes.
 - `compose(text, file)` gives nodes with their places in the text, for editing a file in place.
 - `stream_scalars(data, file, fix)` walks a file that is too large to load.
@@ -12,10 +17,11 @@ were typed. In a Document, a lone scalar stands for a list of one, and a field w
 """
 
 import math
+import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, get_origin
@@ -23,13 +29,17 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, g
 import msgspec
 import yaml
 
-from judge.model.errors import Diagnostic, InputError, suggest
-from judge.model.text import decode
+from judge.files.formats import refuse_newer
+from judge.files.spelling import locate
+from judge.files.yamlmistakes import TypedText, syntax_error
+from judge.model.errors import Diagnostic, InputError, Warn, suggest
+from judge.model.text import decode, is_unicode
 from judge.model.units import MIB, show_size
 
 T = TypeVar("T")
 Key = tuple[str | int, ...]
 
+FORMAT = 1  # of all the teacher's files
 MAX_BYTES = 4 * MIB
 MAX_VALUES = 500_000  # aliases can make a small file stand for an enormous one
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -41,20 +51,31 @@ class Document(Generic[T]):
     """A file's typed `value`, and the lines that its keys stand on."""
 
     def __init__(
-        self, path: Path, kind: type[T], *, data: bytes | None = None, check_format: Callable[[int], None] | None = None
+        self,
+        path: Path,
+        kind: type[T],
+        warn: Warn | None = None,
+        *,
+        data: bytes | None = None,
+        check_format: Callable[[int], None] | None = None,
     ) -> None:
         """`data` is the content of a file that is not on disk, which `path` then only names.
 
-        `check_format` is given the file's `format` first, since a newer file may hold keys that we lack.
+        `check_format` is for a file whose `format` is counted apart from the teacher's files.
         """
-        self._path = path
+        self.path = path
         self._lines: dict[Key, int] = {}
-        text = _text(_read(path) if data is None else data, path)
+        self._texts: list[tuple[Key, yaml.ScalarNode]] = []  # the values that are taken as typed
+        data = _read(path) if data is None else data
+        text = _text(data, path)
         with _syntax_errors(text, path):
             root = yaml.compose(text, _FAST_LOADER) or yaml.MappingNode("", [])
-        if check_format and (node := self._entries(root, ()).get("format")):
-            check_format(self._convert(node, int, ("format",)))
+        self._format(root, kind, check_format or partial(refuse_newer, path, known=FORMAT))
         self.value: T = self._convert(root, kind, ())
+        if warn:
+            self._warn_of_dropped_text(TypedText(text), warn)
+            if not is_unicode(data):
+                self._warn_of_encoding(warn)
 
     def has(self, *key: str | int) -> bool:
         return key in self._lines
@@ -68,11 +89,36 @@ class Document(Generic[T]):
     def diagnostic(self, key: Key, message: str, fix: str = "") -> Diagnostic:
         """A message about `key`, such as ("groups", 0, "name"), with its file and line."""
         name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
-        return Diagnostic(message, str(self._path), self.line(*key), name, fix)
+        return Diagnostic(message, str(self.path), self.line(*key), name, fix)
 
     def error(self, key: Key, message: str, fix: str = "") -> InputError:
         """The same diagnostic, ready to be raised."""
         return InputError(self.diagnostic(key, message, fix))
+
+    def _format(self, root: yaml.Node, kind: Any, check: Callable[[int], None]) -> None:
+        """Checks `format` before all else, since a newer file may hold keys that we lack."""
+        node = self._entries(root, ()).get("format")
+        if not isinstance(node, yaml.ScalarNode):
+            return
+        if not _is_empty(node):
+            check(self._convert(node, int, ("format",)))
+        if "format" not in getattr(kind, "__struct_fields__", ()):
+            root.value = [(name, value) for name, value in root.value if name.value != "format"]
+
+    def _warn_of_dropped_text(self, typed: TypedText, warn: Warn) -> None:
+        for key, node in self._texts:
+            if reason := typed.dropped(node):
+                fix = "put the whole text in quotes, or two spaces before and one after the # of a comment"
+                warn(self.diagnostic(key, f"is read as {node.value[:60]!r}, since {reason}", fix))
+
+    def _warn_of_encoding(self, warn: Warn) -> None:
+        """Quotes the first key or value that the guess bears on. In a comment it changes nothing."""
+        texts = [(key, node.value) for key, node in self._texts] + [(key, str(key[-1])) for key in self._lines if key]
+        for key, text in texts:
+            if not text.isascii():
+                message = f"is read as {text[:60]!r}, since the file is not UTF-8 and Windows-1252 was guessed"
+                warn(self.diagnostic(key, message, "save the file as UTF-8"))
+                return
 
     def _convert(self, node: yaml.Node, kind: Any, key: Key) -> Any:
         self._lines.setdefault(key, node.start_mark.line + 1 if node.start_mark else 1)
@@ -136,6 +182,8 @@ class Document(Generic[T]):
                 raise self.error((*key, name), "unknown key", fix)
             if not _is_empty(child):
                 values[fields[name].name] = self._convert(child, fields[name].type, (*key, name))
+            elif isinstance(child, yaml.ScalarNode) and _unwrap(fields[name].type)[0] is str:
+                self._texts.append(((*key, name), child))  # all of it may have been taken for a comment
         for name, field in fields.items():
             if field.required and field.name not in values:
                 raise self.error((*key, name), "is missing", f"add '{name}:' with a value")
@@ -145,10 +193,18 @@ class Document(Generic[T]):
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(key, "expected a single value", "put text that starts with { or [ in quotes")
         parse = _extra(metas, "parse")
+        if kind is str:
+            self._texts.append((key, node))
         try:
             return parse(node.value) if parse else _parse(node.value, kind)
         except ValueError as error:
             raise self.error(key, f"cannot use {node.value[:60]!r}", str(error)) from None
+
+
+def find_document(path: Path, kind: type[T], warn: Warn | None = None) -> Document[T] | None:
+    """The teacher's file of this name, however it is spelt, or None if there is none."""
+    found = locate(path)
+    return Document(found, kind, warn) if os.path.lexists(found) else None
 
 
 def load_untyped(text: str, file: Path) -> Any:
@@ -301,20 +357,6 @@ def _syntax_errors(text: str, path: Path) -> Iterator[None]:
     try:
         yield
     except yaml.YAMLError as error:
-        raise InputError(_syntax_error(path, text, error)) from None
+        raise InputError(syntax_error(path, text, error)) from None
     except RecursionError:
         raise InputError(Diagnostic("is not valid YAML (it is nested too deeply)", str(path))) from None
-
-
-def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> Diagnostic:
-    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        return Diagnostic(f"is not valid YAML ({str(error).splitlines()[0]})", str(path), fix="save it as plain text")
-    lines = text.split("\n")
-    number = min(error.problem_mark.line, len(lines) - 1)
-    if "\t" in lines[number]:
-        fix = "indent with spaces, not tabs"
-    elif odd := re.search(r"[\xa0\u2000-\u200b\u3000]", "".join(lines[max(0, number - 1) : number + 1])):
-        fix = f"replace the invisible character U+{ord(odd[0]):04X}, here or just above, with a plain space"
-    else:
-        fix = "check the indentation, brackets and quotes here and just above; put text that holds ': ' in quotes"
-    return Diagnostic(f"is not valid YAML ({error.problem})", str(path), number + 1, fix=fix)

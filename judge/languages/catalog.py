@@ -9,9 +9,9 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from judge.files.yamlfile import Document
+from judge.files.yamlfile import Document, find_document
 from judge.languages.language import BUILD_PLACEHOLDERS, PLACEHOLDER, RUN_PLACEHOLDERS, Language, LanguageDefinition
-from judge.model.errors import Diagnostic, InputError, suggest
+from judge.model.errors import Diagnostic, InputError, Warn, suggest
 
 FILE = "languages.yaml"
 BUILT_IN = Path(__file__).with_name(FILE)
@@ -21,12 +21,11 @@ class Catalog(Struct, frozen=True):
     languages: tuple[Language, ...]  # where two share a suffix, the earlier is the default
 
     @classmethod
-    def load(cls, set_root: Path | None) -> "Catalog":
+    def load(cls, set_root: Path | None, warn: Warn | None = None) -> "Catalog":
         # Our own file needs no line numbers for its mistakes, and every command waits for it to be read.
         built_in = yaml.load(BUILT_IN.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         languages = {name: msgspec.convert({"name": name, **keys}, Language) for name, keys in built_in.items()}
-        if set_root is not None and (set_root / FILE).exists():
-            document = Document(set_root / FILE, dict[str, LanguageDefinition])
+        if set_root and (document := find_document(set_root / FILE, dict[str, LanguageDefinition], warn)):
             for name in document.value:
                 languages[name] = _merged(document, name, languages, set_root)
         return cls(tuple(languages.values()))

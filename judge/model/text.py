@@ -47,6 +47,15 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def is_unicode(data: bytes) -> bool:
+    """Whether `decode` reads these bytes without a guess."""
+    try:
+        clean(data).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def visible(text: str, keep: str = "") -> str:
     """The text with an escape for each character that cannot be seen or could steer a terminal."""
     if text.isprintable():

@@ -17,7 +17,7 @@ from judge.course.layout import ProblemSet
 from judge.engine.evaluate import evaluate
 from judge.engine.parallel import Progress
 from judge.engine.workbench import Machine, Workbench
-from judge.files.spelling import refuse_misspelt
+from judge.files.spelling import locate
 from judge.files.writing import change_stamp
 from judge.languages.catalog import FILE as LANGUAGES_FILE
 from judge.languages.catalog import Catalog
@@ -155,17 +155,16 @@ class Judge:
 
     @property
     def catalog(self) -> Catalog:
-        path = self._located.root / LANGUAGES_FILE
+        path = locate(self._located.root / LANGUAGES_FILE)
         with self._lock:
             stamp = change_stamp([path])
             if self._catalog is None or stamp is None or stamp != self._catalog[0]:
-                refuse_misspelt(path)
-                self._catalog = stamp, Catalog.load(self._located.root)
+                self._catalog = stamp, Catalog.load(self._located.root, self.warn)
             return self._catalog[1]
 
     @property
     def problem_set(self) -> ProblemSet:
-        return replace(self._located, languages=tuple(self.catalog.names))
+        return replace(self._located, languages=tuple(self.catalog.names), warn=self.warn)
 
     @property
     def bench(self) -> Workbench:

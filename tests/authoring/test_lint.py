@@ -5,31 +5,48 @@ import pytest
 from judge.authoring.lint import lint_spec
 from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
+from judge.course.public import PrivateFiles
+from judge.languages.catalog import Catalog
 from judge.model.errors import InputError
 
 SPEC = "problems/sum/problem.yaml"
 HIDDEN = "testdata/sum/hidden"
 
 
-@pytest.mark.parametrize("name", ["course.yml", "Course.YAML", "course.yaml.txt", "languages.yml"])
-def test_a_misspelt_file_of_the_set_is_refused(judge, course, name):
+@pytest.mark.parametrize("name", ["course.yml", "Course.YAML", "course.yaml.txt"])
+def test_a_misspelt_course_file_is_used_and_private(course, name):
     course.write(name, "drafts: [sum]\n")
-    refusal = judge("-C", course.root, "publish", "--out", "site", status=2).stderr
-    assert f"{name}: is not read under this name; rename it to" in refusal
+    problem_set = ProblemSet.at(course.root)
+    assert load_course(problem_set).drafts == {"sum"}
+    assert PrivateFiles(problem_set, [], []).kind(course.root / name) == "the course file"
+
+
+def test_a_misspelt_languages_file_is_used(course):
+    course.write("Languages.yml", "python: {title: Snake}\n")
+    assert Catalog.load(course.root).get("python").title == "Snake"
 
 
 def test_a_misspelt_file_is_refused_beside_the_right_one(course):
     course.write("course.yaml", "title: Mine\n")
     course.write("course.yml", "drafts: [sum]\n")
-    with pytest.raises(InputError, match="move what it says into course"):
+    with pytest.raises(InputError, match=r"holds course\.yaml and course\.yml"):
         load_course(ProblemSet.at(course.root))
 
 
+def test_a_misspelt_spec_is_used_and_private(course):
+    misspelt = (course.root / SPEC).rename(course.root / "problems/sum/Problem.yml")
+    problem_set = ProblemSet.at(course.root)
+    assert problem_set.chosen([str(misspelt)]) == ["sum"]
+    assert PrivateFiles(problem_set, problem_set.problems(), []).kind(misspelt) == "the problem's spec"
+    assert lint_spec(misspelt.parent) == []
+
+
+def test_a_cut_title_is_warned_of_once(judge, course):
+    course.write("course.yaml", "title: Sheet #3\n")
+    assert judge("-C", course.root, "publish", "--out", "site", status=0).stderr.count("is read as 'Sheet'") == 1
+
+
 def test_a_problem_does_not_vanish_with_its_spec(judge, course):
-    (course.root / SPEC).rename(course.root / "problems/sum/problem.yml")
-    with pytest.raises(InputError, match=r"rename it to problem\.yaml"):
-        ProblemSet.at(course.root).problems()
-    (course.root / "problems/sum/problem.yml").rename(course.root / SPEC)
     course.write("problems/bare/statement.md", "Soon.\n")
     course.write("problems/_shared/grids.py", "")
     for command in (["generate"], ["publish", "--out", "site"]):

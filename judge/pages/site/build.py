@@ -7,6 +7,7 @@ from pathlib import Path
 from markupsafe import Markup, escape
 
 from judge.course.coursefile import COURSE_FILE, Course
+from judge.files.spelling import locate
 from judge.languages.catalog import Catalog
 from judge.model.errors import Warn
 from judge.model.problem import Problem
@@ -44,7 +45,7 @@ def render_site(
         ProblemReader(context, problem, page, samples[problem.name])
         for problem, page in zip(problems, pages, strict=True)
     ]
-    place = SourceLocation(sources.root / COURSE_FILE, course.introduction_line)
+    place = SourceLocation(locate(sources.root / COURSE_FILE), course.introduction_line)
     shown = ShownCourse(
         title=course.title,
         language=course.language,

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.spec import SPEC_FILE, matching_files, split_command
+from judge.course.spec import matching_files, spec_path, split_command
 from judge.files.junk import is_tool_folder
 from judge.files.yamlfile import Document
 from judge.languages.catalog import Catalog
@@ -90,7 +90,7 @@ class ProblemReader:
         folder = self._problem.folder
         if not paths:
             return ()
-        place = SourceLocation(folder / SPEC_FILE, Document(folder / SPEC_FILE, Spec).line(key), key)
+        place = SourceLocation(spec_path(folder), Document(spec_path(folder), Spec).line(key), key)
         handouts = []
         for path in paths:
             name = os.path.relpath(path, folder)
