@@ -77,7 +77,7 @@ class RunOutcome(Struct, frozen=True, kw_only=True):
     stderr: bytes
     files: dict[str, bytes] = {}  # those that `collect` matched
     warm: bool = False  # it was started by a fork server
-    waits: tuple[int, ...] = ()  # how much of stdout was shown when it waited for each line of input
+    waits: tuple[int, ...] = ()  # how much of stdout was shown when it waited for each line (the first 2,000)
     final_waits: tuple[int, ...] = ()  # the same for its waits after the last line, which found the end of the input
 
     @property

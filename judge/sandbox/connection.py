@@ -26,6 +26,9 @@ _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _SPARE_SPACE = {Profile.SUBMISSION: 64 * MIB, Profile.BUILD: 512 * MIB, Profile.TRUSTED: 512 * MIB}
 _OUR_CODE = os.path.dirname(__file__)
 _HARMLESS_FLAGS = r"-[BOPbsu]+|-[WX].+"  # none keeps sitecustomize from running, or takes the script's place
+# A real terminal would change what these write: Python's prompts would go to standard error, Node would echo and
+# add colours, and Java would choose another encoding. They show a prompt without one.
+_NEEDS_NO_PTY = r"python|pypy|node|java$"
 _IMPORT_LINE = r"^(?:import +([\w, ]+)|from +(\w+) +import)"
 # Importing these ahead changes nothing for the script. `random` seeds itself again after a fork.
 _IMPORTED_AHEAD = frozenset(
@@ -149,6 +152,12 @@ def job_for(request: RunRequest, visible_paths: VisiblePaths, *, warm: bool) -> 
         import shutil
 
         program = shutil.which(program, path=env.get("PATH", os.defpath)) or program
+    terminal = None
+    if request.terminal and (request.warm or re.match(_NEEDS_NO_PTY, os.path.basename(program))):
+        terminal = "pipe"
+        env["PYTHONUNBUFFERED"] = "1"
+    elif request.terminal:
+        terminal = "pty"
     return SandboxJob(
         argv=(program, *request.argv[1:]),
         env=env,
@@ -163,6 +172,7 @@ def job_for(request: RunRequest, visible_paths: VisiblePaths, *, warm: bool) -> 
         has_files=bool(request.files or request.collect),
         warm=_warm_start(request, env, visible_paths) if warm and request.warm else None,
         repeated=request.repeated,
+        terminal=terminal,
         cores=tuple(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else (),
     )
 

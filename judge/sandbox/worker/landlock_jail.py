@@ -10,7 +10,7 @@ import os
 
 from . import linux, seccomp, usage
 from .jail import Jail, LimitsLevel, cached
-from .protocol import DEVICES
+from .protocol import DEVICES, TERMINALS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ _DAC_OVERRIDE = 1 << 1
 
 
 class LandlockJail(Jail):
+    def allow_device(self, path: str) -> None:
+        linux.landlock_allow(self.handles["own_rules"], self.restrictions["landlock"], path, linux.MAY_USE_DEVICE)
+
     def close(self) -> None:
         os.close(self.handles["own_rules"])
         super().close()
@@ -77,6 +80,7 @@ class LandlockLevel(LimitsLevel):
                 if shown:
                     self._allow_around(rules, path, hidden)
             linux.landlock_allow(rules, self._abi, "/proc", linux.MAY_READ)
+            linux.landlock_allow(rules, self._abi, TERMINALS, linux.MAY_USE_DEVICE)  # a run's own rules name just one
             self._allow_writing(rules, self._scratch)
             return rules
 

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     import signal
     from typing import NoReturn
 
+    from .jail import Jail
     from .monitor import Starter
+    from .terminal import TerminalRelay
 else:
     import _signal as signal
 
@@ -116,6 +118,15 @@ def _listen_for_children() -> int:
     return reader
 
 
+def _open_terminal(kind: str, jail: Jail, streams: list[int]) -> TerminalRelay:
+    from .terminal import TerminalRelay
+
+    terminal = TerminalRelay(kind, streams[0], streams[1])
+    for device in terminal.streams.devices:
+        jail.allow_device(device)
+    return terminal
+
+
 class JobServer:
     """The worker's loop."""
 
@@ -136,22 +147,32 @@ class JobServer:
             self._judge.send(("folders", None), [jail.folder for jail in jails])
             self._judge.receive()
         dialogue = DialogueRelay() if len(jobs) == 2 else None
+        terminal = None
         if dialogue:
             answers, questions = dialogue.answers, dialogue.questions
-            ends = [(questions.reader, answers.writer), (answers.reader, questions.writer)]
+            ends = [
+                (questions.reader, answers.writer, answers.writer),
+                (answers.reader, questions.writer, questions.writer),
+            ]
+        elif jobs[0].terminal:
+            terminal = _open_terminal(jobs[0].terminal, jails[0], streams)
+            ends = [(terminal.streams.stdin, terminal.streams.stdout, streams[1])]
         else:
-            ends = [(streams[0], streams[1])]
+            ends = [(streams[0], streams[1], streams[1])]
         runs: list[MonitoredRun] = []
         try:
-            for job, jail, (stdin, stdout) in zip(jobs, jails, ends, strict=True):
-                runs.append(MonitoredRun(job, jail, stdin, stdout, self._start))
-            self._watch(runs, dialogue)
+            for job, jail, (stdin, stdout, output) in zip(jobs, jails, ends, strict=True):
+                runs.append(MonitoredRun(job, jail, stdin, stdout, output, self._start))
+            self._watch(runs, dialogue, terminal)
         finally:
             for run in runs:
                 run.stop()
         if any(jail.may_fork for jail in jails):
             self._level.end_orphans()
         facts = [run.facts() for run in runs]
+        if terminal:
+            facts[0] |= {"waits": tuple(terminal.waits), "final_waits": tuple(terminal.final_waits)}
+            terminal.streams.close()
         left_waiting = dialogue is not None and dialogue.left_waiting
         self._judge.send(("facts", (facts, left_waiting)))
         if has_files:
@@ -162,7 +183,7 @@ class JobServer:
         for jail in jails:
             jail.close()
 
-    def _watch(self, runs: list[MonitoredRun], dialogue: DialogueRelay | None) -> None:
+    def _watch(self, runs: list[MonitoredRun], dialogue: DialogueRelay | None, terminal: TerminalRelay | None) -> None:
         due = time.monotonic() + 2 * _INTERVAL  # most runs are over by then
         # After a small read, stderr is left until the next poll: waking for each line would slow the program.
         quiet: set[int] = set()
@@ -171,7 +192,10 @@ class JobServer:
             fds += [run.process.fd for run in running if run.process.fd is not None]
             if dialogue:
                 fds += dialogue.unread(*runs)
-            ready = self._wait(fds, due)
+            if terminal:
+                ready = self._wait(fds + terminal.streams.screens, terminal.unwritten(), min(due, terminal.next_look()))
+            else:
+                ready = self._wait(fds, [], due)
             polled = time.monotonic() >= due
             for run in running:
                 if run.stderr in ready and run.read_stderr() < PIPE_SIZE // 16:
@@ -182,13 +206,15 @@ class JobServer:
                     run.poll()
             if dialogue:
                 dialogue.advance(*runs, polled=polled)
+            if terminal:
+                terminal.advance(runs[0])
             if polled:
                 quiet.clear()
                 due = time.monotonic() + _INTERVAL
 
-    def _wait(self, fds: list[int], until: float) -> list[int]:
+    def _wait(self, fds: list[int], to_write: list[int], until: float) -> list[int]:
         fds = [self._judge.fd, self._child_ended, *fds]
-        ready = select.select(fds, [], [], max(0.0, until - time.monotonic()))[0]
+        ready = select.select(fds, to_write, [], max(0.0, until - time.monotonic()))[0]
         if self._judge.fd in ready:
             raise PeerGoneError
         if self._child_ended in ready:

@@ -36,7 +36,8 @@ class RunError(Exception):
 class MonitoredRun:
     """Starts a program, and keeps its measurements until it has ended."""
 
-    def __init__(self, job: SandboxJob, jail: Jail, stdin: int, stdout: int, start: Starter) -> None:
+    def __init__(self, job: SandboxJob, jail: Jail, stdin: int, stdout: int, output: int, start: Starter) -> None:
+        """`output` is where all that the program writes to `stdout` ends up."""
         self.job, self.jail = job, jail
         self.ending: ExitReport | None = None
         self.exceeded: str | None = None
@@ -49,7 +50,7 @@ class MonitoredRun:
         self.pids: list[int] = []
         self._usage = usage.ResourceUsage()
         self._queues: dict[str, float] = {}
-        self._stdout = stdout
+        self._stdout = output
         self._head = self._tail = b""
         self._cut = False
         self._full_poll_due = _FULL_POLL_INTERVAL
@@ -140,6 +141,10 @@ class MonitoredRun:
         if os.fstat(self._stdout).st_size > job.output or (folder_too and self.jail.overfull(job.space)):
             return "output"
         return "cpu" if self.cpu > job.cpu else None
+
+    def check_output(self) -> None:
+        """Takes account of output that arrived after the program's end."""
+        self.exceeded = self.exceeded or self._exceeded_limit(False)
 
     def stop(self, limit: str | None = None) -> None:
         if self.ending is None:

@@ -14,7 +14,7 @@ from . import linux, seccomp, usage
 from .confine import capped_rlimit
 from .folders import FOLDER, MAX_ENTRIES
 from .jail import Jail, LimitsLevel, cached, kill
-from .protocol import DEVICES, MAX_TASKS, close_all
+from .protocol import DEVICES, MAX_TASKS, TERMINALS, close_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -190,6 +190,9 @@ class NamespacesLevel(LimitsLevel):
                 for device in DEVICES:
                     linux.landlock_allow(rules, self._abi, device, linux.MAY_USE_DEVICE)
             linux.enter_namespace(self._host)
+            if self._abi:
+                # The root holds no terminal, so a program can reach only its own, as /dev/stdin or /dev/stdout.
+                linux.landlock_allow(root["rules"], self._abi, TERMINALS, linux.MAY_USE_DEVICE)
             return root
 
         return cached(self._roots, visible, make, lambda root: close_all(list(root.values())))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_TASKS = 256  # threads and processes of one program together
 OWN_PID = 0x7EEDBEEF  # in a system-call filter; a child puts its pid in place of this
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
+TERMINALS = "/dev/pts"
 _HEADER = 4
 _FD_SPACE = _socket.CMSG_SPACE(16 * 4)
 
@@ -49,6 +50,7 @@ class SandboxJob:
     has_files: bool  # the judge fills the work folder, or takes files from it
     warm: WarmStart | None
     repeated: bool
+    terminal: str | None  # "pty" or "pipe", if the input is given line by line through one
     cores: tuple[int, ...]  # those that the asking thread may use; none where the system cannot say
 
     def __init__(self, **fields: object) -> None:

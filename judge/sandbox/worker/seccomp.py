@@ -97,6 +97,14 @@ def number(name: str) -> int:
     return OTHERS[name][_machine()[0]] or 0
 
 
+def numbers(*names: str) -> set[int | None]:
+    """The numbers of some allowed calls, or none on a processor that the tables do not cover."""
+    try:
+        return {ALLOWED[name][_machine()[0]] for name in names}
+    except OSError:
+        return set()
+
+
 def _step(code: int, value: int, yes: int = 0, no: int = 0) -> bytes:
     return bytes((code, 0, yes, no)) + value.to_bytes(4, "little")
 
@@ -179,9 +187,9 @@ def program(*, submission: bool, own_mounts: bool, own_signals: bool, machine: s
     `own_mounts`: all but the work folder is read-only. `own_signals`: no signal can reach another program.
     """
     column, arch = _MACHINES[machine] if machine else _machine()
-    numbers = ALLOWED | METADATA | OTHERS
+    table = ALLOWED | METADATA | OTHERS
     rules = _rules(submission=submission, own_mounts=own_mounts, own_signals=own_signals)
-    by_number = {numbers[name][column]: code for name, code in rules.items()}
+    by_number = {table[name][column]: code for name, code in rules.items()}
     # Libraries fall back to an older call when a newer one seems not to exist.
     unknown = _fail(errno.ENOSYS)
     ranges: list[tuple[int, Code]] = []
