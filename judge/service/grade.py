@@ -1,7 +1,6 @@
 """Grades a class, from its download to the grade folder."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,13 +8,10 @@ from msgspec.structs import replace
 
 from judge.course.coursefile import Course, load_course
 from judge.course.public import what_is_public
-from judge.engine.batch import Batch, grade_batch
-from judge.engine.jobs import Graders, LocalGraders
-from judge.engine.parallel import SummedProgress, as_finished
 from judge.grading.marks import Marker, Scores, dropped_students, moved_scores
 from judge.grading.overrides import load_overrides
 from judge.grading.policy import course_policy
-from judge.grading.review import guessed, suspect_answers
+from judge.grading.review import class_wide, guessed, reference_falls_short
 from judge.grading.similarity import find_similar
 from judge.languages.reading.decoding import check_encoding
 from judge.lms.downloads.read import read_class
@@ -25,14 +21,10 @@ from judge.model.errors import Diagnostic
 from judge.model.grades import ClassGrades, Similar
 from judge.model.intake import Intake
 from judge.model.problem import Problem
-from judge.model.program import Program
-from judge.model.report import Counterexample, Verdict
-from judge.model.suite import Suite
-from judge.search.counterexamples import find_counterexamples
+from judge.model.report import Verdict
+from judge.service.batch import judge_class, judge_references, search_class
 from judge.service.gradefolder import GradeFolder
 from judge.service.judge import Judge
-
-_Counterexamples = dict[tuple[str, str], Counterexample]  # by the problem's name and the program's digest
 
 
 class GradeRequest(Struct, frozen=True, kw_only=True):
@@ -59,14 +51,6 @@ class GradedClass(Struct, frozen=True, kw_only=True):
     written: list[Path]  # what the teacher should look at or hand on
 
 
-class _Work(Struct, frozen=True):
-    """The programs that were handed in for one problem."""
-
-    problem: Problem
-    suite: Suite
-    programs: list[Program]
-
-
 def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     """Everything that the teacher can get wrong is read before the long work starts."""
     course = load_course(judge.problem_set)
@@ -83,10 +67,13 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     )
 
     judge.bench.hide([request.download, request.out])
-    work, batch = _judge_all(judge, request, problems, intake)
-    marker = Marker(batch, _find_counterexamples(judge, request, work, batch), policy, overrides)
+    judged = judge_class(judge, problems, intake.submissions, request.scheduler)
+    intake, batch = replace(intake, submissions=tuple(judged.submissions)), judged.batch
+    examples = search_class(judge, judged, feedback=request.counterexamples, audit=request.audit)
+    marker = Marker(batch, examples, policy, overrides)
     students = marker.mark_class(intake, problems)
-    review = [*suspect_answers(batch.reports.values()), *intake.review, *marker.review, *guessed(students)]
+    review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
+    review += [*class_wide(students), *intake.review, *marker.review, *guessed(students)]
     grades = ClassGrades(
         title=course.title,
         problems=tuple(problems),
@@ -136,66 +123,6 @@ def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Probl
     others = sorted(set(judge.problem_set.names()) - {problem.name for problem in problems})
     ours = [path for path in (request.out, request.roster, request.gradebook, request.policy) if path]
     return read_class(request.download, problems, judge.catalog, encoding=request.encoding, others=others, skip=ours)
-
-
-def _judge_all(
-    judge: Judge, request: GradeRequest, problems: Sequence[Problem], intake: Intake
-) -> tuple[list[_Work], Batch]:
-    languages = {submission.program.language for submission in intake.submissions if submission.program}
-    with _graders(judge, request.scheduler, languages) as graders:
-        work = []
-        for problem in problems:
-            programs = [s.program for s in intake.submissions if s.problem == problem.name and s.program]
-            if programs:
-                work.append(_Work(problem, judge.prepare(judge.programs(problem)).suite, programs))
-        pairs = [(each.suite, program) for each in work for program in each.programs]
-        with judge.progress("Grading") as progress:
-            return work, grade_batch(pairs, graders, judge.bench.cache, progress)
-
-
-@contextmanager
-def _graders(judge: Judge, scheduler: str | None, languages: Collection[str]) -> Iterator[Graders]:
-    if scheduler is None:
-        judge.require_isolation()
-        yield LocalGraders(judge.bench)
-        return
-
-    from judge.cluster.client import DaskClient
-    from judge.cluster.graders import ClusterGraders
-
-    with closing(DaskClient(scheduler)) as client:
-        yield ClusterGraders(client, judge.bench, languages=languages, least=judge.least_isolation)
-
-
-def _find_counterexamples(judge: Judge, request: GradeRequest, work: list[_Work], batch: Batch) -> _Counterexamples:
-    """Counterexamples and the audit run on this machine, also when a cluster grades."""
-    if not (request.counterexamples or request.audit):
-        return {}
-    if not judge.may_grade:
-        judge.warn(Diagnostic("no counterexamples or audit: they run on this machine, which has no isolation"))
-        return {}
-    jobs = judge.settings.machine.jobs
-
-    def search(each: _Work) -> dict[str, Counterexample]:
-        distinct = {program.digest: program for program in each.programs}.values()
-        return find_counterexamples(
-            judge.programs(each.problem),
-            each.suite,
-            [(program, batch.report(each.problem.name, program)) for program in distinct],
-            feedback=request.counterexamples,
-            audit=request.audit,
-            jobs=jobs,
-            progress=overall.part(each.problem.name),
-        )
-
-    found = {}
-    with judge.progress("Looking for failing inputs") as progress:
-        overall = SummedProgress(progress)
-        # Side by side, since one problem seldom has enough searches to keep every core busy.
-        for each, examples in as_finished(search, work, jobs):
-            for program, example in examples.items():
-                found[each.problem.name, program] = example
-    return found
 
 
 def _similar(judge: Judge, problems: Sequence[Problem], intake: Intake) -> tuple[Similar, ...]:

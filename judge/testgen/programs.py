@@ -4,23 +4,27 @@ Whatever goes wrong with one of them is a JudgeError that names it.
 """
 
 import shlex
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from judge.course.layout import ProblemSet
 from judge.course.spec import split_command
+from judge.engine.kinds.streams import split_output
 from judge.engine.outcomes import ending, error_text, failure, solver_output, solver_request
 from judge.engine.workbench import ENGINE_VERSION, Workbench, build_trusted
 from judge.languages.building.builder import Executable
+from judge.languages.reading.included import with_included
 from judge.languages.reading.problem_programs import load_problem_program
+from judge.languages.reading.source import files_under, read_file
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import Problem
-from judge.model.program import digest
+from judge.model.program import SourceFile, digest
 from judge.model.report import Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
-from judge.model.suite import Command
-from judge.model.text import excerpt
+from judge.model.suite import Command, Suite
+from judge.model.text import clean, excerpt
 from judge.model.units import GIB, MIB
 
 TRUSTED_LIMITS = Limits(time=20, memory=2 * GIB, output=256 * MIB)
@@ -37,6 +41,12 @@ class Rejection(Exception):
 def identity(command: Command) -> str:
     """Changes whenever what the command prints could."""
     return digest(ENGINE_VERSION, command.program, command.args)
+
+
+def reference_suite(suite: Suite) -> Suite:
+    """The reference is held to the limits, but not to the languages and flags that are set for students."""
+    languages = {name: replace(settings, flags=()) for name, settings in suite.rules.languages.items()}
+    return replace(suite, rules=replace(suite.rules, allowed_languages=(), languages=languages))
 
 
 class ProblemPrograms:
@@ -103,15 +113,67 @@ class ProblemPrograms:
                 break
         return complaint
 
+    def included(self, language: str) -> tuple[SourceFile, ...]:
+        """The files that the problem adds to every submission in a language."""
+        include = self.problem.settings(language).include
+        if include is None:
+            return ()
+        folder = self.problem.folder / include
+        files = []
+        for path in files_under(folder):
+            data = read_file(path)
+            is_binary = b"\0" in data
+            files.append(SourceFile(path.relative_to(folder).as_posix(), data if is_binary else clean(data)))
+        return tuple(files)
+
     def answer(self, data: bytes, seconds: float = 0) -> bytes:
-        """What the reference prints. It is empty for a kind of test that has no answers."""
+        """What the reference prints, without its prompts. It is empty for a kind of test that has no answers."""
         if not self.problem.kind.has_answers:
             return b""
+        outcome = self._run_reference(data, seconds)
+        return split_output(self.problem.files, outcome).answer_without_spacing()
+
+    def without_prompts(self, data: bytes, answer: bytes) -> bytes:
+        """A stored answer, without the prompts that it holds because it was saved from the reference's output."""
+        if not (self.problem.allow_prompts and self.problem_set.reference(self.problem.name)):
+            return answer
+
+        def bare() -> bytes:
+            outcome = self._run_reference(data)
+            split = split_output(self.problem.files, outcome)
+            is_its_output = split.prompts and outcome.stdout.split() == answer.split()
+            return split.answer_without_spacing() if is_its_output else answer
+
+        try:
+            return self.bench.cache.remember(digest("bare answer", self._answerer, data, answer), bytes, bare)
+        except ProgramFailure:  # the stored answer does not need the reference, and verify reports this
+            return answer
+
+    def _run_reference(self, data: bytes, seconds: float = 0) -> RunOutcome:
+        """It runs as a submission does, with the included files. One that is a whole program may do without them."""
+        try:
+            return self._run_solver(self._included_reference, data, seconds)
+        except JudgeError:
+            if self._included_reference != self.reference:
+                with suppress(JudgeError):
+                    outcome = self._run_solver(self.reference, data, seconds)
+                    if solver_output(self.problem.files, outcome):
+                        return outcome
+            raise
+
+    def _run_solver(self, solver: Command, data: bytes, seconds: float) -> RunOutcome:
         own = self.problem.limits
         limits = Limits(seconds or max(10, 5 * own.time), max(TRUSTED_LIMITS.memory, own.memory), TRUSTED_LIMITS.output)
-        executable = build_trusted(self.bench, self.reference)
+        executable = build_trusted(self.bench, solver)
         request = solver_request(executable, self.problem.files, limits, data)
-        return solver_output(self.problem.files, self._run(self.reference.label, executable, request))
+        return self._run(solver.label, executable, replace(request, terminal=self.problem.allow_prompts))
+
+    @cached_property
+    def _included_reference(self) -> Command:
+        program = self.reference.program
+        return replace(
+            self.reference, program=with_included(program, self.included(program.language), self.bench.catalog)
+        )
 
     def answer_key(self, input_hash: str) -> str:
         """Changes whenever the answer to this input could."""
@@ -119,7 +181,9 @@ class ProblemPrograms:
 
     @cached_property
     def _answerer(self) -> str:
-        return digest(identity(self.reference), self.problem.files) if self.problem.kind.has_answers else ""
+        if not self.problem.kind.has_answers:
+            return ""
+        return digest(identity(self._included_reference), self.problem.files, self.problem.allow_prompts)
 
     def picture(self, data: bytes, answer: bytes, *, repeated: bool = False) -> str:
         """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing. `repeated`: others follow."""

@@ -111,7 +111,9 @@ class _SuiteBuilder:
 
     def _expand(self, group: str, source: TestSource) -> Iterator[_TestPlan]:
         def given(name: str, origin: str, data: bytes, answer: bytes | None) -> _TestPlan:
-            answer_hash = "" if answer is None else self._cache.put_blob(answer, self._stored)
+            answer_hash = ""
+            if answer is not None:
+                answer_hash = self._cache.put_blob(self._programs.without_prompts(data, answer), self._stored)
             input_hash = self._cache.put_blob(data, self._stored)
             return _TestPlan(name=name, group=group, origin=origin, input=input_hash, answer=answer_hash)
 
@@ -133,6 +135,8 @@ class _SuiteBuilder:
         answer = sample.answer
         if answer is None:
             answer = self._cache.remember(self._programs.answer_key(data), bytes, lambda: self._answer(name, data))
+        else:
+            answer = self._programs.without_prompts(sample.input, answer)
         return Test(name, SAMPLE, data, self._cache.put_blob(answer), f"{name}.in")
 
     def _learn(self, folder: HiddenFolder) -> None:

@@ -5,6 +5,8 @@ from msgspec.structs import replace
 
 from judge.authoring.verify.filing import EXPECTATIONS, ExampleSolution, Expectation, filed_solutions
 from judge.authoring.verify.results import CheckResult, or_passed
+from judge.compare.prompts import ends_with_sign
+from judge.compare.quoting import common_prefix
 from judge.engine.evaluate import evaluate, scored, test_key
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.languages.reading.source import load_program
@@ -13,10 +15,11 @@ from judge.model.problem import SAMPLE
 from judge.model.program import Program
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
-from judge.model.text import counted, points
-from judge.testgen.programs import ProblemPrograms
+from judge.model.text import counted, excerpt, points
+from judge.testgen.programs import ProblemPrograms, reference_suite
 
 _DISAGREEMENTS_SHOWN = 5
+_MAX_PROMPT = 200  # bytes
 
 
 class Solution(Struct, frozen=True):
@@ -34,6 +37,7 @@ def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Soluti
         solutions.append(_reference_solution(programs, suite))
     else:
         results.append(CheckResult.note("there is no reference, so the stored answers are taken on trust"))
+        results += _prompt_in_answers(programs, suite)
     for example in filed_solutions(programs.problem):
         try:
             solutions.append(_load(programs, suite, example))
@@ -42,12 +46,26 @@ def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Soluti
     return solutions, results
 
 
+def _prompt_in_answers(programs: ProblemPrograms, suite: Suite) -> list[CheckResult]:
+    """Only a reference can show where a prompt in a stored answer ends."""
+    if not (suite.rules.allow_prompts and suite.tests):
+        return []
+    starts = {programs.bench.cache.blob(test.answer)[:_MAX_PROMPT] for test in suite.tests}
+    shared = min(starts)[: common_prefix(min(starts), max(starts))]
+    for end in range(1, len(shared) + 1):
+        prompt = shared[:end]
+        if ends_with_sign(prompt) or (prompt.endswith(b"\n") and len(starts) > 1):
+            message = f"every answer starts with “{excerpt(prompt).strip()}”, so students must print just that"
+            fix = "if it is a prompt, remove it from the answers, or add the program that made them as the reference"
+            return [CheckResult.warning(message, fix)]
+    return []
+
+
 def _reference_solution(programs: ProblemPrograms, suite: Suite) -> Solution:
-    """The reference is held to the limits, but not to the languages and flags that are set for students."""
-    languages = {name: replace(settings, flags=()) for name, settings in suite.rules.languages.items()}
-    free = replace(suite, rules=replace(suite.rules, allowed_languages=(), languages=languages))
     program = programs.reference.program
-    return Solution(f"reference/{program.main.name}", program, EXPECTATIONS["ac"], free, is_reference=True)
+    return Solution(
+        f"reference/{program.main.name}", program, EXPECTATIONS["ac"], reference_suite(suite), is_reference=True
+    )
 
 
 def _load(programs: ProblemPrograms, suite: Suite, example: ExampleSolution) -> Solution:

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from judge.compare.prompts import SIGNS
 from judge.languages.catalog import Catalog
 from judge.model.problem import SAMPLE, Group, Kind, Problem
 from judge.model.units import show_seconds
@@ -35,6 +36,13 @@ _INTERACTIVE = (
     "`print(…, flush=True)` in Python, `fflush(stdout)` in C, `std::flush` in C++.",
 )
 _SCORING = {"all": "Every test in a group must pass.", "each": "Each test earns an equal share of its group's points."}
+_PROMPTS = (
+    "A prompt, such as “Enter a number:”, is ignored. All that your program prints before it first waits for input is "
+    "a prompt. The input is typed one line at a time.",
+    "Before each later wait, the last line printed is a prompt if it repeats an earlier one or ends with one of "
+    f"`{' '.join(SIGNS)}`. If your program began with a prompt, a line with words needs no such sign where it has no "
+    "line end, or where the first prompt was a whole line without a sign too. All other output counts.",
+)
 _ERRORS = {"either": "absolute or relative", "absolute": "absolute", "relative": "relative"}
 
 
@@ -82,7 +90,7 @@ def _comparison(problem: Problem) -> list[str]:
         same = "count as the same" if problem.ignore_case else "are not the same"
         rules[-1] += f" Capital and small letters {same}."
     if problem.allow_prompts:
-        return [*rules, "A plain prompt for input, such as “Enter a number:”, is ignored. Print nothing else."]
+        return [*rules, *_PROMPTS]
     return [*rules, "Print nothing else: a prompt such as “Enter a number:” counts as output."]
 
 

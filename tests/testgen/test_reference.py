@@ -1,0 +1,27 @@
+"""The reference runs as a submission does."""
+
+import pytest
+
+from judge.model.errors import JudgeError
+
+LIBRARY = "def add(a, b):\n    return a + b\n"
+
+
+@pytest.fixture
+def with_driver(course):
+    course.edit("problems/sum/problem.yaml", "groups:", "languages: {python: {include: given}}\ngroups:")
+    course.write("problems/sum/given/main.py", "from sum import add\nprint(add(*map(int, input().split())))")
+    return course
+
+
+@pytest.mark.parametrize("reference", [LIBRARY, "print(sum(map(int, input().split())))"])
+def test_the_reference_may_be_a_library_or_a_whole_program(with_driver, rig, reference):
+    with_driver.write("reference/sum.py", reference)
+    assert rig.bench.cache.blob(rig.suite().tests[1].answer) == b"2\n"
+    assert rig.result(LIBRARY, "sum", "sum.py") == ("AC", 100)
+
+
+def test_a_reference_that_fails_under_the_driver_gives_no_empty_answers(with_driver, rig):
+    with_driver.write("reference/sum.py", LIBRARY.replace("add", "plus"))
+    with pytest.raises(JudgeError, match="ImportError"):
+        rig.suite()
