@@ -1,6 +1,7 @@
 """Measures the strength of a problem's hidden tests on mutants: small faulty versions of its right solutions.
 
-Each mutant runs on the hidden tests until one kills it. For a survivor, an input that it fails is searched for.
+Each mutant runs on the hidden tests until one kills it. For a survivor, an input that it fails is searched for,
+if the problem has a generator and a reference.
 """
 
 import difflib
@@ -19,10 +20,11 @@ from judge.languages.building.builder import CompileError
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import SAMPLE
 from judge.model.program import Program, SourceFile, digest
-from judge.model.report import Verdict
+from judge.model.report import Ruling, Verdict
 from judge.model.suite import Suite, Test
 from judge.search.finder import Effort, FailingInput, Search
-from judge.search.pool import Pool
+from judge.search.pool import Pool, lacks_for_search
+from judge.search.scores import scores_lower
 from judge.testgen.programs import ProblemPrograms
 
 # A mutant may take this multiple of its original's time on a test, and a little more for the noise in short runs.
@@ -72,6 +74,7 @@ class Strength(Struct, frozen=True, kw_only=True):
     mutants: int
     timed_out: int  # among the killed
     survivors: tuple[Survivor, ...]
+    searched: bool  # whether the survivors were tried on fresh inputs
 
     @property
     def killed(self) -> int:
@@ -91,7 +94,8 @@ class _MutantStatus(Enum):
 
 def measure_strength(programs: ProblemPrograms, suite: Suite, *, most: int, runs: int, progress: Progress) -> Strength:
     """Tries at most `most` mutants, and `runs` fresh inputs on each survivor."""
-    runner = _MutantRunner(programs, suite, runs)
+    lacks = lacks_for_search(programs)
+    runner = _MutantRunner(programs, suite, 0 if lacks else runs)
     timed = as_finished(runner.time_original, _originals(programs, suite), cores())
     solutions = [solution for solution, passes in timed if passes]
     solutions.sort(key=lambda solution: (not solution.is_reference, solution.name))
@@ -106,6 +110,9 @@ def measure_strength(programs: ProblemPrograms, suite: Suite, *, most: int, runs
     survivors = tuple(survivor for _, survivor in in_order if survivor)
     if any(survivor.failure for survivor in survivors):
         runner.pool.warn_if_unvalidated()
+    if survivors:
+        for lack in lacks:
+            programs.bench.warn(replace(lack, message=f"the survivors are listed without inputs: {lack.message}"))
     statuses = Counter(status for status, _ in results.values())
     return Strength(
         originals=tuple(solution.name for solution in solutions),
@@ -113,6 +120,7 @@ def measure_strength(programs: ProblemPrograms, suite: Suite, *, most: int, runs
         mutants=len(mutants) - statuses[_MutantStatus.INVALID],
         timed_out=statuses[_MutantStatus.TIMED_OUT],
         survivors=survivors,
+        searched=not lacks,
     )
 
 
@@ -157,10 +165,11 @@ class _MutantRunner:
         required = any(SAMPLE in group.requires for group in suite.groups)
         self._tests = [test for test in suite.tests if required or test.group != SAMPLE]
         self._times: dict[str, dict[Test, float]] = {}
+        self._rulings: dict[tuple[str, Test], Ruling] = {}  # by the original's name
         self._kills: Counter[Test] = Counter()  # it decides the order of the tests, and never a result
 
     def time_original(self, solution: Solution) -> bool:
-        """Records the solution's time on each test, and tells whether it passes them all."""
+        """Records the solution's time and score on each test, and tells whether it passes them all."""
         contestant = Contestant(self._bench, solution.suite, solution.program)
         times = self._times[solution.name] = {}
         for test in self._tests:
@@ -171,6 +180,7 @@ class _MutantRunner:
                 )
                 return False
             times[test] = attempt.outcome.cpu_seconds
+            self._rulings[solution.name, test] = attempt.ruling
         return True
 
     @own_core()
@@ -181,8 +191,10 @@ class _MutantRunner:
             return _MutantStatus.INVALID, None
         times = self._times[mutant.original.name]
         try:
-            if (status := self._run_tests(contestant, times)) is not _MutantStatus.SURVIVED:
+            if (status := self._run_tests(contestant, mutant.original)) is not _MutantStatus.SURVIVED:
                 return status, None
+            if not self._runs:
+                return status, Survivor(mutant.diff, None, 0)
             effort = Effort(runs=self._runs, steps=_STEPS, seconds=TIMEOUT_FACTOR * max(times.values()) + _SLACK)
             search = Search(self.pool, contestant, effort).search()
             proof = self._confirmed(mutant, contestant, search.failure) if search.failure else None
@@ -201,15 +213,19 @@ class _MutantRunner:
         again = contestant.attempt_within(failure.data, failure.answer, seconds, args)
         return None if again.ruling.verdict is Verdict.AC else replace(failure, attempt=again)
 
-    def _run_tests(self, contestant: Contestant, times: dict[Test, float]) -> _MutantStatus:
-        """Runs the tests until one fails, first those that are quick and have killed many."""
+    def _run_tests(self, contestant: Contestant, original: Solution) -> _MutantStatus:
+        """Runs the tests until one fails or loses points, first those that are quick and have killed many."""
+        times = self._times[original.name]
         for test in sorted(times, key=lambda test: times[test] / (1 + self._kills[test])):
             seconds = min(contestant.limits.time, TIMEOUT_FACTOR * times[test] + _SLACK)
             ruling = contestant.attempt_within(*self._data(test), seconds, test.checker_args).ruling
-            if ruling.verdict is not Verdict.AC:
+            if ruling.verdict is not Verdict.AC or self._loses_points(ruling, original, test):
                 self._kills[test] += 1
                 return _MutantStatus.TIMED_OUT if ruling.verdict is Verdict.TLE else _MutantStatus.KILLED
         return _MutantStatus.SURVIVED
+
+    def _loses_points(self, ruling: Ruling, original: Solution, test: Test) -> bool:
+        return test.group != SAMPLE and scores_lower(ruling, self._rulings[original.name, test])
 
     def _data(self, test: Test) -> tuple[bytes, bytes]:
         return self._bench.cache.blob(test.input), self._bench.cache.blob(test.answer)

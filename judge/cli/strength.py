@@ -10,14 +10,12 @@ from judge.authoring.saving import require_writable, save_test
 from judge.cli.session import Session, progress_bar, say
 from judge.cli.terminal import badge, block
 from judge.languages.reading.source import load_program
-from judge.model.problem import Problem
+from judge.model.report import Ruling
 from judge.model.text import counted, excerpt, visible
 from judge.model.units import show_size
 from judge.search.finder import FailingInput, SearchResult, stress
-from judge.search.pool import require_searchable
-from judge.service.judge import Judge
+from judge.search.pool import require_answers, require_searchable
 from judge.service.results import to_json
-from judge.testgen.programs import ProblemPrograms
 
 _SHOWN = 2000  # bytes
 _SHOWN_LINES = 40
@@ -43,7 +41,10 @@ def stress_command(
     judge = session.judge
     problem = judge.problem_set.problem(name)
     program = load_program(file, judge.catalog, problem=problem, language=language)
-    programs = _searchable_programs(judge, problem, save=save)
+    programs = judge.programs(problem)
+    require_searchable(programs)
+    if save:
+        require_writable(programs)
     judge.warn_if_unisolated()
     with progress_bar(f"Stressing {file.name}") as progress:
         search = stress(programs, program, str(file), runs=runs, seed=seed, progress=progress)
@@ -70,7 +71,10 @@ def mutate_command(session: Session, name: str, as_json: bool, most: int, runs: 
     """
     judge = session.judge
     problem = judge.problem_set.problem(name)
-    programs = _searchable_programs(judge, problem, save=save)
+    require_answers(problem)
+    programs = judge.programs(problem)
+    if save:
+        require_writable(programs)
     suite = judge.prepare(programs).suite
     with progress_bar(f"Trying mutants of {problem.name}") as progress:
         strength = measure_strength(programs, suite, most=most, runs=runs, progress=progress)
@@ -81,15 +85,6 @@ def mutate_command(session: Session, name: str, as_json: bool, most: int, runs: 
     return 1 if strength.holes else 0
 
 
-def _searchable_programs(judge: Judge, problem: Problem, *, save: bool) -> ProblemPrograms:
-    """Refuses before any work if the problem cannot be searched, or if what is found could not be saved."""
-    programs = judge.programs(problem)
-    require_searchable(programs)
-    if save:
-        require_writable(programs)
-    return programs
-
-
 def _stress_json(search: SearchResult) -> dict[str, object]:
     found: dict[str, object] = {"found": search.failure is not None, "tried": search.tried}
     if failure := search.failure:
@@ -98,9 +93,20 @@ def _stress_json(search: SearchResult) -> dict[str, object]:
             "expected": _whole(failure.answer),
             "output": _whole(failure.attempt.output),
             "verdict": failure.verdict,
-            "message": failure.attempt.ruling.message,
+            "message": failure.message,
+            "lower_score": _lower_score_json(failure),
         }
     return found
+
+
+def _lower_score_json(failure: FailingInput | None) -> dict[str, object] | None:
+    if failure is None or failure.outscored_by is None:
+        return None
+    return {"program": _score_json(failure.attempt.ruling), "reference": _score_json(failure.outscored_by)}
+
+
+def _score_json(ruling: Ruling) -> dict[str, float]:
+    return {"share": ruling.share} if ruling.points is None else {"points": ruling.points}
 
 
 def _stress_text(search: SearchResult) -> str:
@@ -118,8 +124,13 @@ def _strength_json(strength: Strength) -> dict[str, object]:
         "mutants": strength.mutants,
         "killed": strength.killed,
         "timed_out": strength.timed_out,
+        "searched": strength.searched,
         "survivors": [
-            {"diff": survivor.diff, "input": _whole(survivor.failure.data) if survivor.failure else None}
+            {
+                "diff": survivor.diff,
+                "input": _whole(survivor.failure.data) if survivor.failure else None,
+                "lower_score": _lower_score_json(survivor.failure),
+            }
             for survivor in strength.survivors
         ],
     }
@@ -139,6 +150,8 @@ def _strength_text(strength: Strength) -> str:
         lines.append(
             style(f"The tests have holes: {counted(holes, 'survivor')} shown to be wrong.", fg="red", bold=True)
         )
+    elif strength.survivors and not strength.searched:
+        lines.append(style("No input was searched for: read each survivor to see if it is wrong.", bold=True))
     else:
         lines.append(style("No hole found in the tests.", fg="green", bold=True))
     return "\n\n".join([*parts, "\n".join(lines)])
@@ -148,8 +161,14 @@ def _survivor(survivor: Survivor) -> str:
     header, _, *changes = survivor.diff.removesuffix("\n").split("\n")
     lines = [style(visible(header), bold=True)]
     lines += [style(visible(line, keep="\t"), fg=_DIFF_COLOURS.get(line[:1])) for line in changes]
-    if failure := survivor.failure:
+    failure = survivor.failure
+    if failure and failure.outscored_by:
+        lines += ["loses nothing on the hidden tests, but gets a lower score on this input:", _quoted(failure.data)]
+        lines.append(block(failure.message, 0))
+    elif failure:
         lines += [f"passes every hidden test, but gets {badge(failure.verdict)} on this input:", _quoted(failure.data)]
+    elif not survivor.tried:
+        lines.append("passes every hidden test, and was tried on no other input")
     else:
         lines.append(f"no difference found on {counted(survivor.tried, 'fresh input')}")
     return "\n".join(lines)
@@ -160,7 +179,11 @@ def _failure_lines(failure: FailingInput) -> list[str]:
     lines = ["input:", _quoted(failure.data)]
     lines += ["expected:", _quoted(failure.answer)]
     lines += ["output:", _quoted(failure.attempt.output)]
-    lines.append(f"{badge(failure.verdict)} ({failure.verdict.meaning}): {block(ruling.message).lstrip()}")
+    if failure.outscored_by:
+        heading = style("Lower score", fg="red", bold=True)
+    else:
+        heading = f"{badge(failure.verdict)} ({failure.verdict.meaning})"
+    lines.append(f"{heading}: {block(failure.message).lstrip()}")
     if ruling.staff_message:
         lines.append(block(f"for staff: {ruling.staff_message}"))
     return lines

@@ -1,7 +1,7 @@
 """Finds small failing inputs for a class: for students who lost marks, and for the teacher among those who did not.
 
 Programs that fail the same tests mostly share a fault. So one of them is searched for, and the others are tried on
-what was found before they get a search of their own. No input that equals a hidden test, white space aside, is run.
+what was found before they get a search of their own. A student is shown only fresh inputs; the audit may use any.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,6 @@ from msgspec.structs import asdict, replace
 from judge.engine.contestant import Contestant
 from judge.engine.parallel import Progress, as_finished, own_core
 from judge.engine.workbench import ENGINE_VERSION
-from judge.files.cache import content_hash
 from judge.languages.building.builder import CompileError
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.problem import SAMPLE
@@ -21,15 +20,19 @@ from judge.model.program import Program, digest
 from judge.model.report import Counterexample, Report, Verdict
 from judge.model.suite import Suite
 from judge.search.finder import Effort, FailingInput, Search
-from judge.search.pool import Pool, require_searchable, sources
+from judge.search.freshness import SEED_FIX, Freshness
+from judge.search.pool import Pool, require_searchable, seeded_sources, sources
 from judge.testgen.programs import ProblemPrograms, identity
 
 _WRONG = frozenset({Verdict.WA, Verdict.PE, Verdict.RE})
-FEEDBACK = Effort(runs=80, steps=60, steps_per_byte=0.05, small_enough=40, verdicts=_WRONG, trusting=True)
+FEEDBACK = Effort(
+    runs=80, steps=60, steps_per_byte=0.05, small_enough=40, verdicts=_WRONG, lower_scores=False, trusting=True
+)
 AUDIT = Effort(runs=200, steps=150)
 _MAX_REUSED = 4  # how many inputs found for other programs are tried first
 _MAX_WARNINGS = 3
-_SEARCH_VERSION = 1  # raise it when a better search should replace stored results
+_UNVALIDATED = "No validator has checked this input, so it may break a rule of the statement."
+_SEARCH_VERSION = 2  # raise it when a better search should replace stored results
 
 
 class _StoredResult(Struct, frozen=True):
@@ -73,6 +76,10 @@ def find_counterexamples(
         if audit:
             programs.bench.warn(Diagnostic(f"{suite.name} cannot be audited: {error}"))
         return {}
+    if not seeded_sources(programs.problem) and any(task.effort is FEEDBACK for task in tasks):
+        message = f"{suite.name} gives students no counterexamples, since its generators would repeat hidden tests"
+        programs.bench.warn(Diagnostic(message, fix=SEED_FIX))
+        tasks = [task for task in tasks if task.effort is AUDIT]
     return _ClassSearch(programs, suite).find(tasks, jobs, progress)
 
 
@@ -100,9 +107,12 @@ class _ClassSearch:
         self._suite = suite
         self._bench = programs.bench
         self._warnings: set[Diagnostic] = set()  # held back, so that the same few are shown on every run
-        self._pool = Pool(programs, self._warnings.add)
+        self._audit_pool = Pool(programs, self._warnings.add)
+        self._student_pool = Pool(programs, self._warnings.add, seeded_only=True)
+        self._freshness = Freshness(self._student_pool, suite, self._bench.cache, self._warnings.add)
         self._hidden = suite.hidden_tests
         # What the first wave found, by the verdicts of the program. It never changes while searches run.
+        # No audit is in that wave, so all of it is fit for students.
         self._reusable: dict[tuple[Verdict, ...], _StoredResult] = {}
 
     def find(self, tasks: list[_SearchTask], jobs: int, progress: Progress) -> dict[str, Counterexample]:
@@ -124,7 +134,7 @@ class _ClassSearch:
             self._bench.warn(replace(warning, message=message))
         examples = {index: result.example for index, result in results.items() if result.example}
         if any(tasks[index].effort is AUDIT for index in examples):
-            self._pool.warn_if_unvalidated()
+            self._audit_pool.warn_if_unvalidated()
         return {tasks[index].program.digest: example for index, example in examples.items()}
 
     def _cached_search(self, task: _SearchTask) -> _StoredResult:
@@ -145,7 +155,11 @@ class _ClassSearch:
         if Verdict.TLE not in effort.verdicts:  # so an input on which the program loops is not worth the whole limit
             slowest = max(test.cpu_seconds for test in task.report.tests if test.verdict is not Verdict.TLE)
             effort = replace(effort, seconds=max(1, 2 * slowest))
-        search = Search(self._pool, contestant, effort, allowed=self._may_be_shown)
+        if task.effort is AUDIT:
+            search = Search(self._audit_pool, contestant, effort)
+        else:
+            freshness = self._freshness
+            search = Search(self._student_pool, contestant, effort, freshness.is_unlike_hidden, freshness.is_fresh)
         failure = self._try_reusable(search, task)
         if failure is None:
             results = zip(self._suite.tests, task.report.tests, strict=True)
@@ -165,9 +179,6 @@ class _ClassSearch:
                 return failure
         return None
 
-    def _may_be_shown(self, data: bytes) -> bool:
-        return _hash_without_spaces(data) not in self._hidden_hashes
-
     def _example(self, contestant: Contestant, failure: FailingInput) -> Counterexample:
         try:
             picture = self._programs.picture(failure.data, failure.answer)
@@ -175,12 +186,8 @@ class _ClassSearch:
             self._warnings.add(Diagnostic(f"one has no picture, since {error}"))
             picture = ""
         evidence = contestant.evidence(failure.data, failure.answer, failure.attempt)
-        message = failure.attempt.ruling.message
+        message = failure.message if self._programs.validated else _with_caveat(failure.message)
         return Counterexample(verdict=failure.verdict, message=message, evidence=evidence, picture=picture)
-
-    @cached_property
-    def _hidden_hashes(self) -> set[str]:
-        return {_hash_without_spaces(self._bench.cache.blob(test.input)) for test in self._hidden}
 
     @cached_property
     def _problem_digest(self) -> str:
@@ -201,5 +208,7 @@ class _ClassSearch:
         return digest("counterexample", versions, settings, extras, [*map(identity, commands)], hidden)
 
 
-def _hash_without_spaces(data: bytes) -> str:
-    return content_hash(data.translate(None, b" \t\n\r\v\f"))
+def _with_caveat(message: str) -> str:
+    """The caveat goes on the first line, since a page shows no more than that of a crash's message."""
+    first, newline, rest = message.partition("\n")
+    return f"{first} ({_UNVALIDATED}){newline}{rest}".lstrip()

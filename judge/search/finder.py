@@ -14,9 +14,10 @@ from judge.files.cache import content_hash
 from judge.languages.building.builder import CompileError
 from judge.model.errors import Diagnostic, InputError, JudgeError
 from judge.model.program import Program
-from judge.model.report import Verdict
-from judge.search.generators import Candidate
+from judge.model.report import Ruling, Verdict
+from judge.search.generators import Candidate, Invocation
 from judge.search.pool import Pool
+from judge.search.scores import is_partial, scores_lower, show_score
 from judge.search.shrink_draws import DrawShrinker
 from judge.search.shrink_text import shrink_text
 from judge.testgen.programs import ProblemPrograms
@@ -39,6 +40,7 @@ class Effort(Struct, frozen=True, kw_only=True):
     small_enough: int = 0  # bytes
     steps_per_byte: float = 100  # so that little is spent on an input that is short already
     verdicts: frozenset[Verdict] = FAILURES  # those that count as a find
+    lower_scores: bool = True  # so does an accepted output that scores less than the reference's
     seconds: float = 0  # replaces the time limit, if it is lower
     trusting: bool = False  # validate a small input with its generator's own arguments only once it fails
 
@@ -50,10 +52,19 @@ class FailingInput(Struct, frozen=True):
     answer: bytes
     attempt: Attempt
     source: str  # the command that made the input, or the one that it was shrunk from
+    outscored_by: Ruling | None = None  # with AC: the ruling on the reference's answer, which scores more
 
     @property
     def verdict(self) -> Verdict:
         return self.attempt.ruling.verdict
+
+    @property
+    def message(self) -> str:
+        ruling = self.attempt.ruling
+        if self.outscored_by is None:
+            return ruling.message
+        scores = f"it earns {show_score(ruling)}, where the reference earns {show_score(self.outscored_by)}"
+        return f"{scores}\n{ruling.message}".rstrip()
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):
@@ -91,16 +102,25 @@ class _OutOfRuns(Exception):
 
 
 class Search:
-    """Looks for an input that one program fails. The program is run only on inputs that are `allowed`."""
+    """Looks for an input that one program fails.
+
+    The program is run only on inputs that are `allowed`. What is found comes from an invocation that is `usable`.
+    """
 
     def __init__(
-        self, pool: Pool, contestant: Contestant, effort: Effort, allowed: Callable[[bytes], bool] = lambda data: True
+        self,
+        pool: Pool,
+        contestant: Contestant,
+        effort: Effort,
+        allowed: Callable[[bytes], bool] = lambda data: True,
+        usable: Callable[[Invocation], bool] = lambda invocation: True,
     ) -> None:
         self._pool = pool
         self._contestant = contestant
         self._effort = effort
         self._allowed = allowed
-        self._verdicts: dict[str, Verdict | None] = {}
+        self._usable = usable
+        self._verdicts: dict[str, Verdict | None] = {}  # of each input that was tried; None unless it is a find
         self._left = 0
 
     def search(self, suspects: Sequence[str] = (), progress: Progress = lambda done, total: None) -> SearchResult:
@@ -116,7 +136,7 @@ class Search:
             tried += 1
             largest = max(largest, len(candidate.data))
             progress(tried, self._effort.runs)
-            if result.verdict in self._effort.verdicts and self._pool.is_valid(candidate.data):
+            if self._is_find(result) and self._pool.is_valid(candidate.data) and self._usable(candidate.invocation):
                 failure = self._shrink(candidate, result)
                 return SearchResult(failure=failure, tried=tried, largest=largest, unshrunk=len(candidate.data))
         return SearchResult(failure=None, tried=tried, largest=largest)
@@ -124,7 +144,10 @@ class Search:
     def check(self, data: bytes, source: str) -> FailingInput | None:
         """Tries one input, such as the one that another program failed."""
         result = self._run(data, source)
-        return result if result and result.verdict in self._effort.verdicts else None
+        return result if result and self._is_find(result) else None
+
+    def _is_find(self, result: FailingInput) -> bool:
+        return result.verdict in self._effort.verdicts or result.outscored_by is not None
 
     def _candidates(self, suspects: Sequence[str]) -> Iterator[tuple[Candidate, bool]]:
         """Small inputs, then full-size ones, while runs are left. Each says whether its command is as written."""
@@ -160,9 +183,18 @@ class Search:
             attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time), args)
         else:
             attempt = self._contestant.attempt(data, answer, args)
-        self._verdicts[key] = attempt.ruling.verdict
         self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else 1
-        return FailingInput(data, answer, attempt, source)
+        result = FailingInput(data, answer, attempt, source, self._outscored_by(attempt.ruling, data, answer, source))
+        if self._is_find(result):
+            self._verdicts[key] = result.verdict
+        return result
+
+    def _outscored_by(self, ruling: Ruling, data: bytes, answer: bytes, source: str) -> Ruling | None:
+        """The ruling on the reference's answer, if an accepted output scores less than that."""
+        if not (self._effort.lower_scores and ruling.verdict is Verdict.AC and is_partial(ruling)):
+            return None
+        reference = self._pool.reference_ruling(data, answer, source)
+        return reference if reference.verdict is Verdict.AC and scores_lower(ruling, reference) else None
 
     def _shrink(self, candidate: Candidate, best: FailingInput) -> FailingInput:
         """Shrinks the draws, then the text. The verdict must stay the same, so that the fault is likely to."""
@@ -172,15 +204,17 @@ class Search:
                 raise _OutOfRuns
             self._left -= runs + len(best.data) // _BYTES_PER_RUN
 
-        def fails(data: bytes) -> bool:
+        def fails(data: bytes, invocation: Invocation | None = None) -> bool:
             nonlocal best
             if data == best.data:
-                return True
+                return invocation is None or self._usable(invocation)
             if self._verdicts.get(content_hash(data), best.verdict) is not best.verdict:
                 return False
             spend()
             result = self._run(data, best.source)
-            if result is None or result.verdict is not best.verdict:
+            if result is None or result.verdict is not best.verdict or not self._is_find(result):
+                return False
+            if invocation and not self._usable(invocation):
                 return False
             best = result
             return True
@@ -191,7 +225,7 @@ class Search:
         with suppress(_OutOfRuns):
             spend(0)
             if len(best.data) > _TINY or not self._pool.validated:
-                DrawShrinker(self._pool, candidate, fails, spend).run()
+                DrawShrinker(self._pool, candidate, lambda made: fails(made.data, made.invocation), spend).run()
         if self._pool.validated:
             self._left = max(self._left, 0) + for_text
             with suppress(_OutOfRuns):

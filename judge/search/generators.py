@@ -86,6 +86,11 @@ def with_number(invocation: Invocation, index: int, magnitude: int) -> Invocatio
     return replace(invocation, args=tuple(args))
 
 
+def with_seed_argument(invocation: Invocation, seed: int) -> Invocation:
+    """Tells the generator another seed. The driver keeps its own, so that it caps the draws in the same way."""
+    return replace(invocation, args=_seeded(replace(invocation, seed=seed)), draws=())
+
+
 def _with_magnitude(word: str, magnitude: int) -> str:
     sign = r"\g<sign>" if magnitude > 0 else ""
     return _NUMBER.sub(rf"\g<option>{sign}{magnitude}", word, count=1)

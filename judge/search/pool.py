@@ -12,12 +12,21 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from judge import kit
+from judge.engine.checker import Checker
 from judge.files.cache import content_hash
 from judge.model.errors import Diagnostic, InputError, Warn
 from judge.model.problem import Problem
 from judge.model.program import digest
+from judge.model.report import Ruling
 from judge.model.units import KIB
-from judge.search.generators import Candidate, Generators, Invocation, numeric_arguments, with_number
+from judge.search.generators import (
+    Candidate,
+    Generators,
+    Invocation,
+    numeric_arguments,
+    with_number,
+    with_seed_argument,
+)
 from judge.testgen.programs import ProblemPrograms, ProgramFailure
 
 T = TypeVar("T")
@@ -26,6 +35,7 @@ MAX_SEED = 2**31 - 1
 _SIZES = (2, 3, 4, 6, 9, 14, 3, 25, 5, 100)  # of successive rounds, over and over
 _ROUND = 20  # invocations; the first round has half as many, since most faults show at once
 _BYTES_PER_SIZE = 60
+_PROBE_BYTES = 400 * KIB  # the longest output by which seeds are compared
 _SAME_FAULT = 40  # characters; messages that agree so far are about the same program
 _KEPT = 256 * KIB  # anything larger is made again when it is needed again
 
@@ -35,12 +45,25 @@ def sources(problem: Problem) -> list[str]:
     return list(dict.fromkeys(test.generate for group in problem.groups for test in group.tests if test.generate))
 
 
-def require_searchable(programs: ProblemPrograms) -> None:
-    """Raises InputError with all that the problem lacks."""
-    problem = programs.problem
+def seeded_sources(problem: Problem) -> list[str]:
+    return [source for source in sources(problem) if "{seed}" in source]
+
+
+def require_answers(problem: Problem) -> None:
     if not problem.kind.has_answers:
         message = f"{problem.name} is interactive, so there is no reference output to compare with"
         raise InputError(Diagnostic(message, fix="judge run tries a program against the interactor"))
+
+
+def require_searchable(programs: ProblemPrograms) -> None:
+    """Raises InputError with all that the problem lacks."""
+    require_answers(programs.problem)
+    if lacks := lacks_for_search(programs):
+        raise InputError(*lacks)
+
+
+def lacks_for_search(programs: ProblemPrograms) -> list[Diagnostic]:
+    problem = programs.problem
     lacks = []
     if not sources(problem):
         fix = "add a test such as 'generate: generators/make.py --seed {seed}' to its problem.yaml"
@@ -48,21 +71,20 @@ def require_searchable(programs: ProblemPrograms) -> None:
     if not programs.problem_set.reference(problem.name):
         fix = f"add {programs.problem_set.reference_folder / problem.name}.py"
         lacks.append(Diagnostic(f"{problem.name} has no reference solver to answer fresh inputs", fix=fix))
-    if lacks:
-        raise InputError(*lacks)
+    return lacks
 
 
 class Pool:
     """`warn` is told of the first failure of each of the problem's programs on a command as problem.yaml has it."""
 
-    def __init__(self, programs: ProblemPrograms, warn: Warn, seed: int = 0) -> None:
+    def __init__(self, programs: ProblemPrograms, warn: Warn, seed: int = 0, *, seeded_only: bool = False) -> None:
         self.validated = programs.validated
         self._generators = Generators(programs)
         self._warn = warn
         self._warned: dict[str, Diagnostic] = {}
         self._programs = programs
         self._seed = seed
-        self._sources = sources(programs.problem)
+        self._sources = seeded_sources(programs.problem) if seeded_only else sources(programs.problem)
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
@@ -89,10 +111,25 @@ class Pool:
         order = list(dict.fromkeys([*preferred, *reversed(self._sources)]))
         for repeat in count():
             for source in order:
-                yield self._once((source, repeat), partial(self._as_written, source, repeat))
+                yield self.as_written(source, repeat)
             order = [source for source in order if "{seed}" in source]
             if not order:
                 return
+
+    def as_written(self, source: str, repeat: int) -> Candidate | None:
+        """What the command prints with its own arguments. Each `repeat` has another seed."""
+        return self._once((source, repeat), partial(self._as_written, source, repeat))
+
+    def varies_with_seed(self, invocation: Invocation, seeds: int) -> bool:
+        """Whether the generator prints different inputs with these arguments, under at most so many seeds."""
+        random = self._random("probe")
+        probes = [with_seed_argument(invocation, random.randint(0, MAX_SEED)) for _ in range(seeds)]
+        outputs = set()
+        for batch in (probes[:2], probes[2:]):  # two are mostly enough
+            outputs |= {candidate.data for candidate in self.replay_all(batch, _PROBE_BYTES)}
+            if len(outputs) > 1:
+                return True
+        return False
 
     def replay_all(self, invocations: list[Invocation], max_bytes: int) -> list[Candidate]:
         """What the invocations print within `max_bytes`, the shortest first."""
@@ -113,6 +150,14 @@ class Pool:
         answer, fault = self._once(content_hash(data), lambda: self._answer(data))
         self._warn_of_input(fault, origin)
         return answer
+
+    def reference_ruling(self, data: bytes, answer: bytes, source: str) -> Ruling:
+        """What the problem's checker, which it must have, makes of the reference's own answer."""
+        problem = self._programs.problem
+        assert problem.checker
+        checker = Checker(self._programs.bench, self._programs.command("checker", problem.checker), problem.protocol)
+        args = self.checker_args(source)
+        return self._once(("ruling", content_hash(data), args), lambda: checker.check(data, answer, answer, args))
 
     def has_own_arguments(self, invocation: Invocation) -> bool:
         """Whether its arguments are as written, so that it could have made a hidden test."""

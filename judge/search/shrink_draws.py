@@ -32,7 +32,7 @@ class DrawShrinker:
     """Offers smaller inputs to `fails`, and tells `spend` of the generator's runs. Either may raise to end the work."""
 
     def __init__(
-        self, pool: Pool, start: Candidate, fails: Callable[[bytes], bool], spend: Callable[[int], None]
+        self, pool: Pool, start: Candidate, fails: Callable[[Candidate], bool], spend: Callable[[int], None]
     ) -> None:
         self._pool = pool
         self._best = start
@@ -81,7 +81,7 @@ class DrawShrinker:
         return self._offer(self._pool.replay(invocation, len(self._best.data)))
 
     def _offer(self, candidate: Candidate | None) -> bool:
-        if candidate and self._rank(candidate) < self._rank(self._best) and self._fails(candidate.data):
+        if candidate and self._rank(candidate) < self._rank(self._best) and self._fails(candidate):
             self._best = candidate
             return True
         return False

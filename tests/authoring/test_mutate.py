@@ -56,10 +56,21 @@ def test_a_sample_of_mutants_is_declared_and_a_failing_solution_is_left_out(judg
     assert "AC/plain.py is not mutated: it gets WA" in done.stderr
 
 
+def test_survivors_are_listed_without_inputs_where_none_can_be_searched_for(judge, course):
+    course.spec('groups: [{name: a, points: 1, tests: [{input: "1 0", answer: "1\\n"}]}]')
+    done = mutate(judge, course, 0)
+    assert "a - b" in done.stdout
+    assert "No input was searched for" in done.stdout
+    assert "without inputs: sum has no generator" in done.stderr
+    (course.root / "reference/sum.py").unlink()
+    course.write("problems/sum/solutions/AC/plain.py", course.right)
+    result = json.loads(mutate(judge, course, 0, "--json").stdout)
+    assert not result["searched"]
+    assert {survivor["input"] for survivor in result["survivors"]} == {None}
+
+
 @pytest.mark.needs("gcc")
 def test_a_problem_that_lacks_something_is_told_what(judge, course):
-    course.spec('groups: [{name: a, points: 1, tests: [{input: "1 1"}]}]')
-    assert "no generator" in mutate(judge, course, 2).stderr
     course.spec(SPEC)
     (course.root / "reference/sum.py").unlink()
     assert "no reference" in mutate(judge, course, 2).stderr
