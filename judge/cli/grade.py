@@ -10,6 +10,7 @@ from judge.cli.session import Session
 from judge.engine.parallel import cores
 from judge.grading.policy import POLICY_FILE
 from judge.model.grades import Mark
+from judge.model.intake import Review
 from judge.model.text import counted, points, visible
 from judge.service.grade import GradedClass, GradeRequest, grade_class
 from judge.service.results import for_review
@@ -67,14 +68,20 @@ def _summary_text(graded: GradedClass) -> str:
     width = max(len(problem.name) for problem in grades.problems)
     for index, problem in enumerate(grades.problems):
         lines.append(f"  {problem.name:{width}}  {_tally([grade.marks[index] for grade in grades.students])}")
+    lines.append(f"Deadline: {grades.deadline or 'none, so nothing is late'}")
     moved = [f"{m.student}, {m.problem}: {_score(m.before)} -> {_score(m.after)}" for m in grades.moved]
     lines += _listing(f"{counted(len(moved), 'score')} moved:", moved)
-    review = [": ".join(filter(None, (item.path or item.student, item.reason))) for item in for_review(grades)]
+    review = [_review_text(item) for item in for_review(grades)]
     lines += _listing(f"{counted(len(review), 'item')} to review:", review)
     if grades.similar:
         lines.append(f"{counted(len(grades.similar), 'pair')} of similar programs, side by side in the overview.")
     lines.append(f"Wrote {', '.join(map(str, graded.written))}")
     return "\n".join(map(visible, lines))
+
+
+def _review_text(item: Review) -> str:
+    path = "" if item.path == item.student else item.path
+    return ": ".join(filter(None, (item.student, path, item.reason)))
 
 
 def _tally(marks: list[Mark]) -> str:
@@ -89,7 +96,7 @@ def _score(score: float | None) -> str:
 
 
 def _listing(heading: str, items: list[str]) -> list[str]:
-    lines = [f"  {' '.join(item.split())[:300]}" for item in items[:_SHOWN]]
+    lines = [f"  {' '.join(item.split())}" for item in items[:_SHOWN]]
     if len(items) > _SHOWN:
         lines.append(f"  and {len(items) - _SHOWN:,} more in the overview")
     return [heading, *lines] if items else []

@@ -28,10 +28,10 @@ class StudentLookup:
         """Returns the student's id, and any doubt about it. An id goes before another student's alias."""
         ids = [student.id for student in self._by_key.get(folded(key), [])]
         if not ids:
-            return None, "matches no student of this class"
+            return None, "matches no student of this class; write an id from grades.csv, or remove it"
         if len(ids) == 1:
             return ids[0], ""
         listed = ", ".join(ids[:10])
         if key in ids:
-            return key, f"fits the students {listed}; it went to {key} alone"
+            return key, f"fits the students {listed}; it went to {key} alone; if another was meant, use that id"
         return None, f"fits the students {listed}, so none has it; use one of those ids"

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from judge.engine.batch import Batch
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
-from judge.grading.policy import Policy
-from judge.model.grades import Mark, Moved, StudentGrade
+from judge.grading.policy import Penalty, Policy
+from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
+from judge.model.grades import DeadlineReview, Mark, StudentGrade, TimeGuess, show_time
+from judge.model.guess import Guess, Stake
 from judge.model.intake import Intake, Review, Student, Submission
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report, Verdict
 from judge.model.text import points
 
-Scores = Mapping[tuple[str, str], float | None]  # by student and problem
+__all__ = ["Marker", "Scores", "dropped_students", "moved_scores"]
+Scores = EarlierMarks
+dropped_students = review_regrade
+
+_NEARLY_ALL = 0.8  # of the students who handed something in
 
 
 class Marker:
@@ -27,11 +35,14 @@ class Marker:
         self._overrides = overrides
         self._extension_keys: dict[str, list[str]] = {}  # by the student's id
         self._overridden: Overrides = {}  # by the student's id, whatever key the teacher used
+        self._has_times = False  # the download gives some
+        self._nearly_all_late = False
         self.review: list[Review] = []
 
     def mark_class(self, intake: Intake, problems: Sequence[Problem]) -> tuple[StudentGrade, ...]:
-        self._assign_exceptions(StudentLookup(intake.students))
-        self.review += self._untimed(intake)
+        self._assign_exceptions(StudentLookup(intake.students), [problem.name for problem in problems])
+        self._has_times = any(submission.time for submission in intake.submissions)
+        self._review_deadline(intake.submissions)
         work = {(submission.student, submission.problem): submission for submission in intake.submissions}
         grades = []
         for student in intake.students:
@@ -48,19 +59,19 @@ class Marker:
             adjustments.append(f"This problem has weight {weight:g}")
         max_score = round(problem.max_score * weight, 2)
         if submission:
-            penalty = self._policy.penalty(submission, self._extension_keys.get(student.id, ()))
+            penalty = self._penalty(submission)
             weight *= 1 - penalty.percent / 100
             if penalty.words:
                 adjustments.append(penalty.words)
-            if penalty.doubt:
-                self.review.append(Review(submission.path, penalty.doubt, student.id))
-        score = None if score is None else round(score * weight, 2)
+            guesses = [guess for guess in submission.guesses if not isinstance(guess, TimeGuess)]
+            if score and max_score:  # lateness takes nothing from nothing
+                guesses += self._lateness_guesses(submission, penalty)
+            submission = replace(submission, guesses=tuple(guesses))
+        earned = None if score is None else round(score * weight, 2)
+        score = earned
         if override := self._overridden.get((student.id, problem.name)):
             score = override.score
             adjustments.append(f"Set to {points(score)} by the teacher: {override.reason}")
-            if score > max_score:
-                reason = f"the override of {points(score)} for {problem.name} is above its {points(max_score)} points"
-                self.review.append(Review(OVERRIDES_FILE, reason, student.id))
         found = self._inputs.get((problem.name, program.digest)) if program else None
         accepted = report is not None and report.verdict is Verdict.AC
         return Mark(
@@ -71,6 +82,7 @@ class Marker:
             report=report,
             adjustments=tuple(adjustments),
             overridden=override is not None,
+            earned=earned,
             counterexample=None if accepted else found,
             audit=found if accepted else None,
         )
@@ -88,7 +100,7 @@ class Marker:
             )
         return self._batch.report(problem.name, submission.program) if submission.program else None
 
-    def _assign_exceptions(self, students: StudentLookup) -> None:
+    def _assign_exceptions(self, students: StudentLookup, graded: Sequence[str]) -> None:
         """Finds the student of each extension and override, and lists the keys that are mistyped or ambiguous."""
 
         def find(key: str, rule: str, path: str) -> str | None:
@@ -102,36 +114,45 @@ class Marker:
                 self._extension_keys.setdefault(student, []).append(key)
         for (key, problem), override in self._overrides.items():
             if student := find(key, "override", OVERRIDES_FILE):
-                if earlier := self._overridden.get((student, problem)):
+                if problem not in graded:
+                    reason = f"the override for {problem} was not used, as that problem is not being graded"
+                    remedy = f"correct or remove it, or add --problem {problem}"
+                    self.review.append(Review(OVERRIDES_FILE, f"{reason}; {remedy}", student))
+                elif earlier := self._overridden.get((student, problem)):
                     reason = f"{earlier.student} and {key} are one student, whose later override for {problem} counts"
-                    self.review.append(Review(OVERRIDES_FILE, reason, student))
+                    self.review.append(Review(OVERRIDES_FILE, f"{reason}; remove one of them", student))
                 self._overridden[student, problem] = override
 
-    def _untimed(self, intake: Intake) -> Iterator[Review]:
-        """Lists the work whose lateness cannot be told."""
-        if not self._policy.due:
+    def _penalty(self, submission: Submission) -> Penalty:
+        return self._policy.penalty(submission, self._extension_keys.get(submission.student, ()))
+
+    def _review_deadline(self, submissions: Sequence[Submission]) -> None:
+        """Tells if the deadline seems to be the wrong one, or could not be applied to anybody."""
+        due = self._policy.due
+        if due is None or not submissions:
             return
-        if any(submission.time for submission in intake.submissions):
-            for work in intake.submissions:
-                if not (work.time or work.late):
-                    yield Review(work.path, "has no time that could be read, so it counts as on time", work.student)
-        elif not any(submission.late for submission in intake.submissions):
-            reason = "the download gives no times and marks nothing late, so nobody is penalised"
-            yield Review(self._policy.path, reason)
+        students = {submission.student for submission in submissions}
+        late = {submission.student for submission in submissions if self._penalty(submission).is_late}
+        self._nearly_all_late = len(late) > 1 and len(late) >= _NEARLY_ALL * len(students)
+        if self._nearly_all_late:
+            reason = (
+                f"{len(late):,} of {len(students):,} students are late for the deadline of {show_time(due)}; "
+                "if that is not this assignment's deadline, correct due and zone, or name the right file with --policy"
+            )
+            self.review.append(DeadlineReview(self._policy.path, reason))
+        elif not self._has_times and not any(submission.late for submission in submissions):
+            reason = (
+                "the download gives no times and marks nothing late, so nobody is penalised; "
+                "for Moodle, give the grading worksheet with --gradebook, and otherwise give late work an override"
+            )
+            self.review.append(DeadlineReview(self._policy.path, reason))
 
-
-def moved_scores(before: Scores, students: Sequence[StudentGrade]) -> tuple[Moved, ...]:
-    """Returns the scores that differ from those of the last grading."""
-    moved = []
-    for grade in students:
-        for mark in grade.marks:
-            earlier = before.get((grade.student.id, mark.problem), mark.score)
-            if earlier != mark.score:
-                moved.append(Moved(grade.student.id, mark.problem, earlier, mark.score))
-    return tuple(moved)
-
-
-def dropped_students(before: Scores, students: Sequence[StudentGrade]) -> list[Review]:
-    """Lists the students of the last grading who are not in this one."""
-    gone = sorted({student for student, _ in before} - {grade.student.id for grade in students})
-    return [Review(student, "was in the last grading into this folder, and is not in this one") for student in gone]
+    def _lateness_guesses(self, submission: Submission, penalty: Penalty) -> Iterator[Guess]:
+        """What was assumed about lateness, but for what an item about the whole class already says."""
+        yield from penalty.guesses
+        if self._policy.due and self._has_times and not (submission.time or submission.late):
+            what = "has no time that could be read, so it counts as on time"
+            yield Guess(what, "if it was late, give an override", Stake.EITHER)
+        if penalty.is_late and self._policy.late is None and not self._nearly_all_late:
+            what = "was handed in late, but the policy sets no penalty"
+            yield Guess(what, "add 'late: {penalty: 10%}', or 0% if lateness is free", Stake.EITHER)

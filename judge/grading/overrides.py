@@ -6,14 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from judge.files.formats import refuse_newer
+from judge.files.spelling import spellings
 from judge.files.writing import write_file
-from judge.files.yamlfile import Document
-from judge.model.errors import Warn, suggest
+from judge.files.yamlfile import FORMAT, Document
+from judge.model.errors import Diagnostic, InputError, Warn, suggest
 from judge.model.problem import Section
 
 OVERRIDES_FILE = "overrides.yaml"
-FORMAT = 1
 _EMPTY = f"""\
 # Scores set by hand. Each replaces the judge's score, after weight and late penalty, whenever the class is graded
 # into this folder. The student sees the reason. Add entries like the one below, then run judge grade again.
@@ -34,7 +33,6 @@ class Override(Section, frozen=True, kw_only=True):
 
 
 class _OverridesFile(Section, frozen=True, kw_only=True):
-    format: int = FORMAT
     overrides: tuple[Override, ...] = ()
 
 
@@ -43,9 +41,9 @@ Overrides = dict[tuple[str, str], Override]  # by student and problem
 
 def load_overrides(path: Path, problems: Collection[str], warn: Warn) -> Overrides:
     """Reads the file, if there is one. `problems` are the names that it may use."""
-    if not path.exists():
+    document = _filled_document(path, warn)
+    if document is None:
         return {}
-    document = Document(path, _OverridesFile, check_format=lambda found: refuse_newer(path, found, FORMAT))
     found: Overrides = {}
     for index, entry in enumerate(document.value.overrides):
         if entry.problem not in problems:
@@ -58,7 +56,18 @@ def load_overrides(path: Path, problems: Collection[str], warn: Warn) -> Overrid
     return found
 
 
+def _filled_document(path: Path, warn: Warn) -> Document[_OverridesFile] | None:
+    """The one spelling of the file that has entries. Our empty file may lie beside the teacher's own."""
+    documents = [Document(found, _OverridesFile, warn) for found in spellings(path)]
+    filled = [document for document in documents if document.value.overrides]
+    if len(filled) > 1:
+        names = " and ".join(document.path.name for document in filled)
+        fix = f"put their entries into one file, {path.name}, and remove the rest"
+        raise InputError(Diagnostic(f"holds {names}, and only one can count", str(path.parent), fix=fix))
+    return filled[0] if filled else None
+
+
 def offer_overrides(path: Path) -> None:
-    """Writes the file with instructions and no entries, unless it is there."""
-    if not path.exists():
+    """Writes the file with instructions and no entries, unless it is there under some spelling."""
+    if not spellings(path):
         write_file(path, _EMPTY)

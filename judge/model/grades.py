@@ -5,9 +5,28 @@ from typing import Literal
 
 from msgspec import Struct
 
+from judge.model.guess import Guess
 from judge.model.intake import Review, Student, Submission
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report
+
+
+def show_time(time: datetime) -> str:
+    """For example "2026-10-31 23:59 America/New_York (UTC-04:00)"."""
+    written = time.isoformat(" ", "minutes")
+    clock, offset = written[:16], written[16:]
+    zone = getattr(time.tzinfo, "key", None)
+    return f"{clock} {zone} (UTC{offset})" if zone else f"{clock} UTC{offset}"
+
+
+class TimeGuess(Guess, frozen=True, kw_only=True):
+    """A guess about when work was handed in. It is told only where `other_time` would give another penalty."""
+
+    other_time: datetime  # the furthest from the guess that the true time may lie
+
+
+class DeadlineReview(Review, frozen=True):
+    """A doubt about the deadline of the whole class, which leads the review list."""
 
 
 class Mark(Struct, frozen=True, kw_only=True):
@@ -20,6 +39,7 @@ class Mark(Struct, frozen=True, kw_only=True):
     report: Report | None = None  # None if it is missing or unreadable
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
     overridden: bool = False
+    earned: float | None = None  # after weight and penalty, but before any override
     counterexample: Counterexample | None = None  # for the student
     audit: Counterexample | None = None  # for the teacher: full marks, but wrong on this input
 
@@ -74,3 +94,13 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
     similar: tuple[Similar, ...] = ()  # the most alike first
     moved: tuple[Moved, ...] = ()
     due: datetime | None = None
+
+    @property
+    def deadline(self) -> str:
+        """The deadline that was used, in words; empty if there was none."""
+        return show_time(self.due) if self.due else ""
+
+    @property
+    def ranked_review(self) -> list[Review]:
+        """The review list, led by what can change many grades: the deadline, then all that names no student."""
+        return sorted(self.review, key=lambda item: (not isinstance(item, DeadlineReview), bool(item.student)))

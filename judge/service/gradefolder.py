@@ -5,16 +5,18 @@ from pathlib import Path
 
 from judge.course.layout import ProblemSet
 from judge.course.public import Public
+from judge.files.spelling import spellings
 from judge.files.writing import locked, sweep, write_file
-from judge.grading.marks import Scores
 from judge.grading.overrides import OVERRIDES_FILE, offer_overrides
+from judge.grading.regrade import EarlierMarks
 from judge.languages.catalog import Catalog
 from judge.lms.sheets.exports import grades_csv, write_feedback_zip
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades
 from judge.pages.reports import FEEDBACK, OVERVIEW
 from judge.service.reports import write_reports
-from judge.service.results import earlier_scores, results_json
+from judge.service.results import earlier_marks, results_json
+from judge.service.sitefolder import refuse_publishable
 
 
 class GradeFolder:
@@ -29,23 +31,31 @@ class GradeFolder:
         self.feedback_zip = path / "feedback.zip"
 
     def check(self, problem_set: ProblemSet, download: Path, sheets: Iterable[Path]) -> None:
-        """Refuses, before any work is done, a folder in which we would write over somebody else's files."""
+        """Refuses, before any work is done, a folder that students would get, or that holds somebody else's files."""
         fix = "give --out a folder of its own"
         nearest = next(place for place in (self.path, *self.path.absolute().parents) if place.exists())
         if not nearest.is_dir():
             raise InputError(Diagnostic("cannot be a folder, as a file is in the way", str(self.path), fix=fix))
         if self.path.resolve() == download.resolve():
             raise InputError(Diagnostic("holds the students' work", str(self.path), fix=fix))
+        for folder in (self.path, self.feedback):
+            if folder.resolve() != problem_set.root:  # nothing is published from the top of the set
+                refuse_publishable(folder, problem_set, "grades quote hidden tests, so give --out a private folder")
         # Every grading replaces these two files, edited or not, so the record is of the folder and not of each file.
-        ours = self.overrides.exists() or self.results.exists()
+        ours = bool(spellings(self.overrides)) or self.results.exists()
         read = {sheet.resolve() for sheet in sheets}
         for file in (self.grades, self.overview):
             if file.exists() and (not ours or file.resolve() in read):
                 raise InputError(Diagnostic("is yours, and would be overwritten", str(file), fix=fix))
+        if problem_set.warn and self.path.resolve() != problem_set.root:
+            for misplaced in spellings(problem_set.root / OVERRIDES_FILE):
+                if misplaced.resolve() != self.overrides.resolve():
+                    fix = f"move its entries to {self.overrides}"
+                    problem_set.warn(Diagnostic("is not read in the course's folder", str(misplaced), fix=fix))
 
-    def earlier_scores(self) -> Scores | None:
+    def earlier_scores(self) -> EarlierMarks | None:
         """None if the results of an earlier grading are there, but damaged."""
-        return earlier_scores(self.results) if self.results.exists() else {}
+        return earlier_marks(self.results) if self.results.exists() else {}
 
     def write(
         self,
@@ -71,5 +81,5 @@ class GradeFolder:
                 write_feedback_zip(self.feedback_zip, [grade.student for grade in grades.students], pages)
                 written.append(self.feedback_zip)
             # Last, so that a run that is cut short still finds which scores moved.
-            write_file(self.results, results_json(grades))
+            write_file(self.results, results_json(grades, self.earlier_scores() or {}))
         return written

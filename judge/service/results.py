@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from judge.files.formats import read_json
+from judge.grading.regrade import EarlierMark, EarlierMarks, overridden_work, work_digest
 from judge.model.grades import ClassGrades, Mark, StudentGrade
 from judge.model.intake import Review
 from judge.model.report import Counterexample, Report, TestResult, Verdict
@@ -51,7 +52,7 @@ def _test_json(test: TestResult) -> dict[str, object]:
     }
 
 
-def results_json(grades: ClassGrades) -> Iterator[bytes]:
+def results_json(grades: ClassGrades, before: EarlierMarks) -> Iterator[bytes]:
     """results.json in pieces, a student on each line, so that a large class is never in memory twice."""
     head = {
         "format": FORMAT,
@@ -61,35 +62,40 @@ def results_json(grades: ClassGrades) -> Iterator[bytes]:
     }
     yield to_json(head).removesuffix(b"\n}") + b',\n  "students": ['
     for index, grade in enumerate(grades.students):
-        yield (b",\n    " if index else b"\n    ") + msgspec.json.encode(_student_json(grade))
+        yield (b",\n    " if index else b"\n    ") + msgspec.json.encode(_student_json(grade, before))
     yield b"\n  ]\n}\n"
 
 
 def for_review(grades: ClassGrades) -> list[Review]:
-    """The review list, with the judge errors and the audit's findings, which the pages show apart."""
+    """The review list, with the judge errors and the audit's findings, which the pages show apart.
+
+    What names no student comes first, as it can change many grades.
+    """
     found = []
     for grade in grades.students:
         for mark in grade.marks:
             path = mark.submission.path if mark.submission else ""
             if mark.report and mark.score is None:
-                found.append(Review(path, f"judge error, so no score yet: {mark.report.message}", grade.student.id))
+                reason = f"judge error, so no score yet: {mark.report.message}; mend the cause, and grade again"
+                found.append(Review(path, reason, grade.student.id))
             if mark.audit:
                 reason = f"full marks, but the audit found it wrong on this input:\n{mark.audit.evidence.input}"
                 found.append(Review(path, reason, grade.student.id))
-    return [*found, *grades.review]
+    return sorted([*found, *grades.ranked_review], key=lambda item: bool(item.student))
 
 
-def _student_json(grade: StudentGrade) -> dict[str, object]:
+def _student_json(grade: StudentGrade, before: EarlierMarks) -> dict[str, object]:
+    marks = {mark.problem: _mark_json(mark, before.get((grade.student.id, mark.problem))) for mark in grade.marks}
     return {
         "id": grade.student.id,
         "name": grade.student.name,
         "total": grade.total,
-        "marks": {mark.problem: _mark_json(mark) for mark in grade.marks},
+        "marks": marks,
         "problems": {mark.problem: report_json(mark.report) for mark in grade.marks if mark.report},
     }
 
 
-def _mark_json(mark: Mark) -> dict[str, object]:
+def _mark_json(mark: Mark, earlier: EarlierMark | None) -> dict[str, object]:
     return {
         "status": mark.status,
         "path": mark.submission.path if mark.submission else None,
@@ -98,6 +104,8 @@ def _mark_json(mark: Mark) -> dict[str, object]:
         "adjustments": mark.adjustments,
         "counterexample": _input_json(mark.counterexample),
         "audit": _input_json(mark.audit),
+        "work": work_digest(mark),
+        "overridden_work": overridden_work(mark, earlier),
     }
 
 
@@ -107,22 +115,18 @@ def _input_json(found: Counterexample | None) -> dict[str, object] | None:
     return {"verdict": found.verdict, "message": found.message, **msgspec.structs.asdict(found.evidence)}
 
 
-class _EarlierMark(msgspec.Struct):
-    score: float | None
-
-
 class _EarlierStudent(msgspec.Struct):
     id: str
-    marks: dict[str, _EarlierMark]
+    marks: dict[str, EarlierMark]
 
 
 class _EarlierResults(msgspec.Struct):
     students: list[_EarlierStudent]
 
 
-def earlier_scores(path: Path) -> dict[tuple[str, str], float | None] | None:
-    """The scores in a results.json, by student and problem; None if it is missing or damaged."""
+def earlier_marks(path: Path) -> EarlierMarks | None:
+    """The marks in a results.json, by student and problem; None if it is missing or damaged."""
     results = read_json(path, _EarlierResults, FORMAT)
     if results is None:
         return None
-    return {(student.id, name): mark.score for student in results.students for name, mark in student.marks.items()}
+    return {(student.id, name): mark for student in results.students for name, mark in student.marks.items()}

@@ -23,6 +23,7 @@ from judge.pages.environment import TEMPLATE_FOLDER
 MANIFEST = ".judge-site.json"
 FORMAT = 1
 _STAGE = ".judge-site-partial"
+_GRADE_FILES = frozenset(("results.json", "grades.csv", "overrides.yaml", "feedback"))
 _ELSEWHERE = "move it away, or publish to another folder"
 
 
@@ -35,19 +36,39 @@ class _SiteManifest(_SiteManifestVersion, frozen=True):
 
 
 def check_destination(out: Path, problem_set: ProblemSet) -> None:
-    """The folder gets uploaded, so it must not be the set; nor may it lie among the set's sources."""
+    """The folder gets uploaded, so it must not be the set, lie among the set's sources, or hold grades."""
     fix = "publish to a folder of its own, such as site"
     if os.path.lexists(out) and not out.is_dir():
         raise InputError(Diagnostic("is not a folder", str(out), fix=fix))
     _refuse_sources(out, problem_set, fix)
+    _refuse_grades(out)
 
 
 def refuse_publishable(out: Path, problem_set: ProblemSet, fix: str) -> None:
     """For what students must not get: it may lie neither in a site nor where a site takes its files from."""
     _refuse_sources(out, problem_set, fix)
-    for folder in Path(os.path.realpath(out)).parents:
-        if os.path.lexists(folder / MANIFEST):
-            raise InputError(Diagnostic(f"lies in the published site {folder}", str(out), fix=fix))
+    # An upload may follow a link out of the site, so the path counts both as it was written and as it resolves.
+    for path in (Path(os.path.realpath(out)), Path(os.path.normpath(out.absolute()))):
+        for folder in (path, *path.parents):
+            if os.path.lexists(folder / MANIFEST):
+                raise InputError(Diagnostic(f"lies in the published site {folder}", str(out), fix=fix))
+
+
+def _refuse_grades(out: Path) -> None:
+    """Refuses a site that would hold a grade folder, a link to one, or its students' pages."""
+    folders = [out]
+    for parent, names, _ in os.walk(out):
+        folders += [Path(parent, name) for name in names]
+    for folder in folders:
+        real = Path(os.path.realpath(folder))
+        if _holds_grades(real) or (real.name in ("feedback", "similar") and _holds_grades(real.parent)):
+            message = "holds grades, which name students and quote hidden tests"
+            raise InputError(Diagnostic(message, str(folder), fix=_ELSEWHERE))
+
+
+def _holds_grades(folder: Path) -> bool:
+    """One such name alone may be the teacher's own."""
+    return sum(os.path.lexists(folder / name) for name in _GRADE_FILES) >= 2
 
 
 def _refuse_sources(out: Path, problem_set: ProblemSet, fix: str) -> None:

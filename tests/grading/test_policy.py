@@ -35,7 +35,8 @@ def work(time=None, late=False):
         ("2026-03-28 18:15:01", [], 10),
         ("2026-03-28 17:10:00+00:00", [], 0),
         ("2026-03-28 17:20:00+00:00", [], 10),
-        ("2026-03-29 18:30:00", [], 10),  # the clocks went forward, so this is 23.5 hours late
+        ("2026-03-29 18:00:00", [], 10),
+        ("2026-03-29 18:30:00", [], 20),  # the clocks went forward, so the second day began after 23 hours
         ("2026-03-29 19:30:00", [], 20),
         ("2026-05-01 00:00:00", [], 25),
         ("2026-04-02 23:59:30", ["001"], 0),
@@ -56,7 +57,7 @@ def test_late_by_an_unknown_time_favours_the_student_and_is_reviewed(tmp_path):
     within_grace = policy(tmp_path, POLICY).penalty(work(late=True), [])
     no_grace = policy(tmp_path, POLICY.replace("grace: 15min\n", "")).penalty(work(late=True), [])
     assert (within_grace.percent, no_grace.percent) == (0, 10)
-    assert "grace period" in within_grace.doubt and "smallest penalty" in no_grace.doubt
+    assert "grace period" in within_grace.guesses[0].what and "smallest penalty" in no_grace.guesses[0].what
 
 
 @pytest.mark.parametrize(
