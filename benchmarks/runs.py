@@ -38,7 +38,7 @@ SOURCES = {
         '#include <stdio.h>\nint main(void) { int a, b; scanf("%d %d", &a, &b); printf("%d\\n", a + b); }\n',
     ),
 }
-TARGETS = {"Python": 0.6, "C": 3.5}
+TARGETS = {"Python": 0.6, "C": 3.0}
 OJ = "from onlinejudge_command import main, update_checking; update_checking.run = lambda: True; main.main()"
 # The judge's own peak, which leaves out the programs that it runs.
 PEAK = (
@@ -101,14 +101,11 @@ class Bench:
         command = [self.python, str(self.root / source)]
         if language == "C":
             self.call("gcc", "-O2", "-w", source, "-o", "sum")
-            self.call("gcc", "-O2", "-w", "-static", source, "-o", "static")
             command = [str(self.root / "sum")]
         yield "bare loop", partial(self.loop, command)
         yield "judge run", partial(self.judge, source, ())
         yield "judge run, landlock level", partial(self.judge, source, ["--isolation", "landlock"])
-        if language == "C":
-            yield "bare loop, linked statically", partial(self.loop, [str(self.root / "static")])
-        else:
+        if language == "Python":
             yield "judge run, cold starts", partial(self.judge, source, ["--no-warm"])
         if shutil.which("bwrap"):
             shown = ["/usr", "/lib", "/lib64", sys.base_prefix, str(self.root)]

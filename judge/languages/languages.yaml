@@ -47,11 +47,11 @@ c:
   family: c
   tool: [gcc, cc, clang]
   install: "Debian and Ubuntu: apt install gcc libc6-dev; macOS: xcode-select --install"
+  # In {tuning}, the recipe adds -Wall and the flags that make -O2 forgiving.
   # Ubuntu alone turns _FORTIFY_SOURCE on, which makes an unchecked scanf an error under -Werror.
   build: >-
-    {tool} -std=gnu17 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
-    -x c {sources} -x none {flags} -o program -lm
-  tuning: [-static, -s, "-Wl,--gc-sections"]
+    {tool} -std=gnu17 -O2 -pipe -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
+    -x c {sources} -x none {flags} -o program -lm -lpthread
   keep: [program]
   run: "{dir}/program"
   self_test: |
@@ -70,9 +70,8 @@ cpp:
   tool: [g++, c++, clang++]
   install: "Debian and Ubuntu: apt install g++; macOS: xcode-select --install"
   build: >-
-    {tool} -std=gnu++20 -O2 -pipe -pthread -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
-    -x c++ {sources} -x none {flags} -o program
-  tuning: [-static, -s, "-Wl,--gc-sections"]
+    {tool} -std=gnu++20 -O2 -pipe -DONLINE_JUDGE -U_FORTIFY_SOURCE {tuning}
+    -x c++ {sources} -x none {flags} -o program -lpthread
   keep: [program]
   run: "{dir}/program"
   out_of_memory: "terminat.{0,80}std::bad_alloc"
@@ -95,12 +94,13 @@ java:
   build: >-
     {tool} -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xmx1g -J-Xss64m -J-Duser.language=en
     {tuning} -encoding UTF-8 -proc:none -Xmaxerrs 10 -d . {flags} {sources}
-  keep: ["**/*.class"]
+  keep: ["**/*.class", "class-path/*.jar"]
   run: >-
     {bin}/java -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -XX:+DisableAttachMechanism
     -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr -Xlog:disable
     -Xmx{heap_mib}m -Xms{start_heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k
-    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true -cp {dir} {main}
+    -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true
+    -cp {dir}:{dir}/class-path/* {main}
   out_of_memory: 'java\.lang\.OutOfMemoryError'
   thread_failure: '^Exception in thread "'
   self_test: |

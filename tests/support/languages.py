@@ -71,7 +71,7 @@ class Rig:
         if not isinstance(files, dict):
             files = {"sum" + self.catalog.get(language).suffixes[0]: files}
         program = read_program(sources(files), self.catalog, language=language)
-        return self.builder.build(program, Profile.SUBMISSION, flags)
+        return self.builder.build(program, Profile.SUBMISSION, flags, own=files)
 
     def start(self, executable, stdin=b"2 3\n", memory=256 * MIB, **options):
         return self.run(executable.request(Limits(time=20, memory=memory), stdin=stdin, **options))

@@ -1,13 +1,14 @@
 """Builds programs in the sandbox, once for each content and toolchain.
 
 A failed build is the student's fault only if the language's self-test builds in the same way at that moment.
-No submission is handed out before that self-test has run at this level of isolation. No failure is ever stored.
+No submission is handed out before that self-test has run at this level of isolation. No failure is ever stored,
+except that a program is too large to build, which each of its tests then reports as a lack of memory.
 """
 
 import os
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
@@ -15,10 +16,12 @@ from judge.languages.building.compile_errors import (
     CompileError,
     compiler_message,
     is_compiler_fault,
+    is_too_large,
     linker_hints,
     typographic_hints,
 )
 from judge.languages.building.executable import Executable, Renames
+from judge.languages.building.findings import BuildFindings, static_bytes, warning_guesses, warning_notes
 from judge.languages.building.recipe import BUILD_LIMITS, SOURCES, BuildRecipe, JavaScriptRecipe, SourceLayout, Tuning
 from judge.languages.building.toolchain import ToolchainFinder
 from judge.languages.catalog import Catalog
@@ -31,7 +34,7 @@ from judge.model.text import excerpt
 __all__ = ["Builder", "CompileError", "Executable"]
 
 _ECHO = "echo 42 é\n".encode()
-_NOTES = ".notes"  # in a build's folder, one to a line
+_TOO_LARGE = "the program's variables are too large for it to be built; look for a huge array"
 
 
 class Builder:
@@ -51,16 +54,28 @@ class Builder:
         """Names the version of all that decides how a program behaves. It is equal on equal machines."""
         return self._recipe(language).fingerprint
 
-    def build(self, program: Program, profile: Profile, flags: Sequence[str] = ()) -> Executable:
-        """Raises CompileError if the source is at fault, and JudgeError if this machine is."""
+    def build(
+        self, program: Program, profile: Profile, flags: Sequence[str] = (), *, own: Collection[str] | None = None
+    ) -> Executable:
+        """Raises CompileError if the source is at fault, and JudgeError if this machine is.
+
+        Warnings are given for the files named in `own` alone, since the others may be the teacher's. Without it,
+        only a program of one file gets them.
+        """
         recipe = self._recipe(program.language)
         flags = tuple(flags)
-        executable = self._executable(recipe, program, profile, flags)
+        if own is None:
+            own = [program.main.name] if len(program.files) == 1 else []
+        executable = self._executable(recipe, program, profile, flags, own)
         if profile is Profile.SUBMISSION:
             # A runtime that cannot start in this sandbox would look like a whole class of crashing programs.
             host = (self._runner.isolation, os.uname().release)
             recipe.shared(("self-test", host, flags), lambda: self._run_self_test(recipe, flags))
         return executable
+
+    def plain_flags(self, language: str, flags: Sequence[str]) -> tuple[str, ...] | None:
+        """The flags that build without our optimisation, or None if these flags get none of ours."""
+        return self._recipe(language).plain_flags(flags)
 
     def self_test(self, language: str) -> None:
         """Look for the toolchain afresh, then build and run a program that echoes a line."""
@@ -84,7 +99,7 @@ class Builder:
         return BuildFiles({})
 
     def _executable(
-        self, recipe: BuildRecipe, program: Program, profile: Profile, flags: tuple[str, ...]
+        self, recipe: BuildRecipe, program: Program, profile: Profile, flags: tuple[str, ...], own: Collection[str] = ()
     ) -> Executable:
         language = recipe.language
         layout = recipe.layout(program)
@@ -93,6 +108,10 @@ class Builder:
         if profile is Profile.TRUSTED and build not in self._recent:
             self._recent.append(build)
         folder = build.folder
+        findings = BuildFindings.load(folder)
+        if findings.too_large and profile is not Profile.SUBMISSION:
+            raise CompileError(findings.too_large)
+        warnings = findings.warnings_in(own)
         readable = recipe.readable(profile)  # a compiled program too may need the toolchain's libraries
         return Executable(
             language=language,
@@ -100,11 +119,14 @@ class Builder:
             values={**recipe.values(profile), "dir": str(folder), "main": layout.main, "flags": flags},
             env=recipe.env(),
             readable=(*readable, str(folder)),
-            data=tuple((file.name, file.data) for file in program.files[1:] if not language.is_code(file.name)),
+            data=tuple((file.name, file.data) for file in program.files[1:] if recipe.is_data(file.name)),
             renames=_renames(layout, readable, folder),
             warm=recipe.is_warm(flags),
             builds=(build, *recipe.runtime(profile)),
-            notes=_stored_notes(folder),
+            notes=findings.notes + warning_notes(warnings),
+            guesses=warning_guesses(warnings),
+            static_bytes=findings.static_bytes,
+            too_large=bool(findings.too_large),
         )
 
     def _recipe(self, name: str, *, afresh: bool = False) -> BuildRecipe:
@@ -131,16 +153,22 @@ class Builder:
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
             if control is None or _succeeded(control, recipe):
-                raise _build_error(recipe, program, layout, outcome, tuning)
+                error = _build_error(recipe, program, layout, outcome, tuning)
+                if isinstance(error, CompileError) and is_too_large(outcome):
+                    return BuildFiles(BuildFindings(notes=(_TOO_LARGE,), too_large=str(error)).as_files())
+                raise error
             if tuning == Tuning():
                 raise _setup_error(recipe, flags, control)
             recipe.untuned.append(flags)
             return self._compile(recipe, program, layout, flags)
         recipe.check(program)
         files = dict(outcome.files if outcome and language.keep else layout.files)
-        if layout.notes:
-            files[_NOTES] = "\n".join(layout.notes).encode()
-        return BuildFiles(files)
+        findings = BuildFindings(
+            notes=layout.notes,
+            warnings=recipe.warnings(layout, outcome) if outcome else (),
+            static_bytes=max(map(static_bytes, files.values()), default=0),
+        )
+        return BuildFiles(files | findings.as_files())
 
     def _best_attempt(
         self, recipe: BuildRecipe, layout: SourceLayout, flags: tuple[str, ...], tuning: Tuning
@@ -200,11 +228,6 @@ def _recipe_class(family: Family) -> type[BuildRecipe]:
 def _self_test_program(recipe: BuildRecipe) -> Program:
     language = recipe.language
     return Program(language.name, (SourceFile(f"echo{language.suffixes[0]}", language.self_test.encode()),))
-
-
-def _stored_notes(folder: Path) -> tuple[str, ...]:
-    path = folder / _NOTES
-    return tuple(path.read_bytes().decode().split("\n")) if path.exists() else ()
 
 
 def _succeeded(outcome: RunOutcome, recipe: BuildRecipe) -> bool:

@@ -1,22 +1,23 @@
-"""C and C++: which files to link, a precompiled header for bits/stdc++.h, and repairs.
+"""C and C++: which files to link, which flags to add, a precompiled header for bits/stdc++.h, and repairs.
 
+The course's own flags decide what builds, so no flag of ours may turn a warning into an error.
 A repair is for a mistake that does no harm on the student's own machine, and builds so that it does none here.
 """
 
-import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from judge.languages.building.c_warnings import NO_RETURN, read_warnings
 from judge.languages.building.cache import BuildFiles
 from judge.languages.building.executable import rename
+from judge.languages.building.findings import CompilerWarning
 from judge.languages.building.recipe import BuildRecipe, SourceLayout, Tuning, Unavailable
 from judge.languages.reading import dependencies, lexical
 from judge.model.program import Program
-from judge.model.run import RunOutcome
+from judge.model.run import RunOutcome, RunRequest
 from judge.model.text import visible
 
 _HEADER = "bits/stdc++.h"
@@ -24,10 +25,14 @@ _HEADER = "bits/stdc++.h"
 _USES_HEADER = re.compile(r'(?:\s*+#[ \t]*pragma[ \t]+once)?\s*+#[ \t]*include[ \t]*[<"]bits/stdc\+\+\.h[>"]')
 # Students' compilers default to C++17, where `cin >> (s + 1)` works and `span` and `concept` are free names.
 _BROKEN_BY_CPP20 = rb"operator>>|ambiguous|redeclared|concept|requires|char8_t|no matching function"
-_LIBRARY_FUNCTION = re.compile(
-    rb"\b(?:(?:str|mem|wcs)[a-z]{3,7}|[mc]alloc|realloc|free|qsort|bsearch|abort|exit|getenv|fflush|fputs|fwrite)"
-    rb"\s*\([^(){};]*+\)\s*\{"
-)
+# From GCC 15 on, plain gcc builds C23, where these need no header.
+_NEEDS_C23 = rb"(?m)error: .*\b(?:bool|true|false|nullptr|constexpr|static_assert)\b"
+_FIRST_STRICT_GCC = 14  # it refuses old C, such as a call of an undeclared function, unless it gets -fpermissive
+# Without the first two, the optimiser assumes that no integer overflows and that no pointer is cast to another type.
+# Without the third, it gives an unset variable the constant that another path assigns, and does not warn.
+_FORGIVING = ("-fwrapv", "-fno-strict-aliasing", "-fno-tree-ccp")
+# A huge local array then uses up the memory page by page, where it would jump past the stack's end and crash.
+_PROBE_THE_STACK = "-fstack-clash-protection"
 
 _WRAPPER = "exit_zero.c"  # outside the folder of the student's files
 _WRAPPER_TEXT = b"""void __real_main(int, char **, char **);
@@ -37,8 +42,6 @@ int __wrap_main(int argc, char **argv, char **env) { __real_main(argc, argv, env
 # With the first of these, g++ no longer assumes that the end of a function is never reached. The second spares it
 # a library. They are not for every build, since they turn some lucky overruns of an array into crashes.
 _MAY_REACH_THE_END = ("-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error")
-_NO_RETURN = rb"(?m)^(src/.+?):(\d+):\d+: warning: (?:no return statement in|control reaches end of non-void) function"
-_MAX_NAMED = 5
 
 
 class CRecipe(BuildRecipe):
@@ -59,38 +62,72 @@ class CRecipe(BuildRecipe):
 
     def tuning(self, layout: SourceLayout, flags: Sequence[str]) -> Tuning:
         own = self.language.tuning
-        if "-static" in own and not _may_link_statically(layout):
-            own = tuple(flag for flag in own if flag != "-static")
         if not _starts_with_header(layout):
             return Tuning(own)
         header = self.shared(("header", *flags), lambda: self._precompile(flags))
         return Tuning((*own, "-isystem", str(header.folder)), header) if header else Tuning(own)
 
     def second_try(self, failed: RunOutcome, flags: Sequence[str]) -> Tuning | None:
-        # A static link fails where a name clashes with the C library's, or a huge array pushes that out of reach.
-        # And on some hosts a compiler cannot map its own precompiled header.
-        if re.search(rb"multiple definition of|relocation truncated|\bPCH\b|precompiled header", failed.stderr):
+        # On some hosts a compiler cannot map its own precompiled header.
+        if re.search(rb"\bPCH\b|precompiled header", failed.stderr):
             return Tuning()
-        sets_standard = any(flag.startswith(("-std", "-ansi")) for flag in flags)
-        is_cpp20 = "-std=gnu++20" in self.language.build and not sets_standard
-        if is_cpp20 and re.search(_BROKEN_BY_CPP20, failed.stderr):
+        if any(flag.startswith(("-std", "-ansi")) for flag in flags):
+            return None
+        if "-std=gnu++20" in self.language.build and re.search(_BROKEN_BY_CPP20, failed.stderr):
             return Tuning(("-std=gnu++17",))
+        if "-std=gnu17" in self.language.build and re.search(_NEEDS_C23, failed.stderr):
+            return Tuning(("-std=gnu2x",))
         return None
 
     def repaired(self, layout: SourceLayout, outcome: RunOutcome) -> SourceLayout | None:
         if not outcome.ok:
             return _without_broken_files(layout, outcome)
-        is_cpp = self.language.is_source("a.cpp")
-        return _with_safe_returns(layout, outcome) if is_cpp else _with_exit_status(layout)
+        return _with_safe_returns(layout, outcome) if self._is_cpp else _with_exit_status(layout)
+
+    def warnings(self, layout: SourceLayout, outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
+        return read_warnings(outcome.stderr, dict(layout.renames))
+
+    def plain_flags(self, flags: Sequence[str]) -> tuple[str, ...] | None:
+        return ("-O0", *flags) if self._optimises_unasked(flags) else None
+
+    def build_requests(self, layout: SourceLayout, flags: Sequence[str], tuning: Tuning) -> list[RunRequest]:
+        """Where warnings are errors, a first build with the course's flags alone decides whether the source is fit."""
+        if "{tuning}" not in self.language.build:  # the set's own command, to which nothing is added
+            return super().build_requests(layout, flags, tuning)
+        common = (*self._old_c_flags(flags), *tuning.flags)
+        forgiving = _FORGIVING if self._optimises_unasked(flags) and self._gcc_version else ()
+        ours = replace(tuning, flags=("-Wall", _PROBE_THE_STACK, *forgiving, *common))
+        if not any(word.startswith("-Werror") for word in (*flags, *self.language.build.split())):
+            return super().build_requests(layout, flags, ours)
+        strict = super().build_requests(layout, flags, replace(tuning, flags=("-O0", *common)))
+        lenient_flags = [flag.replace("-Werror=", "-W") for flag in flags]
+        return strict + super().build_requests(layout, (*lenient_flags, "-Wno-error"), ours)
+
+    @property
+    def _is_cpp(self) -> bool:
+        return self.language.is_source("a.cpp")
+
+    @property
+    def _gcc_version(self) -> int:
+        """The major version, or 0 for another compiler."""
+        version = re.search(r"\) (\d+)\.", self.toolchain.version)
+        return int(version[1]) if version and "clang" not in self.toolchain.version else 0
+
+    def _optimises_unasked(self, flags: Sequence[str]) -> bool:
+        return "{tuning}" in self.language.build and not any(flag.startswith("-O") for flag in flags)
+
+    def _old_c_flags(self, flags: Sequence[str]) -> tuple[str, ...]:
+        refuses_old_c = not self._is_cpp and self._gcc_version >= _FIRST_STRICT_GCC
+        return ("-fpermissive",) if refuses_old_c and "-pedantic-errors" not in flags else ()
 
     def _precompile(self, flags: Sequence[str]) -> BuildFiles:
         """Runs the language's own command on the header, since the header is only used under equal options."""
         files = {"all.h": f"#include <{_HEADER}>\n".encode()}
         layout = SourceLayout(files, sources=("all.h",), main="all.h", renames=(), options=("-c", "-xc++-header"))
         requests = self.build_requests(layout, flags, Tuning())
-        if len(requests) != 1 or "c++" not in requests[0].argv:  # the command's `-x c++`
+        if not requests or "c++" not in requests[-1].argv:  # the command's `-x c++`
             raise Unavailable
-        outcome = self.runner.run(requests[0])
+        outcome = self.runner.run(requests[-1])
         if not outcome.ok or len(outcome.files) != 1:
             raise Unavailable
         (compiled,) = outcome.files.values()
@@ -113,17 +150,6 @@ def _other_spellings(files: dict[str, bytes], included: set[str]) -> dict[str, b
     return headers
 
 
-def _may_link_statically(layout: SourceLayout) -> bool:
-    # In a static program, the C library itself would call a student's own strlen, however that behaves.
-    if any(_LIBRARY_FUNCTION.search(data) for data in layout.files.values()):
-        return False
-    # Before glibc 2.34, a static program that uses std::thread links and then crashes.
-    with suppress(ValueError, OSError):
-        version = re.findall(r"\d+", os.confstr("CS_GNU_LIBC_VERSION") or "")
-        return not version or list(map(int, version[:2])) >= [2, 34]
-    return True
-
-
 def _with_exit_status(layout: SourceLayout) -> SourceLayout | None:
     """Makes `void main` exit with 0, where its status would be whatever a register held last."""
     if _WRAPPER in layout.files or not dependencies.has_void_main(layout.files[layout.main].decode(errors="replace")):
@@ -138,15 +164,9 @@ def _with_exit_status(layout: SourceLayout) -> SourceLayout | None:
 
 def _with_safe_returns(layout: SourceLayout, outcome: RunOutcome) -> SourceLayout | None:
     """Makes a function that lacks its return go back to its caller, where optimised C++ runs on into other code."""
-    found = dict.fromkeys(re.findall(_NO_RETURN, outcome.stderr))
-    if not found or _MAY_REACH_THE_END[0] in layout.options:
+    if _MAY_REACH_THE_END[0] in layout.options or not re.search(NO_RETURN.encode(), outcome.stderr):
         return None
-    notes = [
-        f"{_shown(path, layout)}, line {int(line)}: a function can end without returning a value; "
-        "add a return, or make it void"
-        for path, line in list(found)[:_MAX_NAMED]
-    ]
-    return replace(layout, options=layout.options + _MAY_REACH_THE_END, notes=(*layout.notes, *notes))
+    return replace(layout, options=layout.options + _MAY_REACH_THE_END)
 
 
 def _without_broken_files(layout: SourceLayout, outcome: RunOutcome) -> SourceLayout | None:

@@ -23,6 +23,13 @@ _COMPILER_FAULT = (
     rb"|\S+ Fatal: Internal error|PLEASE submit a bug report"
     rb"|(?!.*#error)[^\s:]+:.{0,300}: '?(?:No space left on device|Disk quota exceeded|Input/output error)\b.{0,20}$)"
 )
+# How gcc, the linker, Free Pascal and rustc refuse variables that fit in no memory.
+_TOO_LARGE = (
+    rb"\S.*(?:relocation truncated to fit"
+    rb"|error: (?:total )?size .{0,200}(?:is too large|exceeds maximum)"
+    rb"|Error: (?:Data (?:element|segment) too large|Local variables size exceeds)"
+    rb"|too big for the (?:current|target) architecture)"
+)
 _NOISE = r"(?m)^(?:    at .*node:.*|Node\.js v.*|Error: \S+ returned an error exit.*|Fatal: Compilation aborted)\n?"
 _WORK_FOLDER = rb"(?m)^(?:file://)?/.*/(?=src/)"
 _OBJECT_FILE = r"(?<!\S)/\S*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)"
@@ -56,6 +63,12 @@ def is_compiler_fault(outcome: RunOutcome) -> bool:
     if outcome.exceeded is not None:
         return outcome.exceeded is Exceeded.WALL  # a compiler that waits, and does not work, is stuck on the machine
     return outcome.status < 0 or bool(re.search(_COMPILER_FAULT, outcome.stderr + b"\n" + outcome.stdout[-8000:]))
+
+
+def is_too_large(outcome: RunOutcome) -> bool:
+    """Whether the build failed on the size of the program's variables."""
+    lines = (outcome.stdout[:200_000] + b"\n" + outcome.stderr).split(b"\n")
+    return any(re.match(_TOO_LARGE, line[:1000]) for line in lines)
 
 
 def linker_hints(said: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -26,8 +27,10 @@ class Executable(Struct, frozen=True, kw_only=True):
     renames: Renames  # our paths, and what to show in their place
     warm: bool
     builds: tuple[CachedBuild, ...]  # what it runs from, which stays in the cache while this object lives
-    notes: tuple[str, ...] = ()  # on the repairs that the build made, in words for the student
+    notes: tuple[str, ...] = ()  # the build's repairs and the compiler's warnings, in words for the student
     guesses: tuple[Guess, ...] = ()
+    static_bytes: int = 0  # what it asks for before it starts
+    too_large: bool = False  # its variables fit in no memory, so a command that fails stands in for it
 
     def request(
         self,
@@ -42,7 +45,7 @@ class Executable(Struct, frozen=True, kw_only=True):
         collect = tuple(collect)
         data = {name: content for name, content in self.data if name not in collect}
         return RunRequest(
-            argv=(*command(self.language.run, values), *args),
+            argv=("/bin/false",) if self.too_large else (*command(self.language.run, values), *args),
             profile=self.profile,
             limits=limits,
             stdin=stdin,
@@ -57,8 +60,14 @@ class Executable(Struct, frozen=True, kw_only=True):
         """Whether the run lacked memory. Also true where the runtime gave up by itself, unseen by the sandbox."""
         if outcome.exceeded is not None:
             return outcome.exceeded is Exceeded.MEMORY
+        if self.too_large:
+            return True
         failed = outcome.status != 0 or self.lost_a_thread(outcome)
         return failed and _stderr_matches(self.language.out_of_memory, outcome)
+
+    def could_not_load(self, outcome: RunOutcome, limits: Limits) -> bool:
+        """Whether it crashed with more global variables than the limit holds, which the kernel may have refused."""
+        return outcome.status == -signal.SIGSEGV and self.static_bytes > limits.memory
 
     def lost_a_thread(self, outcome: RunOutcome) -> bool:
         return _stderr_matches(self.language.thread_failure, outcome)

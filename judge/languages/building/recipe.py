@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
 from judge.languages.building.executable import Renames, memory_values
+from judge.languages.building.findings import CompilerWarning
 from judge.languages.building.toolchain import SCRIPTS, Toolchain
 from judge.languages.language import Language, Values, command, fill
 from judge.languages.reading import lexical
@@ -20,7 +21,7 @@ from judge.model.program import Program, digest
 from judge.model.run import Limits, Profile, Runner, RunOutcome, RunRequest
 from judge.model.units import GIB, MIB
 
-VERSION = 2  # raise it when a recipe changes what it builds
+VERSION = 3  # raise it when a recipe changes what it builds
 BUILD_LIMITS = Limits(time=30, memory=2 * GIB, output=256 * MIB)
 SOURCES = "src"  # a path that starts so cannot be taken for an option or an @file
 MAX_REMEMBERED = 256  # entries in each of a recipe's tables; forgetting one only costs time
@@ -129,6 +130,18 @@ class BuildRecipe:
     def repaired(self, layout: SourceLayout, outcome: RunOutcome) -> SourceLayout | None:
         """What to build instead, if this build showed a mistake that need not cost marks. No repair comes twice."""
         return None
+
+    def warnings(self, layout: SourceLayout, outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
+        """What the compiler warned of in a build that succeeded."""
+        return ()
+
+    def plain_flags(self, flags: Sequence[str]) -> tuple[str, ...] | None:
+        """The flags that build as the course's plain command does, or None if these do so already."""
+        return None
+
+    def is_data(self, name: str) -> bool:
+        """Whether a file of the program belongs in its work folder."""
+        return not self.language.is_code(name)
 
     def values(self, profile: Profile) -> dict[str, str]:
         tool = self.toolchain.tool

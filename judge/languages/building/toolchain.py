@@ -22,12 +22,14 @@ from judge.model.errors import JudgeError
 from judge.model.program import digest
 from judge.model.text import excerpt
 
-FORMAT = 2
+FORMAT = 3
 SCRIPTS = Path(__file__).resolve().with_name("scripts")
 # Every sandbox shows these.
 _SYSTEM = ("/usr/bin/", "/usr/lib", "/usr/include/", "/usr/share/", "/bin/", "/lib/", "/lib64/")
 # Never the whole prefix: a tool in ~/bin would lay the home folder open.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-*")
+# Nor all of share/, which in ~/.local holds the teacher's own data. In a conda environment it holds only packages.
+_SHARED_DATA = ("zoneinfo", "terminfo", "locale", "i18n")
 
 
 class PythonInstallation(Struct, frozen=True):
@@ -35,6 +37,7 @@ class PythonInstallation(Struct, frozen=True):
 
     executable: str
     version: str
+    prefix: str
     site_packages: str  # relative to a virtual environment
     libraries: tuple[str, ...]
     packages: dict[str, str]  # the version of each
@@ -155,7 +158,15 @@ def _installed_folders(programs: Iterable[str]) -> list[str]:
     for prefix in sorted(prefixes - {Path("/"), Path("/usr")}):
         for part in _PREFIX_PARTS:
             folders += map(str, prefix.glob(part))
+        folders += _data_folders(prefix)
     return folders
+
+
+def _data_folders(prefix: Path) -> list[str]:
+    """Returns the folders in which an installation keeps data for its libraries, such as time zones."""
+    share = prefix / "share"
+    folders = [share] if (prefix / "conda-meta").is_dir() else [share / name for name in _SHARED_DATA]
+    return [str(folder) for folder in folders if folder.is_dir()]
 
 
 def _describe_python(language: Language, found: str, found_linker: str) -> Toolchain:
@@ -168,11 +179,12 @@ def _describe_python(language: Language, found: str, found_linker: str) -> Toolc
     if python.missing:
         names = " ".join(python.missing)
         raise JudgeError(f"languages.yaml names packages that are not installed; run: {found} -m pip install {names}")
+    data = _data_folders(Path(python.prefix))
     return Toolchain(
         found=(found, found_linker),
         tool=python.executable,
         version=python.version,
-        readable=_readable(language, [*python.libraries, python.executable]) + python.package_paths,
+        readable=_readable(language, [*python.libraries, *data, python.executable]) + python.package_paths,
         python=python,
         stamps=_stamps([found, python.executable, *python.package_paths]),
     )

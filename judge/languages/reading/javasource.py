@@ -17,6 +17,7 @@ _TOKEN = (
 class Declarations(Struct, frozen=True):
     types: tuple[str, ...]  # those at the top level; the public one comes first
     mains: tuple[str, ...]  # the full binary names of the classes with a main method, the likeliest first
+    has_implicit_class: bool  # a main is at the top level, so the types are members of a class named after the file
 
 
 class _MainMethod(Struct, frozen=True):
@@ -58,4 +59,5 @@ def declarations(text: str) -> Declarations:
         is_nested = "$" in main.owner
         return not main.takes_arguments, not is_first_type, main.owner != "Main", is_nested
 
-    return Declarations(tuple(types), tuple(prefix + main.owner for main in sorted(mains, key=rank)))
+    owners = tuple(prefix + main.owner for main in sorted(mains, key=rank))
+    return Declarations(tuple(types), owners, has_implicit_class=any(not main.owner for main in mains))

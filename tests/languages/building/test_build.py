@@ -198,7 +198,7 @@ def test_a_runtime_that_cannot_start_is_our_fault(new_rig):
 
 
 def test_tuning_that_does_not_work_is_dropped(new_rig, tmp_path):
-    rig = new_rig(search_path=compiler(tmp_path, 'case "$*" in *-static*) exit 1;; esac'))
+    rig = new_rig("c: {tuning: [-static]}", compiler(tmp_path, 'case "$*" in *-static*) exit 1;; esac'))
     assert rig.output("c", SUM) == "5\n"
     assert "sum.c:1" in rig.refusal("c", "oops")
 

@@ -47,10 +47,12 @@ def describe(wanted: list[str]) -> dict[str, object]:
     scheme = "posix_venv" if "posix_venv" in sysconfig.get_scheme_names() else "posix_prefix"
     site = sysconfig.get_path("purelib", scheme, {"base": "/"}).lstrip("/")
     libraries = [base / "lib", base / "lib64", Path(sysconfig.get_path("stdlib")).resolve()]
+    libraries += [Path(folder) for folder in (sysconfig.get_config_var("TZPATH") or "").split(":") if folder[:1] == "/"]
     pypy = ".".join(map(str, getattr(sys, "pypy_version_info", ())[:3]))
     return {
         "executable": str(Path(getattr(sys, "_base_executable", "") or sys.executable).resolve()),
         "version": f"{platform.python_implementation()} {platform.python_version()}" + (f" ({pypy})" if pypy else ""),
+        "prefix": str(base),
         "site_packages": site,
         "libraries": [str(path) for path in libraries if path.is_dir()],
         "packages": versions,
