@@ -28,9 +28,8 @@ _BROKEN_BY_CPP20 = rb"operator>>|ambiguous|redeclared|concept|requires|char8_t|n
 # From GCC 15 on, plain gcc builds C23, where these need no header.
 _NEEDS_C23 = rb"(?m)error: .*\b(?:bool|true|false|nullptr|constexpr|static_assert)\b"
 _FIRST_STRICT_GCC = 14  # it refuses old C, such as a call of an undeclared function, unless it gets -fpermissive
-# Without the first two, the optimiser assumes that no integer overflows and that no pointer is cast to another type.
-# Without the third, it gives an unset variable the constant that another path assigns, and does not warn.
-_FORGIVING = ("-fwrapv", "-fno-strict-aliasing", "-fno-tree-ccp")
+# Without these, the optimiser assumes that no integer overflows and that no pointer is cast to another type.
+_FORGIVING = ("-fwrapv", "-fno-strict-aliasing")
 # A huge local array then uses up the memory page by page, where it would jump past the stack's end and crash.
 _PROBE_THE_STACK = "-fstack-clash-protection"
 
@@ -95,7 +94,7 @@ class CRecipe(BuildRecipe):
         if "{tuning}" not in self.language.build:  # the set's own command, to which nothing is added
             return super().build_requests(layout, flags, tuning)
         common = (*self._old_c_flags(flags), *tuning.flags)
-        forgiving = _FORGIVING if self._optimises_unasked(flags) and self._gcc_version else ()
+        forgiving = _FORGIVING if self._optimises_unasked(flags) else ()
         ours = replace(tuning, flags=("-Wall", _PROBE_THE_STACK, *forgiving, *common))
         if not any(word.startswith("-Werror") for word in (*flags, *self.language.build.split())):
             return super().build_requests(layout, flags, ours)

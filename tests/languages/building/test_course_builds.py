@@ -75,7 +75,7 @@ def test_plain_flags_leave_out_our_optimisation(rig):
     [
         case("c", UNSET, id="unset"),
         case("cpp", UNSET, id="unset"),
-        case("c", c_main('int r; if (a > b) r = 1; printf("%d", r);'), id="unset-or-constant"),
+        case("c", c_main('int r; if (a > b) r = 1; if (a < b) r = 2; printf("%d", r);'), id="unset-or-constant"),
         case("c", c_main('int t[2]; t[0] = a; t[1] = b; printf("%d", t[2]);'), id="bounds"),
         case("c", c_main('printf("%d", a / 2.0);'), id="format"),
     ],
