@@ -15,6 +15,7 @@ from judge.model.run import STDERR_KEPT, Exceeded, Isolation, Profile, RunOutcom
 from judge.model.units import MIB
 from judge.sandbox import transfer
 from judge.sandbox.visible_paths import VisiblePaths
+from judge.sandbox.worker import inherited_limits
 from judge.sandbox.worker.folders import remove_tree
 from judge.sandbox.worker.protocol import Channel, PeerGoneError, SandboxJob, close_all
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _BOOT = "import sys; sys.path.append(sys.argv[1]); from worker.main import main; main(*sys.argv[2:])"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_CATCHABLE_SIGNALS = signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}
 _SPARE_SPACE = {Profile.SUBMISSION: 64 * MIB, Profile.BUILD: 512 * MIB, Profile.TRUSTED: 512 * MIB}
 _OUR_CODE = os.path.dirname(__file__)
 _HARMLESS_FLAGS = r"-[BOPbsu]+|-[WX].+"  # none keeps sitecustomize from running, or takes the script's place
@@ -64,7 +66,7 @@ class WorkerConnection:
                 ],
                 setpgroup=0,  # out of reach of the terminal's Ctrl-C
                 setsigmask=(),
-                setsigdef=(signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGCHLD),
+                setsigdef=_CATCHABLE_SIGNALS,
             )
         finally:
             os.close(theirs)
@@ -114,6 +116,8 @@ class WorkerConnection:
             raise WorkerLostError("its worker process was killed") from None
         if kind == "broke":
             raise WorkerLostError(content)
+        if kind == "refused" and inherited_limits.behind_error(content) is not None:
+            raise WorkerLostError(content)  # which says nothing about the level
         if kind == "refused":
             raise WorkerRefusedError(content)
         if kind == "failed":

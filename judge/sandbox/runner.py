@@ -9,10 +9,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
+from msgspec.structs import replace
+
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.run import Dialogue, Isolation, RunOutcome, RunRequest
+from judge.model.run import Dialogue, Exceeded, Isolation, RunOutcome, RunRequest
 from judge.sandbox.connection import WorkerConnection, WorkerLostError, WorkerRefusedError, job_for
 from judge.sandbox.visible_paths import VisiblePaths
+from judge.sandbox.worker import inherited_limits
 
 Result = TypeVar("Result")
 
@@ -41,6 +44,7 @@ class Sandbox:
         max_idle: int = _MAX_IDLE,
         idle_seconds: float = _IDLE_SECONDS,
     ) -> None:
+        inherited_limits.raise_soft_limits()
         scratch = scratch.resolve()
         self._forced = isolation
         self._warm = warm
@@ -73,7 +77,10 @@ class Sandbox:
         self._visible_paths.hide(paths)
 
     def run(self, request: RunRequest) -> RunOutcome:
-        return self._perform(request)[0][0]
+        outcome = self._perform(request)[0][0]
+        if request.terminal and (outcome.exceeded is Exceeded.WALL or outcome.cpu_seconds > request.limits.time / 2):
+            return _with_ordinary_times(outcome, self.run(replace(request, terminal=False)))
+        return outcome
 
     def interact(self, submission: RunRequest, interactor: RunRequest) -> Dialogue:
         (first, second), left_waiting = self._perform(submission, interactor)
@@ -124,7 +131,20 @@ class Sandbox:
                     return work(worker)
             except (WorkerLostError, OSError) as error:
                 reason = str(error)
+        suspect = inherited_limits.behind_error(reason)
+        if suspect is not None:
+            raise JudgeError(inherited_limits.explain(suspect))
         raise JudgeError(f"the sandbox failed: {reason}")
+
+
+def _with_ordinary_times(at_terminal: RunOutcome, ordinary: RunOutcome) -> RunOutcome:
+    """Joins two runs of one request. Writing to a terminal is slow, and that must not cost a program its verdict."""
+    if at_terminal.exceeded is None and ordinary.exceeded is None:
+        return replace(at_terminal, cpu_seconds=ordinary.cpu_seconds, wall_seconds=ordinary.wall_seconds)
+    last_wait = max(at_terminal.waits + at_terminal.final_waits, default=0)
+    if ordinary.stdout.startswith(memoryview(at_terminal.stdout)[:last_wait]):
+        return replace(ordinary, waits=at_terminal.waits, final_waits=at_terminal.final_waits)
+    return ordinary
 
 
 class WorkerPool:

@@ -72,9 +72,11 @@ def fill(folder: int, files: Iterable[tuple[str, bytes]]) -> None:
             parent = "/".join(parts[:depth])
             if not os.access(parent, os.F_OK, dir_fd=folder):
                 os.mkdir(parent, 0o755, dir_fd=folder)
+                os.chmod(parent, 0o755, dir_fd=folder)  # whatever our umask
         if parts[-1]:
             fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644, dir_fd=folder)
             try:
+                os.fchmod(fd, 0o644)
                 _write(fd, content)
             finally:
                 os.close(fd)

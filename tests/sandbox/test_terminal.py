@@ -164,3 +164,19 @@ def test_no_other_terminal_can_be_opened(sandbox, program):
     finally:
         os.close(ours)
         os.close(theirs)
+
+
+def test_a_program_that_polls_for_input_is_not_timed_out_by_the_terminal(sandbox):
+    source = "import select\nwhile not select.select([0], [], [], 0)[0]: pass\nprint(input())"
+    outcome = sandbox.run(python(source, stdin=b"1\n", terminal=True, limits=Limits(time=0.3)))
+    assert (outcome.exceeded, outcome.stdout) == (None, b"1\n")
+
+
+def test_slow_writing_is_not_charged(sandbox):
+    source = """
+        import sys
+        print(input("? "))
+        while sys.stdout.write_through: pass
+    """
+    outcome = sandbox.run(python(source, stdin=b"1\n", terminal=True, limits=Limits(time=0.3)))
+    assert (outcome.exceeded, outcome.stdout, outcome.waits) == (None, b"? 1\n", (2,))

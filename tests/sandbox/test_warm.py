@@ -1,5 +1,6 @@
 """A warm start gives what a cold one gives, and both give what Python gives outside any sandbox."""
 
+import signal
 import subprocess
 import sys
 import venv
@@ -53,12 +54,19 @@ def seen(outcome):
     return outcome.status, outcome.exceeded, outcome.stdout, outcome.stderr, outcome.files
 
 
+def default_signals():
+    """Undoes what pytest inherited: a shell starts a background job with SIGINT and SIGQUIT ignored."""
+    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+        signal.signal(number, signal.SIG_DFL)
+
+
 def unconfined(request, folder):
     folder.mkdir()
     (folder / "in").write_bytes(request.stdin)
     with (folder / "in").open() as stdin, (folder / "out").open("w") as stdout:
         env = dict(request.env, HOME=str(folder), TMPDIR=str(folder))
-        done = subprocess.run(request.argv, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, cwd=folder, env=env)
+        streams = {"stdin": stdin, "stdout": stdout, "stderr": subprocess.PIPE}
+        done = subprocess.run(request.argv, **streams, cwd=folder, env=env, preexec_fn=default_signals)
     files = {path.name: path.read_bytes() for path in folder.glob("word.out")}
     return done.returncode, None, (folder / "out").read_bytes(), done.stderr, files
 

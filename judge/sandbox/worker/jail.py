@@ -5,6 +5,7 @@ Here is the `limits` level, on which the others build: a folder on disk and a pr
 
 from __future__ import annotations
 
+import errno
 import os
 
 from . import usage
@@ -64,8 +65,8 @@ class Jail:
                 with open(f"{self.path}.trial", "wb") as file:
                     file.write(bytes(2**16))
                 os.unlink(file.name)
-            except OSError:
-                return True
+            except OSError as error:
+                return error.errno != errno.EFBIG
         return False
 
     def end_processes(self, pid: int) -> None:

@@ -6,7 +6,8 @@ import os
 import resource
 import time
 
-from . import usage
+from . import inherited_limits, usage
+from .folders import space_used
 from .jail import kill
 from .protocol import MAX_TASKS
 from .start import RSS_UNIT
@@ -38,6 +39,9 @@ class MonitoredRun:
 
     def __init__(self, job: SandboxJob, jail: Jail, stdin: int, stdout: int, output: int, start: Starter) -> None:
         """`output` is where all that the program writes to `stdout` ends up."""
+        too_low = inherited_limits.too_low_to_start(job)
+        if too_low is not None:
+            raise RunError(inherited_limits.explain(too_low))
         self.job, self.jail = job, jail
         self.ending: ExitReport | None = None
         self.exceeded: str | None = None
@@ -50,6 +54,8 @@ class MonitoredRun:
         self.pids: list[int] = []
         self._usage = usage.ResourceUsage()
         self._queues: dict[str, float] = {}
+        self._queues_read_at = 0.0
+        self._held_up = False  # since then, its standard error may have been full
         self._stdout = output
         self._head = self._tail = b""
         self._cut = False
@@ -74,6 +80,7 @@ class MonitoredRun:
             data = os.read(self.stderr, PIPE_SIZE)
         except BlockingIOError:
             return 0
+        self._held_up = self._held_up or len(data) >= PIPE_SIZE // 4
         half = self.job.stderr_kept // 2
         free = half - len(self._head)
         self._head += data[:free]
@@ -114,16 +121,23 @@ class MonitoredRun:
         self.memory = max(self.memory, now.peak, min(now.resident, before.resident))
 
     def _measure_in_full(self) -> None:
-        # Our own waits count too, since a program that writes much to stderr waits for us.
-        queues = {task: usage.queue_seconds(task) for task in [*self.threads(), _WORKER]}
-        self._queues.setdefault(_WORKER, queues[_WORKER])
-        # Threads wait side by side, so only the longest wait has delayed the program.
-        self.queued += max(total - self._queues.get(task, 0.0) for task, total in queues.items())
-        self._queues = queues
+        self._measure_queueing()
         if self.job.submission:
             self.memory = max(self.memory, usage.shared_memory_bound(self.process.pid))
         if self._oom_kills is None:
             self._oom_kills = _oom_kills()
+
+    def _measure_queueing(self) -> None:
+        queues = {task: usage.queue_seconds(task) for task in [*self.threads(), _WORKER]}
+        self._queues.setdefault(_WORKER, queues[_WORKER])
+        delays = {task: total - self._queues.get(task, 0.0) for task, total in queues.items()}
+        # Our own delay counts only if the program waited for us, or in place of a thread's that we could not read.
+        if not self._held_up and self._queues.keys() <= queues.keys():
+            delays[_WORKER] = 0.0
+        # Threads may queue in turn or side by side. A single delay may have begun before this interval.
+        interval = self.elapsed - self._queues_read_at
+        self.queued += max(*delays.values(), min(sum(delays.values()), interval))
+        self._queues, self._queues_read_at, self._held_up = queues, self.elapsed, False
 
     def _out_of_time(self) -> bool:
         waited = self.elapsed - self.excused
@@ -132,7 +146,10 @@ class MonitoredRun:
         if waited - self.queued <= self.job.wall:
             return False
         # The wait that a thread is in now shows only when it is over.
-        return not any(run.is_runnable() for run in (self, *self.waits_for))
+        if any(run.is_runnable() for run in (self, *self.waits_for)):
+            return False
+        self._measure_queueing()
+        return waited - self.queued > self.job.wall
 
     def _exceeded_limit(self, folder_too: bool) -> str | None:
         job = self.job
@@ -171,8 +188,17 @@ class MonitoredRun:
     def _check_space_to_write(self) -> None:
         if self.jail.disk_is_full(try_it=self.failed or self.job.has_files):
             raise RunError(f"the disk that holds {os.path.dirname(self.jail.path)} is full; free some space")
-        if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= os.fstat(self._stdout).st_size:
-            raise RunError("the judge's own limit on the size of files cut an output short; raise `ulimit -f`")
+
+    def _check_inherited_limits(self, status: int, stderr: bytes) -> None:
+        if inherited_limits.caps_files(self.job):
+            written = max(os.fstat(self._stdout).st_size, space_used(self.jail.folder))
+            if inherited_limits.cut_a_file(written):
+                raise RunError(inherited_limits.explain(resource.RLIMIT_FSIZE))
+        if self.failed:
+            # The signal with which we stopped a program is no sign of anything.
+            suspect = inherited_limits.behind_failure(self.job, 0 if self.exceeded else status, self.cpu, stderr)
+            if suspect is not None:
+                raise RunError(inherited_limits.explain(suspect))
 
     def facts(self) -> dict[str, Any]:
         """Returns the fields of the outcome. Call it once, when nothing of the program is left."""
@@ -193,11 +219,14 @@ class MonitoredRun:
         stderr = self._head + self._tail
         if self._cut:
             stderr = self._head + _CUT + self._tail[len(_CUT) :]
+        status = os.waitstatus_to_exitcode(self.ending[0])
+        if self.exceeded in (None, "wall"):
+            self._check_inherited_limits(status, stderr)
         return {
-            "status": os.waitstatus_to_exitcode(self.ending[0]),
+            "status": status,
             "exceeded": self.exceeded,
             "cpu_seconds": self.cpu,
-            "wall_seconds": self.elapsed,
+            "wall_seconds": self.elapsed - self.excused if self.job.terminal else self.elapsed,
             "memory_bytes": self.memory,
             "stderr": stderr,
             "warm": self.process.warm,

@@ -10,6 +10,7 @@ import sys
 
 from . import confine
 from .fork_server import CHANNEL
+from .inherited_limits import OPEN_FILES
 from .jail import cached, kill, started
 from .protocol import Channel, PeerGoneError, SandboxJob, close_all
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
     ExitReport = tuple[int, float, int]  # wait status, CPU seconds, peak memory
 
-_OPEN_FILES = 512
 # With this much beyond the memory limit, endless recursion always meets that limit first.
 _STACK_SLACK = 8 * 2**20
 # Each thread reserves as much as the main stack, and the kernel refuses to reserve more than it has.
@@ -64,7 +64,7 @@ def restrictions_for(job: SandboxJob, jail: Jail) -> dict[str, Any]:
     rlimits = [
         confine.capped_rlimit(resource.RLIMIT_CPU, int(job.cpu * 2) + 2),
         confine.capped_rlimit(resource.RLIMIT_FSIZE, job.space),
-        confine.capped_rlimit(resource.RLIMIT_NOFILE, _OPEN_FILES),
+        confine.capped_rlimit(resource.RLIMIT_NOFILE, OPEN_FILES),
         stack_limit(job),
     ]
     return {**jail.restrictions, "folder": jail.path, "rlimits": rlimits + jail.restrictions.get("rlimits", [])}
