@@ -1,8 +1,11 @@
 """What a class handed in."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.model.guess import Guess
 from judge.model.program import Program
@@ -44,3 +47,15 @@ class Intake(Struct, frozen=True, kw_only=True):
     students: tuple[Student, ...]
     submissions: tuple[Submission, ...]  # at most one for each student and problem
     review: tuple[Review, ...] = ()
+
+    def renamed(self, new_ids: Mapping[str, str], *, keep_old: bool) -> Self:
+        """Gives some students another id. With `keep_old`, the old one stays as an alias."""
+        students = []
+        for student in self.students:
+            if student.id in new_ids:
+                aliases = (*student.aliases, student.id) if keep_old else student.aliases
+                student = replace(student, id=new_ids[student.id], aliases=tuple(dict.fromkeys(aliases)))
+            students.append(student)
+        submissions = tuple(replace(work, student=new_ids.get(work.student, work.student)) for work in self.submissions)
+        review = tuple(replace(item, student=new_ids.get(item.student, item.student)) for item in self.review)
+        return replace(self, students=tuple(students), submissions=submissions, review=review)

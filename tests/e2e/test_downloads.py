@@ -74,6 +74,18 @@ def test_moodle(grade, tmp_path):
         assert feedback.read(f"{folders[1]}/feedback.html") == (tmp_path / "out/feedback/1002.html").read_bytes()
 
 
+def test_moodle_teams_in_swedish(grade, tmp_path):
+    sheet = (
+        "Identifierare,Fullständigt namn,Status,Grupp,Betyg,Högsta betyg,Kan ändras,Ändrad (inlämning),Ändrad (betyg)\n"
+        "Deltagare101,Student Ett,Inlämnad,Rot,{10},10,Ja,-,-\nDeltagare102,Student Rot,Inlämnad,Blå,{4},10,Ja,-,-\n"
+    )
+    files = {"Rot_102_assignsubmission_file/sum.py": RIGHT, "Blå_7_assignsubmission_file/sum.py": PARTLY}
+    assert grade(files, sheet=sheet) == {"101": "100", "102": "40"}
+    with zipfile.ZipFile(tmp_path / "out/feedback.zip") as feedback:
+        page = feedback.read("Student Rot_102_assignsubmission_file/feedback.html")
+    assert page == (tmp_path / "out/feedback/102.html").read_bytes()
+
+
 def test_blackboard(grade):
     files = {}
     for user, day, source in [("s_001", 1, PARTLY), ("s_001", 2, RIGHT), ("s002", 1, PARTLY)]:

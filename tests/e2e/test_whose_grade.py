@@ -72,7 +72,10 @@ def test_an_extension_granted_in_moodle(grade):
     files = {f"S{n}_{n}_assignsubmission_file/sum.py": RIGHT for n in statuses}
     totals, _, review = grade(files, sheet=sheet, policy=LATE)
     assert totals == {"1": 100, "2": 90, "3": 70, "4": 70}
-    assert review == "the extension until '06/03/2026 23:59' could not be read"
+    assert review == (
+        "the extension until '06/03/2026 23:59' of S4 (4) could not be read; "
+        "if it counts, add it to the policy's extensions"
+    )
 
 
 def test_an_unreadable_time_and_a_student_who_is_gone_are_listed(grade):

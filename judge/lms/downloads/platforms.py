@@ -1,4 +1,4 @@
-"""Reads the downloads of Canvas, Brightspace and Blackboard Learn, which put the student in the name of each file."""
+"""Reads the downloads of Brightspace and Blackboard Learn, which put the student in the name of each file."""
 
 import re
 from collections import Counter
@@ -14,10 +14,6 @@ from judge.model.intake import Review, Student
 from judge.model.text import decode
 from judge.model.units import MIB
 
-_CANVAS_FILE = r"_(?:(?P<upload>\d{1,18})_(?P<original>.+)|(?P<typed>(?:text|link)\.html))"
-_CANVAS_ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_|late_)?anon_(?P<id>[A-Za-z0-9]+)" + _CANVAS_FILE, re.S)
-_CANVAS_NAMED = re.compile(r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)" + _CANVAS_FILE, re.S)
-
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - (?P<original>.+))?", re.S
 )
@@ -25,34 +21,6 @@ _BRIGHTSPACE = re.compile(
 _BLACKBOARD = re.compile(r"(?P<prefix>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<original>.+))", re.S)
 _RECEIPT_PERSON = re.compile(r"[^:：\n]*[:：]\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)[ \t]*$", re.M)
 _RECEIPT_FILE_NAME = re.compile(r"^[\t ]+[^:：\n]*[:：] *(.+?) *$", re.M)
-
-
-def read_canvas(level: list[FolderChild]) -> Download:
-    """Reads a flat zip of NAME[_LATE]_USERID_ATTACHMENTID_ORIGINAL. Only the current attempt is in it."""
-    parsed = [(child, _parse_canvas_name(child)) for child in level]
-    names_by_id: dict[str, set[str]] = {}
-    for _, match in parsed:
-        if match:
-            names_by_id.setdefault(match["id"], set()).add(match["name"])
-    attempts: dict[str, StudentAttempt] = {}
-    unassigned = []
-    for child, match in parsed:
-        # One id under two names is no id: smith_2026_01_sum.py and jones_2026_01_sum.py are not one student's.
-        if not match or len(names_by_id[match["id"]]) > 1:
-            unassigned.append(child)
-            continue
-        if match["id"] not in attempts:
-            student = Student(id=match["id"], name=match["name"])
-            attempts[student.id] = StudentAttempt(student=student, path=child.path, items=[], late=bool(match["late"]))
-        items = child.contents(match["original"] or match["typed"], upload=int(match["upload"] or 0))
-        attempts[match["id"]].items.extend(items)
-    return Download("canvas", list(attempts.values()), unassigned)
-
-
-def _parse_canvas_name(child: FolderChild) -> re.Match[str] | None:
-    if not child.is_file:
-        return None
-    return _CANVAS_ANONYMOUS.fullmatch(child.name) or _CANVAS_NAMED.fullmatch(child.name)
 
 
 def read_brightspace(level: list[FolderChild]) -> Download:
@@ -70,7 +38,10 @@ def read_brightspace(level: list[FolderChild]) -> Download:
         elif child.name != "index.html":  # Brightspace's own list of the submissions
             unassigned.append(child)
     attempt_counts = Counter(attempt.student.id for attempt in attempts.values())
-    doubt = "has a time that could not be read, so this student's submissions were put in the order of their names"
+    doubt = (
+        "has a time that could not be read, so this student's submissions were put in the order of their names; "
+        "leave only the latest in the unzipped download"
+    )
     review = []
     for attempt in attempts.values():
         if not attempt.time and attempt_counts[attempt.student.id] > 1:
@@ -113,7 +84,7 @@ def read_blackboard(level: list[FolderChild]) -> Download:
             students[prefix] = Student(id=username)
             if is_guess:
                 doubt = f"has no receipt to give the username, which was taken to be {username}"
-                review.append(Review(child.path, doubt, username))
+                review.append(Review(child.path, f"{doubt}; if it is not, download the work again", username))
         key = prefix, match["time"]
         if key not in attempts:
             time = _blackboard_time(match["time"])

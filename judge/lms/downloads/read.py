@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from judge.files.junk import is_tool_folder
 from judge.files.tree import ESCAPES, Refused, archive_stem, open_tree
 from judge.languages.catalog import Catalog
-from judge.lms.downloads import folders, git, gradescope, moodle, platforms
+from judge.lms.downloads import canvas, folders, git, gradescope, moodle, platforms
 from judge.lms.downloads.download import Download, DownloadItem, FolderChild, StudentAttempt, children
 from judge.lms.downloads.names import ProblemNames
 from judge.lms.downloads.student_files import MAX_NESTING, Unpacker
@@ -28,7 +28,7 @@ _LMS_READERS = (
     moodle.read,
     platforms.read_blackboard,
     platforms.read_brightspace,
-    platforms.read_canvas,
+    canvas.read,
 )
 
 

@@ -13,19 +13,19 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from judge.lms.downloads.dates import parse_time
-from judge.lms.sheets.layouts import GradebookLayout, GradeColumn, MoodleColumns, choose_column, find_layout
+from judge.lms.sheets.layouts import GradebookLayout, GradeColumn, choose_column, find_layout
 from judge.lms.sheets.pairing import Pairing
+from judge.lms.sheets.participants import add_times, settle_numbers
 from judge.lms.sheets.people import SheetPerson, find_columns, read_people
 from judge.lms.sheets.table import Sheet, SheetRow
 from judge.model.grades import ClassGrades, StudentGrade
-from judge.model.intake import Intake, Review, Submission
+from judge.model.intake import Intake, Review
 from judge.model.text import folded
 
 _NOTHING = "has nothing to grade"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
-# In any language an extension ends Moodle's status, and no other part of it holds a year.
-_EXTENSION = re.compile(r"(?:\D*[:：] *)?(.*\d{4}.*)")
+_UNGRADED = ("", "-", "needs grading", "needs marking", "in progress")
+_WORDED_GRADE = re.compile(r"[A-F][-+−]?|(in)?complete|pass|fail|[\d.,]+ ?%", re.IGNORECASE)
 
 
 class Gradebook:
@@ -37,9 +37,8 @@ class Gradebook:
         self._column = column
         self._people = read_people(layout.rows, layout.header, layout.identity)
         self._paired: dict[str, SheetPerson] | None = None  # by student id, once `identify` has run
-        self._maximum_column: int | None = None  # Moodle gives the maximum on each row
-        if layout.system == "moodle":
-            self._maximum_column = layout.moodle_maximum_column(column)
+        self._maximum_column = layout.worksheet.maximum if layout.worksheet else None  # Moodle has it on each row
+        self._has_met_download = False
 
         numbers = [column.maximum, *(other.maximum for other in layout.grade_columns)]
         for row in layout.rows:
@@ -49,13 +48,13 @@ class Gradebook:
     @classmethod
     def open(cls, path: Path, column: str | None, encoding: str | None = None) -> Self:
         """Reads and checks a gradebook. `column` is as `choose_column` takes it."""
-        sheet = Sheet(path)
+        sheet = Sheet(path, encoding)
         layout = find_layout(sheet)
+        if layout.worksheet and (find_columns(layout.header, "scale") or not (layout.worksheet.grade or column)):
+            raise sheet.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
         book = cls(sheet, layout, choose_column(sheet, layout, column))
         if not book._people:
             raise sheet.error("lists no students", fix="export the gradebook with all its rows")
-        if layout.system == "moodle" and find_columns(layout.header, "scale"):
-            raise sheet.error("is graded on a scale, not in points", fix="set the assignment's grade type to Point")
         for person in book._people:
             book._maximum(person.row)  # refuses a bad one now, and not after the class is graded
         return book
@@ -64,6 +63,7 @@ class Gradebook:
         """Adds the student numbers and team members that only the LMS's own sheet ties to the download's ids."""
         if not self._is_same_lms(intake):
             return intake
+        intake = self._meet(intake)
         merged = Pairing(intake, self._people, same_lms=True).merge("", "")
         students = merged.students
         if intake.source == "canvas":  # a roster may know the download's name as a team's
@@ -77,11 +77,12 @@ class Gradebook:
 
         Those with a key in `overridden` join the class even if they handed in nothing, so that their cell is filled.
         """
+        intake = self._meet(intake)
         pairing = Pairing(intake, self._people, same_lms=self._is_same_lms(intake))
         merged = pairing.merge(self._sheet.path.name, "matches no row of the gradebook, and is not in upload.csv")
         self._paired = dict(pairing.paired)
         students = {student.id: student for student in merged.students}
-        review = list(merged.review)
+        review = [*merged.review, *self._sheet.review]
         overridden_keys = set(map(folded, overridden))
         for person in pairing.absent():
             key = pairing.id_of(person)
@@ -93,9 +94,19 @@ class Gradebook:
                 reason = f"{person} matches no submission, so the cell was left as it was"
                 review.append(Review(self._sheet.place(person.row), reason))
         merged = replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))
-        if self._layout.system == "moodle":
-            return self._add_moodle_times(merged, self._paired)
+        if self._layout.worksheet:
+            return add_times(merged, self._paired, self._layout.worksheet, self._sheet)
         return merged
+
+    def participant_ids(self, intake: Intake) -> dict[str, str]:
+        """Maps each identified student to the id that their folder has in a Moodle download, or will have."""
+        if not (self._layout.worksheet and self._is_same_lms(intake)):
+            return {}
+        return {student: person.id for student, person in (self._paired or {}).items()}
+
+    def rename(self, new_ids: Mapping[str, str]) -> None:
+        """Follows a change of ids that was made after `identify`."""
+        self._paired = {new_ids.get(student, student): person for student, person in (self._paired or {}).items()}
 
     def fill(self, grades: ClassGrades) -> tuple[bytes, list[Review]]:
         """Returns the sheet to upload, and what the teacher should know about it."""
@@ -115,7 +126,7 @@ class Gradebook:
             place = self._sheet.place(person.row)
             old_cell = person.row[self._column.index]
 
-            reason = _reason_to_leave(grade, old_cell)
+            reason = _reason_to_leave(grade, old_cell, is_remark=self._is_remark(old_cell))
             if reason:
                 is_repetition = reason == _NOTHING and not old_cell and student in already_listed
                 if not is_repetition:
@@ -131,13 +142,31 @@ class Gradebook:
             if score != old_score:
                 new_cell = f"{score.normalize():f}".replace(".", self._decimal_mark)
                 new_cells[person.row.line] = new_cell
-                if old_score is not None:
+                if old_cell.casefold() not in _UNGRADED:
                     note = f"the grade of {person} changes from {old_cell} to {new_cell}"
                     review.append(Review(place, note, student))
         if some_unscaled:
             note = f"gives no maximum for {self._column.title}, so the totals were written without scaling"
             review.append(Review(self._sheet.path.name, note))
         return self._sheet.edited(self._column.index, new_cells), review
+
+    def _meet(self, intake: Intake) -> Intake:
+        """Reads Moodle's worksheet and its download in the light of each other, once."""
+        worksheet = self._layout.worksheet
+        if self._has_met_download or not (worksheet and self._is_same_lms(intake)):
+            return intake
+        self._has_met_download = True
+        worksheet.find_team([student.name for student in intake.students])
+        self._people = read_people(self._layout.rows, self._layout.header, worksheet.identity())
+        return settle_numbers(intake, self._people, worksheet.participant_word, self._sheet.path.name)
+
+    def _is_remark(self, cell: str) -> bool:
+        """Whether a cell holds something other than a grade, such as N/A."""
+        if cell.casefold() in _UNGRADED or _WORDED_GRADE.fullmatch(cell):
+            return False
+        if self._layout.system == "blackboard":  # which has "Needs Grading" in the teacher's language
+            return cell.casefold() in ("n/a", "na")
+        return _parse_number(cell, self._decimal_mark) is None
 
     def _is_same_lms(self, intake: Intake) -> bool:
         # Brightspace's sheet and download use different ids.
@@ -152,42 +181,8 @@ class Gradebook:
             raise self._sheet.error(message, line=line, fix="export the gradebook again")
         return maximum
 
-    def _add_moodle_times(self, intake: Intake, paired: Mapping[str, SheetPerson]) -> Intake:
-        """Adds what only Moodle's grading worksheet knows: when students handed in, and their extensions."""
-        columns = self._layout.moodle_columns()
-        submissions = []
-        review = []
-        for submission in intake.submissions:
-            person = paired.get(submission.student)
-            if person:
-                submission, doubts = _read_moodle_row(submission, person, columns)
-                review += [Review(self._sheet.place(person.row), doubt, submission.student) for doubt in doubts]
-            submissions.append(submission)
-        distinct = dict.fromkeys(review)  # one row serves all of a student's problems
-        return replace(intake, submissions=tuple(submissions), review=(*intake.review, *distinct))
 
-
-def _read_moodle_row(work: Submission, person: SheetPerson, columns: MoodleColumns) -> tuple[Submission, list[str]]:
-    """Returns the submission with its time, lateness and extension, and what the teacher should check in the row."""
-    modified, status = person.row[columns.modified], person.row[columns.status]
-    time = work.time or parse_time(modified)
-    late = work.late or re.search(r"\blate\b", status) is not None
-    granted = _EXTENSION.search(status.rpartition(" - ")[2])
-    extension = parse_time(granted[1]) if granted else None
-
-    doubts = []
-    if granted and not extension:
-        doubts.append(f"the extension until {granted[1]!r} could not be read")
-    if not time and re.search(r"\d", modified):
-        doubts.append(f"the time {modified!r} could not be read")
-    if status.startswith("Draft"):
-        doubts.append(f"{person} was graded on a draft that was never submitted")
-    if person.row[columns.changeable] == "No":
-        doubts.append(f"Moodle will not change the grade of {person}: it is locked")
-    return replace(work, time=time, late=late, extension=extension), doubts
-
-
-def _reason_to_leave(grade: StudentGrade, old_cell: str) -> str:
+def _reason_to_leave(grade: StudentGrade, old_cell: str, *, is_remark: bool) -> str:
     """Says why a student's cell must stay as it is, or returns "" if it takes the grade."""
     if grade.total is None:
         return "has a judge error"
@@ -196,6 +191,8 @@ def _reason_to_leave(grade: StudentGrade, old_cell: str) -> str:
     # Points without a submission come from an override.
     if not grade.total and not any(mark.submission for mark in grade.marks):
         return _NOTHING
+    if is_remark:
+        return "has a remark in place of a grade (empty the cell to have it filled)"
     return ""
 
 
@@ -221,7 +218,7 @@ def _find_decimal_mark(numbers: Iterable[str]) -> str:
 
 def _parse_number(cell: str, decimal_mark: str) -> Decimal | None:
     """Reads a number such as 7.5, 7,5, 1.000,00, 1'000 or 1E+2. Returns None for anything else."""
-    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", cell))
+    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", cell)).replace("٫", ".")
     if re.fullmatch(r"\d([.,]\d{1,15})?[eE][-+]?0*\d", text):
         return Decimal(text.replace(",", "."))
     # An LMS gives two decimals, or Moodle up to five, so one group of three digits is thousands unless it is

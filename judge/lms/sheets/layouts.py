@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from judge.lms.sheets.people import IdentityColumns, find_column, find_columns, identity_columns
 from judge.lms.sheets.table import HEADER_WITHIN, Sheet, SheetRow
+from judge.lms.sheets.worksheet import MoodleWorksheet, find_worksheet
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*?) ?\((?P<id>\d+)\)", re.DOTALL)
 _BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) *(?:\[(?P<about>[^\[\]]*)\])? *\|(?P<id>\d+)", re.DOTALL)
 _BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*?) Points Grade(?: *<(?P<about>.*)>)?", re.DOTALL)
 _BLACKBOARD_TOTALS = ("Total", "Weighted Total", "Overall Grade")
 _NUMBER = r"\d+(?:[.,]\d+)*"
-_MOODLE_GRADE = "grade bewertung note calificacion nota valutazione cijfer betyg karakter ocena arvosana"
 
 
 class GradeColumn(Struct, frozen=True, kw_only=True):
@@ -26,32 +26,13 @@ class GradeColumn(Struct, frozen=True, kw_only=True):
     maximum: str = ""  # as the sheet spells it
 
 
-class MoodleColumns(Struct, frozen=True, kw_only=True):
-    """Where Moodle's grading worksheet describes a submission."""
-
-    modified: int | None
-    status: int | None
-    changeable: int | None  # says "No" for a locked grade
-
-
 class GradebookLayout(Struct, frozen=True, kw_only=True):
     system: str  # as in Intake.source, or "" for a sheet of the teacher's own
     header: SheetRow
     rows: list[SheetRow]  # those below the header
     identity: IdentityColumns
     grade_columns: list[GradeColumn]
-
-    def moodle_columns(self) -> MoodleColumns:
-        modified = find_column(self.header, "lastmodifiedsubmission")
-        dated = _moodle_date_columns(self.header)
-        if modified is None and len(dated) >= 2:
-            modified = dated[0]
-        status, changeable = find_column(self.header, "status"), find_column(self.header, "gradecanbechanged")
-        return MoodleColumns(modified=modified, status=status, changeable=changeable)
-
-    def moodle_maximum_column(self, grades: GradeColumn) -> int:
-        named = find_column(self.header, "maximumgrade")
-        return grades.index + 1 if named is None else named
+    worksheet: MoodleWorksheet | None = None
 
 
 def find_layout(sheet: Sheet) -> GradebookLayout:
@@ -159,28 +140,18 @@ def _blackboard(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | Non
 
 
 def _moodle(header: SheetRow, rows: list[SheetRow]) -> GradebookLayout | None:
-    """Recognises the grading worksheet by its English headers, or else by its shape: "Participant 1001" comes first."""
-    id_column = find_column(header, "identifier")
-    grades = find_columns(header, _MOODLE_GRADE)
-    has_known_headers = id_column is not None and bool(grades)
-    if id_column is None:
-        id_column = next(n for n, cell in enumerate(header.cells) if cell)
-    has_participants = bool(rows) and re.fullmatch(r"\D+\d+", rows[0][id_column]) is not None
-    has_known_shape = has_participants and len(_moodle_date_columns(header)) >= 2
-    if not (has_known_headers or has_known_shape):
+    worksheet = find_worksheet(header, rows)
+    if not worksheet:
         return None
+    grade = worksheet.grade
     return GradebookLayout(
         system="moodle",
         header=header,
-        rows=[_with_bare_number(row, id_column) for row in rows],
-        identity=_identity_led_by(id_column, header),
-        grade_columns=[GradeColumn(index=index, title=header[index]) for index in grades[:1]],
+        rows=[_with_bare_number(row, worksheet.identifier) for row in rows],
+        identity=worksheet.identity(),
+        grade_columns=[GradeColumn(index=grade, title=header[grade])] if grade else [],
+        worksheet=worksheet,
     )
-
-
-def _moodle_date_columns(header: SheetRow) -> list[int]:
-    """Finds "Last modified (submission)" and "Last modified (grade)", which end in a bracket in every language."""
-    return [n for n, cell in enumerate(header.cells) if cell.endswith((")", "）"))]
 
 
 def _with_bare_number(row: SheetRow, column: int) -> SheetRow:

@@ -17,6 +17,7 @@ from judge.model.text import counted, folded
 
 # These put internal ids into file names, which can equal another student's number by chance.
 _WITH_INTERNAL_IDS = ("canvas", "moodle", "brightspace")
+_ALIKE_TEAMS = "another team has nearly the same name; rename one of them"
 _MAX_CANDIDATES = 50  # rows for one student
 
 
@@ -123,26 +124,39 @@ class Pairing:
 
     def _pair_teams(self) -> None:
         """Takes a student for a team if they are named as one, are no person, and no member handed in own work."""
-        by_team = index_by(self._people, lambda person: [squeeze(person.team)])
-        if not by_team:
+        if not any(person.team for person in self._people):
             return
+        by_spelling = index_by(self._people, lambda person: [folded(person.team)])
+        by_letters = index_by(self._people, lambda person: [squeeze(person.team)])
         lines_with_work: set[int] = set()
         possible_teams: dict[str, list[SheetPerson]] = {}
         for student in self._intake.students:
             if self._has_internal_ids:
                 labels = [student.name]
                 individuals = self._namesakes(student)
+                if self._same_lms:  # a team may be named for a member
+                    individuals = [person for person in individuals if person.id == student.id]
             else:
                 labels = [student.id, *student.aliases]
                 individuals = [person for label in labels for person in self._with_key(label)]
             lines_with_work.update(person.row.line for person in individuals)
-            team_names = [name for name in map(squeeze, labels) if name in by_team]
-            if team_names and not individuals:
-                possible_teams[student.id] = by_team[team_names[0]]
+            named = [by_spelling.get(folded(label)) or by_letters.get(squeeze(label)) for label in labels]
+            people = next(filter(None, named), [])
+            if individuals or not people:
+                continue
+            if len({folded(person.team) for person in people}) > 1:
+                self._doubts[student.id] = _ALIKE_TEAMS
+            else:
+                possible_teams[student.id] = people
+        self._accept_teams(possible_teams, lines_with_work)
 
+    def _accept_teams(self, possible_teams: dict[str, list[SheetPerson]], lines_with_work: set[int]) -> None:
+        claims = Counter(person.row.line for people in possible_teams.values() for person in people)
         for team, people in possible_teams.items():
             lines = {person.row.line for person in people}
-            if lines.isdisjoint(lines_with_work) and lines.isdisjoint(self._taken_lines):
+            if any(claims[line] > 1 for line in lines):
+                self._doubts[team] = _ALIKE_TEAMS
+            elif lines.isdisjoint(lines_with_work):
                 self._teams[team] = people
                 self._taken_lines |= lines
 
@@ -227,7 +241,7 @@ class Pairing:
         for team, people in self._teams.items():
             for person in people:
                 member_id = self.id_of(person)
-                folder = feedback_folder(person.name, member_id) if self._same_lms else ""
+                folder = feedback_folder(person.name or "Participant", member_id) if self._same_lms else ""
                 if member_id in used_ids:
                     member_id = f"{member_id} ({team}, line {person.row.line})"
                 used_ids.add(member_id)

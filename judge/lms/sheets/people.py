@@ -92,6 +92,11 @@ def names_compatible(in_download: str, in_sheet: str, source: str) -> bool:
     return any(word in without_initials for word in download_words)
 
 
+def is_same_name(one: str, other: str) -> bool:
+    """Tells whether two names are equal or share two words, which a team's name and a person's hardly do."""
+    return squeeze(one) in name_orders(other) or len(set(_words(one)) & set(_words(other))) >= 2
+
+
 def index_by_key(people: Iterable[SheetPerson]) -> dict[str, list[SheetPerson]]:
     """Maps each folded id, username and e-mail address to the people who have it."""
     return index_by(people, lambda person: map(folded, person.keys))

@@ -1,15 +1,20 @@
-"""Reads and edits CSV as Excel or an LMS saves it. Changing some cells leaves every other byte as it was."""
+"""Reads and edits a table as Excel or an LMS saves it. Editing a CSV file leaves all its other bytes as they were."""
 
 import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
+from judge.files.tree import Refused
+from judge.languages.reading.decoding import check_encoding
+from judge.lms.sheets.workbook import workbook_tables
 from judge.model.errors import Diagnostic, InputError
+from judge.model.intake import Review
 from judge.model.text import unicode_encoding
 
 MAX_BYTES = 32 << 20
@@ -25,6 +30,8 @@ _BYTE_ORDER_MARKS = {
 }
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(\r\n?|\n)', re.IGNORECASE)  # Excel's way to declare one
+# What Western names do not hold, and other encodings give when they are read as Windows-1252.
+_GARBLED = re.compile(r"(?!ç[ãõ]|ää|öö|ée|öß|üß)[À-ÿ]{2}|[¡-¬®-³µ-¹»-¿×÷ÐÝÞðýþ†‡ˆ‰‹›ƒ˜™]|[èìòù][aeiouk]")
 _AS_CSV = 'open it and save it as "CSV UTF-8", or export it from the LMS as CSV'
 
 
@@ -39,12 +46,20 @@ class SheetRow(Struct, frozen=True):
 
 
 class Sheet:
-    """A CSV file in any usual encoding and with any usual separator. `rows` leaves out the empty ones."""
+    """A workbook, or a CSV file in any usual encoding and with any usual separator.
 
-    def __init__(self, path: Path) -> None:
+    `rows` leaves out the empty ones, and `review` holds what had to be guessed. `encoding` is for what is not Unicode.
+    """
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path = path
+        self.review: list[Review] = []
         data = _load(path)
-        self._bom, self._codec = _detect_encoding(data)
+        is_workbook = data.startswith(b"PK\3\4")
+        if is_workbook:
+            data = self._workbook_as_csv(data)
+        self._bom, known_codec = _detect_encoding(data, encoding)
+        self._codec = known_codec or "cp1252"
         try:
             self._text = data.removeprefix(self._bom).decode(self._codec, "surrogateescape")
         except UnicodeError:
@@ -54,10 +69,13 @@ class Sheet:
 
         declared = _SEPARATOR_LINE.match(self._text)
         self._start = declared.end() if declared else 0
-        self._separator = declared[1] if declared else max(_SEPARATORS, key=self._regularity)
+        separators = "," if is_workbook else _SEPARATORS
+        self._separator = declared[1] if declared else max(separators, key=self._regularity)
         self.rows = [row for row in self._parse(self._separator, strict=True) if any(row.cells)]
         if not self.rows:
             raise self.error("is empty", fix="give a sheet with a header row and a row for each student")
+        if not known_codec:
+            self._review_encoding()
 
     def error(self, message: str, *, line: int = 0, fix: str = "") -> InputError:
         return InputError(Diagnostic(message, str(self.path), line, fix=fix))
@@ -86,6 +104,26 @@ class Sheet:
             copied_to = end
         pieces.append(self._text[copied_to:])
         return self._bom + "".join(pieces).encode(self._codec, "surrogateescape")
+
+    def _workbook_as_csv(self, data: bytes) -> bytes:
+        try:
+            tables = workbook_tables(data)
+        except Refused as refusal:
+            raise self.error(str(refusal), fix=_AS_CSV) from None
+        title = next(iter(tables), "")
+        if len(tables) > 1:
+            reason = f'has several sheets, and "{title}" was read; to have another read, save it with that one open'
+            self.review.append(Review(self.path.name, reason))
+        text = tables.get(title, "")
+        return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+    def _review_encoding(self) -> None:
+        for row in self.rows:
+            for cell in filter(_GARBLED.search, row.cells):
+                guess = f"is not Unicode and was read as Windows-1252, which gives {cell[:40]!r}"
+                remedy = 'if that is garbled, give --encoding, such as cp1251, or save it as "CSV UTF-8"'
+                self.review.append(Review(self.place(row), f"{guess}; {remedy}"))
+                return
 
     def _regularity(self, separator: str) -> tuple[int, int]:
         """Counts how many of the first lines lie in rows that this separator splits evenly, and into how many cells."""
@@ -143,18 +181,22 @@ def _tidy(value: str) -> str:
     return value
 
 
-def _detect_encoding(data: bytes) -> tuple[bytes, str]:
-    """Returns the byte-order mark, which may be empty, and the codec of what follows it."""
+def _detect_encoding(data: bytes, given: str | None) -> tuple[bytes, str | None]:
+    """Returns the byte-order mark, which may be empty, and the codec of what follows it if that is known."""
     for bom, codec in _BYTE_ORDER_MARKS.items():
         if data.startswith(bom):
             return bom, codec
     if wide_codec := unicode_encoding(data):
         return b"", wide_codec
-    try:
-        data.decode()
-    except UnicodeError:
-        return b"", "cp1252"
-    return b"", "utf-8"
+    if given:
+        check_encoding(given)
+    for codec in filter(None, ("utf-8", given)):
+        with suppress(UnicodeError):
+            # The given one may be meant for the students' files alone.
+            data.decode(codec)
+            if ",".encode(codec) == b",":
+                return b"", codec
+    return b"", None
 
 
 def _load(path: Path) -> bytes:
@@ -163,9 +205,9 @@ def _load(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         message = (error.strerror or "cannot be read").lower()
-        raise InputError(Diagnostic(message, str(path), fix="give a CSV file")) from None
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError(Diagnostic("is a workbook (.xlsx, .xls or .ods), not a CSV file", str(path), fix=_AS_CSV))
+        raise InputError(Diagnostic(message, str(path), fix="give a CSV or .xlsx file")) from None
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(Diagnostic("is a workbook of the old kind (.xls), or has a password", str(path), fix=_AS_CSV))
     if len(data) > MAX_BYTES:
         raise InputError(Diagnostic(f"is larger than {MAX_BYTES >> 20} MiB", str(path), fix="export one class alone"))
     return data

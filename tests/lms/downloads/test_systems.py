@@ -40,6 +40,40 @@ def test_canvas(download):
     assert {"stray.py", "four_1004_text.html", "onestudent_1001_5009_sum-1.py"} <= set(reviewed(intake))
 
 
+@pytest.mark.parametrize("company", [{}, {"other_1002_5002_sum.py": WRONG}])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "team_1_1001_5001_sum.py",
+        "team_1_LATE_1001_5001_sum.py",
+        "lab_2_14_1001_5001_sum.py",
+        "cs_2026_1001_5001_1_sum.py",
+        "team_1_1001_text.html",
+        "one_1001_5001_20261234_sum.py",
+        "one_1001_5001_x_LATE_1002_5002_sum.py",
+    ],
+)
+def test_numbers_around_the_ids_of_canvas(download, name, company):
+    assert set(people(download({name: RIGHT} | company))) == {"1001"} | ({"1002"} if company else set())
+
+
+def test_a_canvas_name_with_two_readings_is_listed(download):
+    assert "may be user 1001's" in download({"team_101_1001_5001_sum.py": RIGHT}).review[0].reason
+
+
+def test_the_weekday_tells_a_polish_month_from_a_croatian_one():
+    assert parse_time("poniedziałek, 2 listopada 2026, 21:05").month == 11
+    assert parse_time("petak, 2. listopada 2026, 21:05").month == 10
+    assert parse_time("2 listopada 2026, 21:05") is None
+
+
+@pytest.mark.parametrize(
+    "text", ["دوشنبه، ۱۱ اسفند ۱۴۰۴، ۹:۰۵", "1447/09/13 21:05", "2 มีนาคม 2569, 21:05", "2569-03-02 21:05:00"]
+)
+def test_other_calendars_are_not_read(text):
+    assert parse_time(text) is None
+
+
 def test_names_that_only_look_like_canvas_are_not_merged(download):
     intake = download({"aa_2026_01_hw.py": RIGHT, "bb_2026_01_hw.py": WRONG}, "sum")
     assert graded(intake) == {"aa_2026_01_hw sum": RIGHT, "bb_2026_01_hw sum": WRONG}
@@ -183,6 +217,16 @@ def test_the_last_commit_gives_the_time(tmp_path, monkeypatch, packing):
         "02.03.2026 21:05",
         "2026-03-02 21:05:00",
         "2026年 03月 2日(月曜日) 21:05",
+        "2026年03月2日 星期一 下午9:05",
+        "2026년 3월 2일 월요일 오후 9시 05분",
+        "понедельник, 2 марта 2026, 21:05",
+        "Δευτέρα, 2 Μαρτίου 2026, 9:05 μμ",
+        "maanantaina 2. maaliskuuta 2026, 21.05",
+        "astelehena, 2026(e)ko martxoaren 2(e)an, 21:05(e)tan",
+        "الاثنين، ٢ مارس ٢٠٢٦، ٩:٠٥ م",
+        "Thứ Hai, 2 Tháng Ba 2026, 9:05 CH",
+        "Pazartesi, 2 Mart 2026, 9:05 ÖS",
+        "понеділок 2 березня 2026 21:05 PM",
     ],
 )
 def test_times(text):

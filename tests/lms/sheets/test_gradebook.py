@@ -79,6 +79,14 @@ def test_what_is_left_alone_or_replaced_is_listed(fill):
     ]
 
 
+def test_a_letter_grade_is_replaced_and_a_remark_stays(fill):
+    rows = "A,1,,,,{},\nB,2,,,,N/A,\nC,3,,,,sick,\n"
+    filled, review, _ = fill(CANVAS + rows.format("B+"), "canvas", dict.fromkeys("123", 100), "9001")
+    assert filled == CANVAS + rows.format(10)
+    for words in ("changes from B+ to 10", "left as N/A", "left as sick"):
+        assert words in review
+
+
 def test_a_roster_of_student_numbers_with_a_canvas_download(fill):
     rows = "A One,11,501,,,{},\nB Two,12,502,,,4,\nC Three,13,503,,,{},\n"
     roster = "id,name\n501,A One\n502,B Two\n503,C Three\n"

@@ -92,7 +92,7 @@ def test_a_tutorial_group_is_not_a_team(apply):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        (zipped({"xl/workbook.xml": ""}), r"is a workbook.*CSV UTF-8"),
+        (zipped({"xl/workbook.xml": ""}), r"is a workbook that is damaged.*CSV UTF-8"),
         (b"\n\n", "is empty"),
         (b"id,name\n", "lists no students"),
         (b"a,b\n1,2\n", "has no column of ids or names"),
