@@ -1,44 +1,64 @@
 """`judge import` and `judge export`."""
 
+from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from judge.cli.session import Session, progress_bar
 from judge.engine.workbench import Workbench
 from judge.kattis.exporting.run import export_problem
-from judge.kattis.importing.run import import_problem
+from judge.kattis.importing.run import ImportedProblem, Importer, ImportOptions
+from judge.model.problem import CompareMode
 from judge.model.text import counted, points, visible
 from judge.model.units import show_seconds, show_size
 
 
 @click.command("import")
 @click.argument("package", type=click.Path(exists=True, path_type=Path))
-@click.option("--name", help="The problem's name. Default: that of the folder or zip.")
+@click.option("--name", help="The problem's name, or the start of each if there are several. Default: the folder's.")
+@click.option(
+    "--compare",
+    type=click.Choice([mode for mode in get_args(CompareMode) if mode != "checker"]),
+    help="How the output of plain tests is compared. Default: the course's, or else tokens.",
+)
+@click.option("--split/--no-split", default=None, help="Whether each subfolder is a problem. Default: a guess.")
 @click.pass_obj
-def import_command(session: Session, package: Path, name: str | None) -> None:
-    """Add a Kattis/ICPC package, or a folder of .in and .out files, to the set.
+def import_command(
+    session: Session, package: Path, name: str | None, compare: CompareMode | None, split: bool | None
+) -> None:
+    """Add a Kattis/ICPC package, a folder of .in and .out files, or a folder of several such, to the set.
 
     PACKAGE is a folder or a zip. What cannot be carried over is listed. If it would change verdicts or scores, the
     import is refused, and the set stays as it was.
     """
     judge = session.judge
 
+    @cache
     def workbench() -> Workbench:
         judge.bench.hide([package])
         judge.warn_if_unisolated()
         return judge.bench
 
     with progress_bar("Trying the package's programs") as progress:
-        done = import_problem(package, judge.problem_set, name, judge.catalog, workbench, progress)
-    problem = done.problem
-    contents = f"{counted(done.samples, 'sample')}, {counted(done.tests, 'hidden test')}"
+        importer = Importer(judge.problem_set, judge.catalog, workbench, progress)
+        done = importer.run(package, ImportOptions(name=name, compare=compare, split=split))
+    for imported in done.problems:
+        _show_imported(imported)
+    for line in done.notes:
+        click.echo(visible(line[0].upper() + line[1:]))
+    click.echo(f"Next: judge verify {' '.join(imported.problem.name for imported in done.problems)}")
+
+
+def _show_imported(imported: ImportedProblem) -> None:
+    problem = imported.problem
+    contents = f"{counted(imported.samples, 'sample')}, {counted(imported.tests, 'hidden test')}"
     groups = f"{counted(len(problem.groups), 'group')}, {points(problem.max_score)} points"
     limits = f"{show_seconds(problem.limits.time)}, {show_size(problem.limits.memory)}"
     click.echo(f"Imported {problem.name}: {contents} in {groups}; {limits}")
-    for line in done.notes:
+    for line in imported.notes:
         click.echo(visible(f"  {line}"))
-    click.echo(f"Next: judge verify {problem.name}")
 
 
 @click.command("export")

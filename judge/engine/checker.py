@@ -21,6 +21,7 @@ Arguments = tuple[str, ...] | None
 
 CHECKER_LIMITS = Limits(time=10, memory=2 * GIB, output=64 * MIB)
 LOG = "test.out"  # under testlib, what a checker reads as the output and an interactor writes
+IGNORE_SCORES = "--ignore-score-files"  # among a command's arguments it is meant for us, and is not passed on
 _TESTLIB_VERDICTS = {0: Verdict.AC, 1: Verdict.WA, 2: Verdict.PE, 4: Verdict.PE, 7: Verdict.AC, 8: Verdict.PE}
 # An uncaught exception ends these runtimes with a status that is also one of testlib's verdicts.
 _CRASHES = {
@@ -36,6 +37,7 @@ class Checker:
         self._bench = bench
         self._command = command
         self._testlib = protocol == "testlib"
+        self._ignores_scores = IGNORE_SCORES in command.args
         self._executable = build_trusted(bench, command)
 
     def check(self, data: bytes, answer: bytes, output: bytes, args: Arguments = None) -> Ruling:
@@ -45,7 +47,7 @@ class Checker:
     def request(self, data: bytes, answer: bytes, output: bytes, limits: Limits, args: Arguments) -> RunRequest:
         """For an interactor the output is empty."""
         files = (("test.in", data), ("test.ans", answer))
-        args = self._command.args if args is None else args
+        args = passed_on(self._command.args if args is None else args)
         if self._testlib:
             args = ("test.in", LOG, "test.ans", *args)
             return self._executable.request(limits, args=args, files=(*files, (LOG, output)), collect=(LOG,))
@@ -67,10 +69,8 @@ class Checker:
             raise self._broken(f"{ending(outcome.status)}; it must exit with 42 to accept or 43 to reject", outcome)
         if "feedback/nextpass.in" in outcome.files:
             raise self._broken("asked for a second pass, which is not supported")
-        points, share = (
-            self._number(_feedback(outcome, name), f"{name}.txt") if f"feedback/{name}.txt" in outcome.files else None
-            for name in ("score", "score_multiplier")
-        )
+        points = self._score_file(outcome, "score")
+        share = self._score_file(outcome, "score_multiplier")
         for_student = _feedback(outcome, "teammessage")
         for_staff = _feedback(outcome, "judgemessage") or error_text(self._executable, outcome)
         if outcome.status == 43:
@@ -80,6 +80,11 @@ class Checker:
         if share is not None and (share > 1 or points is not None):
             raise self._broken("must write either score.txt or a score_multiplier.txt of at most 1")
         return Ruling(Verdict.AC, for_student, for_staff, 1.0 if share is None else share, points)
+
+    def _score_file(self, outcome: RunOutcome, name: str) -> float | None:
+        if self._ignores_scores or f"feedback/{name}.txt" not in outcome.files:
+            return None
+        return self._number(_feedback(outcome, name), f"{name}.txt")
 
     def _testlib_ruling(self, outcome: RunOutcome, rejection: str) -> Ruling:
         verdict = _TESTLIB_VERDICTS.get(outcome.status)
@@ -104,6 +109,11 @@ class Checker:
     def _broken(self, what: str, outcome: RunOutcome | None = None) -> JudgeError:
         said = [error_text(self._executable, outcome), _feedback(outcome, "judgeerror")] if outcome else []
         return JudgeError("\n".join([f"the {self._command.label} {what}", *filter(None, said)]))
+
+
+def passed_on(args: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of a command's arguments that the program gets."""
+    return tuple(arg for arg in args if arg != IGNORE_SCORES)
 
 
 def _feedback(outcome: RunOutcome, name: str) -> str:

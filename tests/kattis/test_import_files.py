@@ -136,6 +136,10 @@ def test_damaged_and_oversized_zips(rig, tmp_path, monkeypatch):
         ({"problem.yaml": "validator_flags: float_tolerance"}, "lack a number"),
         ({"problem.yaml": "validator_flags: float_tolerance 1 float_absolute_tolerance 2"}, "twice"),
         ({"problem.yaml": "type: scoring\ngrading: {objective: min}"}, "objective"),
+        ({"problem.yaml": "type: scoring\nscoring: {objective: min}"}, "scoring.objective: a lower score"),
+        ({"problem.yaml": "type: scoring\nscoring: {objective: Minimize}"}, "a lower score"),
+        ({"problem.yaml": "type: scoring\nscoring: {objectve: min}"}, "did you mean objective"),
+        ({"problem.yaml": "type: scoring\nobjective: min"}, "a lower score"),
         ({"problem.yaml": NEW, "data/secret/test_group.yaml": "args: [x]"}, "arguments for the submission"),
         ({"problem.yaml": NEW, "data/secret/1.files/a.txt": ""}, "1.files"),
         ({"problem.yaml": NEW + "type: scoring", "data/secret/test_group.yaml": "max_score: unbounded"}, "upper bound"),
@@ -163,10 +167,12 @@ def test_what_would_change_a_result_is_refused(rig, tmp_path, files, cause):
     refused(rig, write_files(tmp_path / "pack", LEGACY | files), cause)
 
 
-def test_the_command_refuses_a_contest_and_a_taken_name(course, judge, tmp_path):
+def test_the_command_refuses_a_taken_name(course, judge, tmp_path):
     write_files(tmp_path / "contest/a", LEGACY)
     write_files(tmp_path / "contest/sum", LEGACY)
-    assert "import each by itself" in judge("-C", course.root, "import", "contest", status=2).stderr
+    assert "import each by itself" in judge("-C", course.root, "import", "contest", "--no-split", status=2).stderr
+    assert "exists already" in judge("-C", course.root, "import", "contest", status=2).stderr
+    assert not (course.root / "problems/a").exists()
     assert "exists already" in judge("-C", course.root, "import", "contest/sum", status=2).stderr
     judge("-C", course.root, "import", "contest/sum", "--name", "other", status=0)
 

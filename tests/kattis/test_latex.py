@@ -53,6 +53,23 @@ def convert(tex):
         (r"a \iffalse x \ifx\a\b $\iff$ \else y \fi z \fi b \iffalse x \else c \fi", "a  b  c"),
         (r"\newif\ifkey \ifkey x \fi a \keytrue \ifkey b \else x \fi \if0 x \fi", "a   b"),
         (r"\let\ifkey\iffalse a\ifkey \ifodder x\fi y\fi", "a"),
+        (r"\ifplastex web\else print\fi, \ifpdf print\else web\fi", "web,  web"),
+        (r"\newif\ifplastex\plastexfalse\unless\ifplastex print\else web\fi", "web"),
+        (
+            r"See \ref{y}, \autoref{t}.\begin{figure}\caption{A}\end{figure}"
+            r"\begin{table}\label{t}\caption[t]{T}\end{table}\begin{figure}\caption{B}\label{y}\end{figure}",
+            "See 2, Table\xa01.\n\nFigure\xa01: A\n\nTable\xa01: T\n\nFigure\xa02: B",
+        ),
+        (
+            r"\begin{figure}\begin{subfigure}{2cm}\caption{A}\label{a}\end{subfigure}\caption{B}\end{figure}\ref{a}",
+            "(a) A\n\nFigure\xa01: B\n\n1a",
+        ),
+        (
+            r"\begin{align}a\nonumber\\b\label{b}\end{align}\eqref{b}",
+            "$$\n\\begin{aligned}a\\\\b\\qquad(1)\\end{aligned}\n$$\n\n(1)",
+        ),
+        (r"\begin{enumerate}\item a\item\label{b} b\end{enumerate}Rule \ref{b}", "1. a\n2. b\n\nRule 2"),
+        (r"\section{A}\subsection{B}\label{b}\ref{b} \verb|\ref{b}|", "## 1 A\n\n### 1.1 B\n\n1.1 `\\ref{b}`"),
         (r"$2$3, 4{$x$} and $y$", r"\(2\)3, 4\(x\) and $y$"),
         (r"\includegraphics{b}", "[Figure (PDF)](figures/b.pdf)"),
     ],
@@ -66,6 +83,11 @@ def test_what_is_not_converted_is_named_and_keeps_its_words():
     converted = convert(r"\odd{A} \begin{tikzpicture}\draw;\end{tikzpicture}\includegraphics{c} $\odder$")
     assert converted.text.split() == ["A", r"`\odder`"]
     assert converted.lost == (r"\odd", "a tikzpicture", "the missing picture c", r"the formula \odder")
+
+
+def test_a_reference_to_no_label_is_marked_and_named():
+    converted = convert(r"Figure \ref{gone}.")
+    assert (converted.text, converted.lost) == ("Figure ??.", (r"\ref{gone}",))
 
 
 @pytest.mark.parametrize("tex", [r"\def\a{\a}\a", r"\def\a#1{\a{#1#1}}\a{x}", "x" * 300_000], ids=len)

@@ -9,6 +9,7 @@ from pprint import pformat
 
 from msgspec import Struct
 
+from judge.engine.checker import IGNORE_SCORES, passed_on
 from judge.kattis.exporting.data import folder_names
 from judge.kattis.exporting.output import Output
 from judge.kattis.extras import ComparisonExtras
@@ -97,23 +98,25 @@ def write_output_validator(out: Output, problem: Problem, suite: Suite, catalog:
     folder = "output_validators/validator"
     language = catalog.get(command.program.language)
     own = b"\n".join(file.data for file in command.program.files if not language.is_header(file.name))
-    scored = bool(re.search(_SIGNS_OF_SCORES[problem.protocol], own))
+    writes_scores = bool(re.search(_SIGNS_OF_SCORES[problem.protocol], own))
+    scored = writes_scores and (problem.protocol == "testlib" or IGNORE_SCORES not in command.args)
+    args = passed_on(command.args)
     folders = folder_names(problem)
-    by_group = {folders[g.name]: list(g.checker_args) for g in problem.groups if g.checker_args is not None}
+    by_group = {folders[g.name]: list(passed_on(g.checker_args)) for g in problem.groups if g.checker_args is not None}
     validation = "custom interactive" if interactive else "custom"
     if scored:
         validation += " score"
-    plain_args = all(len(arg.split()) == 1 for arg in command.args)
+    plain_args = all(len(arg.split()) == 1 for arg in args)
     runs_as_it_is = problem.protocol == "kattis" and language.family != "python" and plain_args
-    if runs_as_it_is and not scored and not by_group:
+    if runs_as_it_is and not writes_scores and not by_group:
         for file in command.program.files:
             out.write(f"{folder}/{file.name}", file.data)
-        return OutputValidation(validation=validation, flags=command.args)
+        return OutputValidation(validation=validation, flags=args)
     if not _can_adapt(command.program, catalog):
         message = f"the {command.label} needs an adapter for Kattis, and there is none for {language.title}"
         raise InputError(Diagnostic(message, fix="write it in Python, C or C++"))
     role = "interactor" if interactive else "checker"
-    settings = {"role": role, "protocol": problem.protocol, "args": list(command.args), "args_by_group": by_group}
+    settings = {"role": role, "protocol": problem.protocol, "args": list(args), "args_by_group": by_group}
     _write_adapted(out, folder, command.program, catalog, settings)
     return OutputValidation(validation=validation, adapted=bool(by_group), scored=scored)
 

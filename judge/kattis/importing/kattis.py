@@ -70,7 +70,7 @@ class KattisImporter:
             groups=groups,
             **keys,
         )
-        examples = copy_submissions(package, self._programs, legacy=metadata.legacy)
+        examples = copy_submissions(package, self._programs, metadata, sum(group.points for group in groups))
 
         cases = {SAMPLE: samples}
         for group, plan in zip(groups, plans, strict=True):
@@ -81,6 +81,9 @@ class KattisImporter:
         validators.copy_invalid_inputs(runner.programs)
         spec = self._fit_time_limit(runner, examples)
         self._choose_reference(runner, examples)
+        if any(example.scores for example in examples):
+            folders = {group.name: plan.path for group, plan in zip(groups, plans, strict=True)}
+            prepare(spec).check_scores(examples, folders)
         return spec
 
     def _plan_groups(self, data: KattisTestData, hidden: list[KattisCase], *, exported: bool) -> list[GroupPlan]:

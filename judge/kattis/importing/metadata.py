@@ -15,9 +15,10 @@ _VERSIONS = (*LEGACY_VERSIONS, "2025-09", "2025-09-draft", "2023-07-draft", "202
 _TYPES = ("pass-fail", "scoring", "interactive", "score", "default", "custom")
 _KEYS = (
     *("problem_format_version", "type", "name", "limits", "languages", "constants", "allow_file_writing"),
-    *("validation", "validator_flags", "grading", "author", "credits", "source", "license", "rights_owner"),
+    *("validation", "validator_flags", "grading", "scoring", "author", "credits", "source", "license", "rights_owner"),
 )
 _LIMITS = ("memory", "output", "time_limit", "time_resolution")
+LEGACY_SCORING = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
 _INI = "domjudge-problem.ini"
 
 
@@ -56,10 +57,8 @@ def read_metadata(package: Package) -> PackageMetadata:
     legacy = settings.choice("problem_format_version", *_VERSIONS) in LEGACY_VERSIONS
     kinds = _kinds(settings)
     limits = settings.section("limits")
-    grading = settings.section("grading")
+    grading = _read_grading(settings)
     ini = _read_ini(package)
-    if grading.text("objective") == "min":
-        raise grading.error("objective", "a lower score cannot count as better", "turn the validator's scale round")
     if package.under("static_validator"):
         raise package.error("static_validator", "static validators are not supported", "remove it, to judge without")
     known = [*_KEYS, "embargo_until"]
@@ -94,6 +93,20 @@ def read_metadata(package: Package) -> PackageMetadata:
         memory=round(limits.number("memory", 2048, 1) * MIB),
         output=round(limits.number("output", 8, 0.001) * MIB),
     )
+
+
+def _read_grading(settings: PackageSettings) -> PackageSettings:
+    """The section that the format calls `scoring` or `grading`. Refuses any objective but the highest score."""
+    sections = [settings.section(key) for key in ("grading", "scoring")]
+    for section in (settings, *sections):
+        objective = section.text("objective", "max").lower()
+        if objective.startswith("min"):
+            raise section.error("objective", "a lower score cannot count as better", "turn the validator's scale round")
+        if objective != "max":
+            raise section.error("objective", f"cannot use {objective[:60]!r}", "write max")
+    for section in sections:
+        section.leave_out_others(("objective", "show_test_data_groups", *LEGACY_SCORING))
+    return sections[0] if sections[0].names() else sections[1]
 
 
 def _note_embargo(package: Package, settings: PackageSettings) -> None:

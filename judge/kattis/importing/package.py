@@ -56,6 +56,12 @@ class Package:
         names = (path.removeprefix(prefix).partition("/")[0] for path in self.under(folder))
         return [prefix + name for name in dict.fromkeys(names)]
 
+    def part(self, name: str, paths: Sequence[str], top: str) -> "Package":
+        """These files as a package of their own, whose root is the folder `top`."""
+        self._used.update(paths)
+        files = {path.removeprefix(f"{top}/"): self._files[path] for path in paths}
+        return Package(self.source / top, name, files)
+
     def read(self, path: str, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         self._used.add(path)
         return self.peek(path, max_bytes)

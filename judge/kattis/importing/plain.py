@@ -9,46 +9,60 @@ from judge.course.spec import natural_order
 from judge.kattis.importing.cases import case_names, case_stem, copy_tests, read_data
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.scoring import FULL_MARKS
-from judge.model.problem import Group, Spec, TestSource
+from judge.model.problem import CompareMode, Group, Spec, TestSource
 
-_SAMPLE = re.compile(r"(?i)(^|/)(sample|example)s?(?![a-z])|\.dummy\.in\.")
+SAMPLE_PATH = re.compile(r"(?i)(^|/)(sample|example)s?(?![a-z])|\.dummy\.in\.")
 _CHECKER_NAME = re.compile(
     r"(?i)(?<![a-z])(check|checker|chk|spj|grader|interactor|output_?validator)s?(?![a-z])"
     r".*\.(c|cc|cpp|cxx|py|java|kt|pas|dpr|rs|go|js|exe|jar)$"
 )
 _STATEMENTS = ("statement.md", "problem.md", "statement.pdf", "problem.pdf")
-_ROLE = re.compile(r"(?i)(?<![a-z])(?:(?P<input>inputs?|in)|outputs?|out|answers?|ans|expected)(?![a-z])")
+ROLE = re.compile(r"(?i)(?<![a-z])(?:(?P<input>inputs?|in)|outputs?|out|answers?|ans|expected)(?![a-z])")
 _DATA_SUFFIX = re.compile(r"(?i)|\.(txt|dat|\d\w*)")
 
 _AnswersByInput = dict[str, list[str]]
 
 
-def import_plain(package: Package, draft: Draft) -> Spec:
+def import_plain(package: Package, draft: Draft, compare: CompareMode | None) -> Spec:
     tests = _pair_tests(package)
-    if program := next(filter(_CHECKER_NAME.search, package.under("")), None):
-        fix = "move it out and import again; then name it in problem.yaml as the checker or interactor, if it is one"
-        raise package.error(program, "seems to judge the output, and verdicts would change without it", fix)
-    samples = [test for test in tests if _SAMPLE.search(test[0])]
-    hidden = [test for test in tests if not _SAMPLE.search(test[0])] or samples
+    refuse_checker(package, package.under(""))
+    samples = [test for test in tests if SAMPLE_PATH.search(test[0])]
+    hidden = [test for test in tests if not SAMPLE_PATH.search(test[0])] or samples
     names = case_names([case_stem(given) for given, _ in samples])
     for name, (given, answer) in zip(names, samples, strict=True):
         draft.write_sample(f"{name}.in", read_data(package, given))
         draft.write_sample(f"{name}.ans", read_data(package, answer))
     if statement := next((path for path in _STATEMENTS if path in package), None):
         draft.write(f"statement{Path(statement).suffix}", package.read(statement))
-    package.note("output is compared word by word, so spacing and line breaks do not count (compare: tokens)")
+    if compare is None:
+        package.note("output is compared word by word (compare: tokens); --compare chooses another way")
     package.note("every test earns an equal share of the points (scoring: each), and the limits are the defaults")
     if not samples:
         package.note("there are no samples, since no test or folder is named sample or example")
     source = TestSource(files=copy_tests(package, draft, "tests", hidden))
     group = Group(name="tests", points=FULL_MARKS, scoring="each", tests=(source,))
-    return Spec(title=title_from(draft.name), compare="tokens", groups=(group,))
+    return Spec(title=title_from(draft.name), compare=compare or "tokens", groups=(group,))
+
+
+def refuse_checker(package: Package, paths: list[str]) -> None:
+    """Refuses the package if one of these files is named like a checker."""
+    if program := next(filter(_CHECKER_NAME.search, paths), None):
+        fix = "move it out and import again; then name it in problem.yaml as the checker or interactor, if it is one"
+        raise package.error(program, "seems to judge the output, and verdicts would change without it", fix)
+
+
+def input_paths(package: Package) -> list[str]:
+    return list(_find_tests(package))
+
+
+def _find_tests(package: Package) -> _AnswersByInput:
+    paths = sorted(package.under(""), key=lambda path: natural_order(Path(path)))
+    return _by_suffix(paths) or _by_word(paths)
 
 
 def _pair_tests(package: Package) -> list[tuple[str, str]]:
     """The path of each input, with that of its answer."""
-    paths = sorted(package.under(""), key=lambda path: natural_order(Path(path)))
-    found = _by_suffix(paths) or _by_word(paths)
+    found = _find_tests(package)
     if not found:
         fix = "name each test NAME.in, and its answer NAME.out or NAME.ans"
         raise package.error("", "holds neither a problem.yaml nor any .in file", fix)
@@ -80,9 +94,9 @@ def _by_word(paths: list[str]) -> _AnswersByInput:
     inputs: dict[str, str] = {}
     answers: dict[str, list[str]] = {}
     for path in paths:
-        roles = _ROLE.findall(path)  # a word for input as it stands, and "" for a word for output
+        roles = ROLE.findall(path)  # a word for input as it stands, and "" for a word for output
         if roles and _DATA_SUFFIX.fullmatch(Path(path).suffix):
-            key = _ROLE.sub("\0", path)
+            key = ROLE.sub("\0", path)
             if roles[-1]:
                 inputs[path] = key
             else:
@@ -93,4 +107,4 @@ def _by_word(paths: list[str]) -> _AnswersByInput:
 def _answer_name(path: str) -> str:
     if path.lower().endswith(".in"):
         return f"{Path(path).stem}.out or {Path(path).stem}.ans"
-    return _ROLE.sub(lambda role: f"out{role[0][2:]}" if role["input"] else role[0], path)
+    return ROLE.sub(lambda role: f"out{role[0][2:]}" if role["input"] else role[0], path)

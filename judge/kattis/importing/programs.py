@@ -2,24 +2,36 @@
 
 import ast
 import io
+import json
 import re
 import shlex
 import warnings
 import zipfile
-from posixpath import basename
+from posixpath import basename, dirname, join, splitext
 
 from judge.authoring.draft import Draft
+from judge.kattis.format import language_codes
 from judge.kattis.importing.metadata import PackageMetadata
 from judge.kattis.importing.package import Package
 from judge.kattis.scripts import script
 from judge.languages.catalog import Catalog
-from judge.languages.reading.source import MAX_FILE_BYTES
+from judge.languages.language import Language
+from judge.languages.reading.dependencies import Dependencies
+from judge.languages.reading.javasource import declarations
+from judge.languages.reading.source import MAX_FILE_BYTES, load_program
+from judge.model.errors import InputError
 from judge.model.text import decode
 
 _SCRIPTS = ("build", "run")
 _PREPARATION = re.compile(r"#|$|set\s|cd\s[^;&|]*$|chmod\s|\w+=.*dirname")
 _COMPILES = re.compile(r"(g\+\+|gcc|c\+\+|cc|clang\S*)\s[^;&|<>`$]*")
 _STARTS = re.compile(r"""(exec\s+)?((python|pypy)3\s+)?(\$\([^()]*\)|[^\s;&|<>])++\s+("\$@"|\$@|\$\*)""")
+
+# A problem's program is given the files that its source names, so these lines name the included ones.
+_NAMING = {
+    "python": "\n\n# The files that it finds in its working folder.\n[{}]\n",
+    "c": "\n\n/* The files that it finds in its working folder. */\nconst char *judge_included_files[] = {{{}}};\n",
+}
 
 
 class UnusableProgram(Exception):
@@ -47,11 +59,83 @@ class ProgramCopier:
     def is_source(self, path: str) -> bool:
         return self._catalog.for_file(basename(path)) is not None
 
-    def copy_submission(self, path: str, target: str) -> None:
+    def submission_name(self, path: str, code: str) -> str:
+        """A submission's name here, where its suffix has to tell the language that the format's `code` states."""
+        name = basename(path)
+        if not code:
+            return name
+        if code.startswith("python2"):
+            raise UnusableProgram("it is not Python 3")
+        language = next((each for each in self._catalog.languages if code in language_codes(each.name)), None)
+        if language is None:
+            raise UnusableProgram("its language is not supported")
+        if path not in self._package or language.is_source(name):
+            return name
+        return splitext(name)[0] + language.suffixes[0]
+
+    def copy_submission(self, path: str, target: str, entrypoint: str) -> None:
         """Copies an example submission, or raises UnusableProgram."""
         files = self.files(path)
-        self._check(path, files)
+        self._check(target, files)
+        if entrypoint and path not in self._package:
+            files = self._starting_from(entrypoint, files)
         self._write(target, files)
+
+    def _starting_from(self, entrypoint: str, files: dict[str, bytes]) -> dict[str, bytes]:
+        """The files without the sources that the entry point does not use, so that it is the only start."""
+        for name, data in files.items():
+            language = self._catalog.for_file(name)
+            if language and _is_entry(entrypoint, name, data, language):
+                texts = {other: decode(files[other]) for other in files if language.is_code(other)}
+                needed = Dependencies(texts, language).program(name)
+                return {other: files[other] for other in files if other in needed or not self.is_source(other)}
+        if self._package.under("include"):  # it may be a driver
+            return files
+        raise UnusableProgram(f"its entry point {entrypoint[:60]} is not among its files")
+
+    def copy_output_validator(self, path: str, role: str) -> str:
+        """Copies it under the name of its role, and returns the copy's path. Raises UnusableProgram."""
+        included = self._included_for_validator()
+        is_file = path in self._package
+        own_name = role + splitext(path)[1] if is_file else role
+        if not included:
+            self.copy_validator(path, own_name, needed=True)
+            return own_name
+        self.copy_validator(path, f"{role}/{own_name}" if is_file else role, needed=True)
+        self._add_to_working_folder(role, included)
+        return role
+
+    def _included_for_validator(self) -> dict[str, bytes]:
+        """The included files, which 2025-09 puts in the output validator's working folder too."""
+        included: dict[str, bytes] = {}
+        if self._metadata.legacy:
+            return included
+        folders = [path for path in self._package.children("include") if path not in self._package]
+        for folder in sorted(folders, key=lambda folder: folder != "include/default"):
+            for name, data in self.files(folder).items():
+                if included.setdefault(name, data) != data:
+                    self._package.note(f"the output validator gets one {name} for all languages, and not {folder}'s")
+        return included
+
+    def _add_to_working_folder(self, folder: str, included: dict[str, bytes]) -> None:
+        """Puts files beside the source of the program in this folder of the draft, and makes the source name them."""
+        root = self._draft.folder / folder
+        try:
+            program = load_program(root, self._catalog)
+        except InputError as error:
+            raise UnusableProgram(str(error)) from None
+        main = next(path for path in sorted(root.rglob("*")) if path.as_posix().endswith(f"/{program.main.name}"))
+        main_path = main.relative_to(self._draft.folder).as_posix()
+        names = []
+        for name, data in included.items():
+            if not any(language.is_code(name) for language in self._catalog.languages):
+                self._draft.write(join(dirname(main_path), name), data)
+                names.append(json.dumps(name, ensure_ascii=False))
+            elif any(name.encode() in file.data for file in program.files):
+                self._package.note(f"warning: the output validator names the included source {name}, and will lack it")
+        naming = _NAMING.get(self._catalog.get(program.language).family)
+        if names and naming:
+            self._draft.write(main_path, decode(main.read_bytes()) + naming.format(", ".join(names)))
 
     def copy_validator(self, path: str, target: str, *, needed: bool) -> None:
         """Copies a validator, or raises UnusableProgram. Only one that is `needed` is worth a build on every test."""
@@ -91,6 +175,13 @@ class ProgramCopier:
         for name, language in languages.items():
             if language and language.family == "python" and _is_python2(decode(files[name])):
                 raise UnusableProgram("it is not Python 3")
+
+
+def _is_entry(entrypoint: str, name: str, data: bytes, language: Language) -> bool:
+    """Whether this source file is the entry point, which names a file, a module or a class."""
+    if entrypoint.removeprefix("./") == name or entrypoint.replace(".", "/") == splitext(name)[0]:
+        return True
+    return language.family == "java" and entrypoint.rpartition(".")[2] in declarations(decode(data)).types
 
 
 def _is_python2(source: str) -> bool:

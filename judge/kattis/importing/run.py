@@ -2,32 +2,90 @@
 
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from judge.authoring.draft import drafting
+from judge.authoring.draft import Draft, drafting
 from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
 from judge.engine.parallel import Progress
 from judge.engine.workbench import Workbench
+from judge.kattis.importing.exercises import find_exercises
 from judge.kattis.importing.kattis import KattisImporter
 from judge.kattis.importing.package import Package, open_package
 from judge.kattis.importing.plain import import_plain
 from judge.kattis.importing.runner import DraftRunner
 from judge.languages.catalog import Catalog
-from judge.model.problem import Problem
+from judge.model.problem import CompareMode, Problem
 from judge.model.text import listed
 
 _MAX_NAMED = 40
 
 
-class ImportResult(Struct, frozen=True):
+class ImportOptions(Struct, frozen=True, kw_only=True):
+    name: str | None = None  # of the problem, or the start of each name if there are several
+    compare: CompareMode | None = None  # for plain tests
+    split: bool | None = None  # whether each subfolder is a problem; None to guess
+
+
+class ImportedProblem(Struct, frozen=True):
     problem: Problem
     samples: int
     tests: int
     notes: tuple[str, ...]  # what was chosen, and what was left out
+
+
+class ImportResult(Struct, frozen=True):
+    problems: tuple[ImportedProblem, ...]
+    notes: tuple[str, ...]  # on a folder of several problems as a whole
+
+
+class Importer:
+    """Adds problems to a set. A plain folder has no programs, so it needs no workbench."""
+
+    def __init__(
+        self, problem_set: ProblemSet, catalog: Catalog, workbench: Callable[[], Workbench], progress: Progress
+    ) -> None:
+        self._problem_set = problem_set
+        self._catalog = catalog
+        self._workbench = workbench
+        self._progress = progress
+
+    def run(self, source: Path, options: ImportOptions) -> ImportResult:
+        """Adds every problem in the folder or zip, or none."""
+        with open_package(source) as whole:
+            packages = _by_name(whole, find_exercises(whole, options.split), options.name)
+            with ExitStack() as stack:
+                drafts = [stack.enter_context(drafting(self._problem_set, name)) for name in packages]
+                for draft in drafts:
+                    self._fill(draft, packages[draft.name], options.compare)
+            problems = tuple(self._imported(name, package) for name, package in packages.items())
+            if whole in packages.values():
+                return ImportResult(problems, ())
+            _note_unused(whole, "they belong to no exercise")
+            return ImportResult(problems, tuple(whole.notes))
+
+    def _fill(self, draft: Draft, package: Package, compare: CompareMode | None) -> None:
+        if not _is_kattis(package):
+            draft.write_spec(import_plain(package, draft, compare))
+            _note_unused(package, "they were not recognised as tests")
+            return
+        if compare:
+            fix = "import it without --compare, and then edit problem.yaml"
+            raise package.error("", "is a Kattis package, which says itself how output is compared", fix)
+        prepare = partial(DraftRunner, package, draft, self._workbench(), self._progress)
+        language = load_course(self._problem_set).language
+        draft.write_spec(KattisImporter(package, draft, self._catalog).run(prepare, language))
+        _note_unused(package, "they play no part in judging")
+
+    def _imported(self, name: str, package: Package) -> ImportedProblem:
+        problem = self._problem_set.problem(name)
+        samples = len(list(self._problem_set.sample_folder(name).glob("*.in")))
+        tests = len(list(problem.folder.glob("data/*/*.in")))
+        return ImportedProblem(problem, samples, tests, tuple(package.notes))
 
 
 def import_problem(
@@ -37,34 +95,35 @@ def import_problem(
     catalog: Catalog,
     workbench: Callable[[], Workbench],
     progress: Progress,
-) -> ImportResult:
-    """Adds the package to the set as a new problem. A plain folder has no programs, so it needs no workbench."""
-    with open_package(source) as package:
-        if name is None:
-            name = re.sub(r"[^\w-]+", "-", package.name).strip("-_")[:60]
-        with drafting(problem_set, name) as draft:
-            is_kattis = _is_kattis(package)
-            if is_kattis:
-                prepare = partial(DraftRunner, package, draft, workbench(), progress)
-                spec = KattisImporter(package, draft, catalog).run(prepare, load_course(problem_set).language)
-            else:
-                spec = import_plain(package, draft)
-            draft.write_spec(spec)
-            samples = len(list(draft.problem_set.sample_folder(name).glob("*.in")))
-            tests = len(list(draft.folder.glob("data/*/*.in")))
-        if unused := package.unused():
-            reason = "they play no part in judging" if is_kattis else "they were not recognised as tests"
-            package.note(f"left out, as {reason}: {listed(unused, _MAX_NAMED)}")
-        return ImportResult(problem_set.problem(name), samples, tests, tuple(package.notes))
+) -> ImportedProblem:
+    """Adds the whole folder or zip as one problem."""
+    importer = Importer(problem_set, catalog, workbench, progress)
+    return importer.run(source, ImportOptions(name=name, split=False)).problems[0]
+
+
+def _by_name(whole: Package, packages: list[Package], given: str | None) -> dict[str, Package]:
+    """Each package by the name of its problem."""
+    if packages == [whole] and given is not None:
+        return {given: whole}
+    named: dict[str, Package] = {}
+    for package in packages:
+        own = re.sub(r"[^\w-]+", "-", package.name).strip("-_")[:60]
+        name = f"{given}-{own}" if given else own
+        if name.casefold() in map(str.casefold, named):
+            raise package.error("", f"would be the second problem named {name}", "rename the folder")
+        named[name] = package
+    return named
+
+
+def _note_unused(package: Package, reason: str) -> None:
+    if unused := package.unused():
+        package.note(f"left out, as {reason}: {listed(unused, _MAX_NAMED)}")
 
 
 def _is_kattis(package: Package) -> bool:
-    """Whether it is a Kattis package, which in the legacy format needs no problem.yaml. Refuses a set of packages."""
+    """Whether it is a Kattis package, which in the legacy format needs no problem.yaml."""
     if "problem.yaml" in package or "domjudge-problem.ini" in package:
         return True
-    nested = [path.removesuffix("/problem.yaml") for path in package.under("") if path.endswith("/problem.yaml")]
-    if nested:
-        raise package.error("", f"holds packages ({', '.join(nested[:5])}) but is none", "import each by itself")
     if package.under("data/secret") and (package.under("output_validators") or package.under("output_validator")):
         raise package.error("problem.yaml", "is missing, so it is not known how to use the output validator", "add it")
     return bool(package.under("data/secret"))

@@ -1,30 +1,32 @@
 """Runs a package's programs before its problem enters the set: to see which work here, and to find the time limit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
 from judge.engine.contestant import Contestant
 from judge.engine.evaluate import evaluate
-from judge.engine.parallel import Progress, as_finished, cores
+from judge.engine.parallel import Progress, SummedProgress, as_finished, cores
 from judge.engine.workbench import Workbench
 from judge.kattis.importing.metadata import PackageMetadata
 from judge.kattis.importing.package import Package
-from judge.kattis.importing.submissions import ExampleSubmission
+from judge.kattis.importing.submissions import ExampleSubmission, ExpectedScore, matches
 from judge.languages.building.builder import CompileError
 from judge.languages.reading.source import load_program
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import SAMPLE, Kind, Spec
 from judge.model.program import Program
-from judge.model.report import Verdict
+from judge.model.report import Report, Verdict
 from judge.model.run import Profile
+from judge.model.text import points
 from judge.model.units import show_seconds
 from judge.testgen.programs import ProblemPrograms
 from judge.testgen.suite import prepare
 
 MAX_RUN_SECONDS = 20.0  # seconds; an example that needs more has no say in the limit
+_ROUNDING = 1e-6  # of a score
 
 
 class DraftRunner:
@@ -58,9 +60,7 @@ class DraftRunner:
         if self.suite.rules.kind is Kind.INTERACTION:
             # Once an interactor has rejected a program, its time says nothing.
             timed = [each for each in timed if each.accepted]
-        for done, (example, seconds) in enumerate(as_finished(self._slowest_time, timed, cores()), 1):
-            self._progress(done, len(timed))
-            self._seconds[example] = seconds
+        self._time(timed, "was not timed")
         times = {example: seconds for example, seconds in self._seconds.items() if seconds is not None}
         if not any(example.accepted for example in times):
             return None
@@ -78,7 +78,7 @@ class DraftRunner:
         allowed = suite.rules.allowed_languages
         if allowed and not {"python", "pypy"} <= set(allowed):
             return allowed
-        for example in (each for each in examples if each.accepted):
+        for example in self._counted([each for each in examples if each.accepted]):
             try:
                 program = self._load(example)
             except InputError:
@@ -94,13 +94,46 @@ class DraftRunner:
     def passes(self, example: ExampleSubmission) -> bool:
         """Whether an accepted example is right on every test, whatever the time limit."""
         if example not in self._seconds:
-            self._seconds[example] = self._slowest_time(example, "is not the reference")
+            self._time([example], "is not the reference")
         return self._seconds[example] is not None
+
+    def check_scores(self, examples: Sequence[ExampleSubmission], folders: Mapping[str, str]) -> None:
+        """Warns of examples that miss the score which the package expects. `folders` are the groups', by name."""
+        for example in self._counted([each for each in examples if each.scores]):
+            try:
+                report = evaluate(self._bench, self.suite, self._load(example))
+            except InputError as error:
+                self._package.note(f"the score of {example.path} was not checked: {first_line(error)}")
+                continue
+            for expected in example.scores:
+                if miss := _missed_score(expected, report, folders):
+                    self._package.note(f"warning: {example.path} {miss}; compare its run with the package's rules")
+        self._package.note("the scores in submissions.yaml were checked once, now; judge verify goes by the folders")
+
+    def _counted(self, examples: Sequence[ExampleSubmission]) -> Iterator[ExampleSubmission]:
+        """The examples, with the progress shown before each."""
+        for done, example in enumerate(examples):
+            self._progress(done, len(examples))
+            yield example
+
+    def _time(self, examples: Sequence[ExampleSubmission], otherwise: str) -> None:
+        """Times the examples side by side, and shows the progress test by test from the start."""
+        summed = SummedProgress(self._progress)
+        steps = len(self.suite.tests)
+        for example in examples:
+            summed.part(example.path)(0, steps)
+
+        def time(example: ExampleSubmission) -> float | None:
+            return self._slowest_time(example, otherwise, summed.part(example.path))
+
+        for example, seconds in as_finished(time, examples, cores()):
+            summed.part(example.path)(steps, steps)
+            self._seconds[example] = seconds
 
     def _load(self, example: ExampleSubmission) -> Program:
         return load_program(self._draft.folder / example.path, self._bench.catalog, problem=self.programs.problem)
 
-    def _slowest_time(self, example: ExampleSubmission, otherwise: str = "was not timed") -> float | None:
+    def _slowest_time(self, example: ExampleSubmission, otherwise: str, progress: Progress) -> float | None:
         """An example's time on its slowest test. If it fails, None, with a note that starts with `otherwise`."""
         try:
             contestant = Contestant(self._bench, self.suite, self._load(example))
@@ -110,7 +143,8 @@ class DraftRunner:
         blob = self._bench.cache.blob
         distinct = {(test.input, test.answer, test.checker_args): test for test in self.suite.tests}
         slowest = 0.0
-        for test in distinct.values():
+        for done, test in enumerate(distinct.values()):
+            progress(done, len(self.suite.tests))
             try:
                 attempt = contestant.attempt_within(
                     blob(test.input), blob(test.answer), MAX_RUN_SECONDS, test.checker_args
@@ -123,6 +157,24 @@ class DraftRunner:
                 return None
             slowest = max(slowest, attempt.outcome.cpu_seconds)
         return slowest
+
+
+def _missed_score(expected: ExpectedScore, report: Report, folders: Mapping[str, str]) -> str:
+    """How a report misses the expected score, in words that follow the example's name, or "" if it does not."""
+    if report.score is None:
+        return f"gets {report.verdict}, and so no score"
+    depth = expected.groups.strip("/").count("/") + 2
+    scores: dict[str, float] = {}  # by each folder that the pattern names
+    for group in report.groups:
+        path = folders.get(group.name, "")
+        if matches(expected.groups, path):
+            folder = "/".join(path.split("/")[1:depth])
+            scores[folder] = scores.get(folder, 0) + group.score
+    for folder, score in scores.items():
+        if not expected.least - _ROUNDING <= score <= expected.most + _ROUNDING:
+            wanted = " to ".join(dict.fromkeys((f"{expected.least:g}", f"{expected.most:g}")))
+            return f"scores {points(score)} on {folder}, where submissions.yaml expects {wanted}"
+    return ""
 
 
 def first_line(error: Exception) -> str:

@@ -11,10 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.kattis.exporting.data import NEEDS
-from judge.kattis.importing.metadata import PackageMetadata
+from judge.kattis.importing.metadata import LEGACY_SCORING, PackageMetadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.settings import PackageSettings, to_number
-from judge.kattis.importing.testdata import LEGACY_SCORING, InheritedSettings, KattisCase, KattisGroup, KattisTestData
+from judge.kattis.importing.testdata import InheritedSettings, KattisCase, KattisGroup, KattisTestData
 from judge.model.problem import SAMPLE, Scoring
 
 FULL_MARKS = 100

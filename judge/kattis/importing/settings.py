@@ -17,7 +17,7 @@ _DECISIVE = (
     *("type", "validation", "validator_flags", "grading", "constants", "problem_format_version"),
     *("limits", "memory", "output", "time_limit", "timelimit", "output_validator_args", "output_validator_flags"),
     *("on_reject", "grader_flags", "accept_score", "reject_score", "range"),
-    *("max_score", "score_aggregation", "require_pass"),
+    *("max_score", "score_aggregation", "require_pass", "scoring", "objective"),
 )
 
 

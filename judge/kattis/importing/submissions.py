@@ -2,14 +2,14 @@
 
 import re
 from fnmatch import fnmatchcase
-from posixpath import basename
 
 from msgspec import Struct
 
 from judge.kattis.format import unique
+from judge.kattis.importing.metadata import PackageMetadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.programs import ProgramCopier, UnusableProgram
-from judge.kattis.importing.settings import PackageSettings
+from judge.kattis.importing.settings import PackageSettings, to_number
 
 _ANY = frozenset({"AC", "WA", "TLE", "RTE"})
 _FAILURES = _ANY - {"AC"}
@@ -32,34 +32,85 @@ _TAG_VERDICTS = {
 }
 
 
+class ExpectedScore(Struct, frozen=True):
+    """The range that a submission's score must lie in."""
+
+    groups: str  # a pattern of folders under data/
+    least: float
+    most: float
+
+
 class ExampleSubmission(Struct, frozen=True):
     """An example submission that has been copied."""
 
     path: str  # in the problem's folder
     accepted: bool
     sets_limit: bool  # the time limit must leave it room
+    scores: tuple[ExpectedScore, ...]
 
 
-def copy_submissions(package: Package, programs: ProgramCopier, *, legacy: bool) -> list[ExampleSubmission]:
+def copy_submissions(
+    package: Package, programs: ProgramCopier, metadata: PackageMetadata, max_score: float
+) -> list[ExampleSubmission]:
     """Copies those that can run here and have a place under solutions/, and notes the others."""
-    rules = PackageSettings.read(package, "submissions/submissions.yaml")
+    rules = PackageSettings.read(package, "submissions/submissions.yaml", metadata.expand)
     examples = []
     taken: set[str] = set()
     paths = [path for folder in package.children("submissions") for path in package.children(folder)]
     for path in paths:
-        own = [rules.section(pattern) for pattern in rules.names() if _matches(pattern, path)]
+        own = [rules.section(pattern) for pattern in rules.names() if matches(pattern, path)]
+        scores = _expected_scores(own) if metadata.scoring else ()
         try:
-            folder = _folder(path, rules, own, b"\n".join(programs.files(path).values()))
-            if any(section.text("language") == "python2" for section in own):
-                raise UnusableProgram("it is not Python 3")
-            target = unique(f"solutions/{folder}/{basename(path)}", taken)
-            programs.copy_submission(path, target)
+            source = b"\n".join(programs.files(path).values())
+            folder = _folder(path, rules, own, source, _folder_by_score(scores, max_score))
+            name = programs.submission_name(path, _stated(own, "language"))
+            target = unique(f"solutions/{folder}/{name}", taken)
+            programs.copy_submission(path, target, _stated(own, "entrypoint"))
         except UnusableProgram as error:
             package.leave_out(path, str(error))
             continue
-        sets_limit = _sets_time_limit(folder, own, legacy=legacy)
-        examples.append(ExampleSubmission(target, folder == "accepted", sets_limit))
+        if _stated(own, "message"):
+            package.note("the messages that submissions.yaml expects of the output validator are not checked")
+        sets_limit = _sets_time_limit(folder, own, legacy=metadata.legacy)
+        examples.append(ExampleSubmission(target, folder == "accepted", sets_limit, scores))
     return examples
+
+
+def _stated(own: list[PackageSettings], key: str) -> str:
+    """The last value that a submission's rules give the key, or ""."""
+    return next((section.text(key) for section in reversed(own) if key in section), "")
+
+
+def _rules_by_group(section: PackageSettings) -> dict[str, PackageSettings]:
+    """The rules for only some of the tests, by their pattern."""
+    return {key: section.section(key) for key in section.names() if section.is_section(key) and key != "authors"}
+
+
+def _expected_scores(own: list[PackageSettings]) -> tuple[ExpectedScore, ...]:
+    scores = []
+    for section in own:
+        for groups, rule in [("secret", section), *_rules_by_group(section).items()]:
+            bounds = [to_number(word) for word in rule.words("score")]
+            if not bounds:
+                continue
+            if len(bounds) > 2 or not bounds[0] <= bounds[-1]:
+                raise rule.error("score", "is no score", "write a number, or a range such as [20, 40]")
+            scores.append(ExpectedScore(groups, bounds[0], bounds[-1]))
+    return tuple(scores)
+
+
+def _folder_by_score(scores: tuple[ExpectedScore, ...], max_score: float) -> str:
+    """The folder under solutions/ that the expected total calls for, or "" if it leaves that open."""
+    totals = [score for score in scores if score.groups == "secret"]
+    if not totals:
+        return ""
+    least = max(score.least for score in totals)
+    most = min(score.most for score in totals)
+    if least >= max_score:
+        return "accepted"
+    if most >= max_score:
+        return ""
+    return _PARTIAL if least > 0 else "rejected"
 
 
 def _sets_time_limit(folder: str, own: list[PackageSettings], *, legacy: bool) -> bool:
@@ -72,7 +123,7 @@ def _sets_time_limit(folder: str, own: list[PackageSettings], *, legacy: bool) -
     return folder == "accepted" or (not legacy and folder in ("wrong_answer", "run_time_error"))
 
 
-def _folder(path: str, rules: PackageSettings, own: list[PackageSettings], source: bytes) -> str:
+def _folder(path: str, rules: PackageSettings, own: list[PackageSettings], source: bytes, by_score: str) -> str:
     """The folder under solutions/ with the narrowest rule that covers what is expected of a submission."""
     given = path.split("/")[1].replace("runtime_error", "run_time_error")  # a common misspelling
     permitted, required = _RULES.get(given, (_ANY, _ANY))
@@ -88,15 +139,21 @@ def _folder(path: str, rules: PackageSettings, own: list[PackageSettings], sourc
         required &= frozenset(section.words("required")) or required
     required &= permitted
     if given == _PARTIAL:
-        return given
+        return by_score or given
     for folder, (allowed, needed) in _RULES.items():
         if required and permitted <= allowed and required <= needed:
             return folder
+    if by_score:
+        return by_score
+    for section in own:
+        for rule in _rules_by_group(section).values():
+            if "AC" not in (rule.words("required") or _ANY):
+                return "rejected"
     raise UnusableProgram("no verdict is expected of it" if permitted == _ANY else "it may be accepted or not")
 
 
-def _matches(pattern: str, path: str) -> bool:
-    """Whether a pattern names this submission, or a folder above it."""
+def matches(pattern: str, path: str) -> bool:
+    """Whether a pattern names this submission or group of tests, or a folder above it."""
     parts = path.split("/")[1:]
     for choice in _expanded(pattern):
         pieces = choice.strip("/").split("/")

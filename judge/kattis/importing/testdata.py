@@ -5,7 +5,7 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from judge.kattis.importing.metadata import PackageMetadata
+from judge.kattis.importing.metadata import LEGACY_SCORING, PackageMetadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.settings import PackageSettings
 
@@ -13,7 +13,6 @@ from judge.kattis.importing.settings import PackageSettings
 _SETTINGS_FILES = ("test_group.yaml", "testdata.yaml")
 _OUTPUT_FLAGS = ("output_validator_args", "output_validator_flags")
 _INPUT_FLAGS = ("input_validator_args", "input_validator_flags")
-LEGACY_SCORING = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
 _NEW_SCORING = ("max_score", "score_aggregation", "require_pass", "scoring")
 _KNOWN = (*_OUTPUT_FLAGS, *_INPUT_FLAGS, *LEGACY_SCORING, *_NEW_SCORING, "args")
 

@@ -7,12 +7,13 @@ of our modes of comparison, our copy of Kattis's default validator, or the probl
 import math
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from posixpath import basename, splitext
+from posixpath import basename
 from typing import Any
 
 from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
+from judge.engine.checker import IGNORE_SCORES
 from judge.kattis.extras import Extras
 from judge.kattis.format import file_name, unique
 from judge.kattis.importing.cases import case_names
@@ -134,7 +135,8 @@ def comparison_keys(
             return {"compare": exported.compare, "ignore_case": exported.ignore_case}
     if metadata.custom:
         role = "interactor" if metadata.interactive else "checker"
-        command = shlex.join((_copy_output_validator(package, programs, role), *flags[0]))
+        own_flags = () if metadata.scoring else (IGNORE_SCORES,)
+        command = shlex.join((_copy_output_validator(package, programs, role), *own_flags, *flags[0]))
         return {role: command} if metadata.interactive else {"compare": "checker", role: command}
     if package.under(_LEGACY_OUTPUT_FOLDER):
         package.leave_out(_LEGACY_OUTPUT_FOLDER, "problem.yaml does not say 'validation: custom'")
@@ -166,12 +168,10 @@ def _find_output_validator(package: Package, programs: ProgramCopier) -> str:
 def _copy_output_validator(package: Package, programs: ProgramCopier, role: str) -> str:
     """Copies it under the name of its role, and returns the copy's path."""
     path = _find_output_validator(package, programs)
-    target = role + splitext(path)[1] if path in package else role
     try:
-        programs.copy_validator(path, target, needed=True)
+        return programs.copy_output_validator(path, role)
     except UnusableProgram as error:
         raise package.error(path, f"cannot be used: {error}", "rewrite it, or add its language to the set") from None
-    return target
 
 
 def _compare_mode(package: Package, flags: Flags) -> dict[str, Any] | None:

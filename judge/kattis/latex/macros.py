@@ -23,10 +23,13 @@ _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _OPTIONAL_ARGUMENT = re.compile(r"\[([^\]]*)\]")
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|.)?", re.DOTALL)
 _COMMAND = re.compile(r"\\([A-Za-z]+)|\\.|%[^\n]*", re.DOTALL)
-_NEWIF = re.compile(r"\s*\\(if[A-Za-z]+)")
+_CONDITIONAL = re.compile(r"\s*\\(if[A-Za-z]+)")
 _ZERO = re.compile(r"\s*0")
 _LET = re.compile(r"\s*\\(if[A-Za-z]+)\s*=?\s*\\if(true|false)")
 _OPENS_CONDITIONAL = re.compile(r"\\if(?!f\b)[A-Za-z]*+(?!\{)")  # \iff is an arrow, and \ifthenelse{...} has no \fi
+
+# A statement becomes a web page, so it is read as plasTeX reads it, which lets no text change these.
+_FIXED = {"iftrue": True, "ifplastex": True} | dict.fromkeys(("iffalse", "ifpdf", "ifxetex", "ifluatex"), False)
 
 
 class TooLarge(Exception):
@@ -143,11 +146,11 @@ class _Conditionals:
     """TeX's conditionals, where the text itself decides them. Authors hide solutions in \\iffalse ... \\fi."""
 
     def __init__(self) -> None:
-        self._values = {"iffalse": False, "iftrue": True}
+        self._values = _FIXED | {"ifhtml": True}
 
     def apply(self, name: str, text: str, end: int) -> tuple[str, int] | None:
         """What replaces the command that ends at `end`, and where that ends. None for any other command."""
-        if name == "newif" and (new := _NEWIF.match(text, end)):
+        if name == "newif" and (new := _CONDITIONAL.match(text, end)):
             self._values[new[1]] = False
             return "", new.end()
         if name == "let" and (new := _LET.match(text, end)):
@@ -156,10 +159,16 @@ class _Conditionals:
         if (switch := re.fullmatch("(.+)(true|false)", name)) and f"if{switch[1]}" in self._values:
             self._values[f"if{switch[1]}"] = switch[2] == "true"
             return "", end
+        if name == "unless" and (negated := _CONDITIONAL.match(text, end)) and negated[1] in self._values:
+            then, otherwise, end = self._branches(text, negated.end())
+            return otherwise if self._holds(negated[1]) else then, end
         if name in self._values or (name == "if" and _ZERO.match(text, end)):
             then, otherwise, end = self._branches(text, end)
-            return then if self._values.get(name) else otherwise, end
+            return then if self._holds(name) else otherwise, end
         return None
+
+    def _holds(self, name: str) -> bool:
+        return _FIXED.get(name, self._values.get(name, False))
 
     def _branches(self, text: str, start: int) -> tuple[str, str, int]:
         """The text before and after the \\else of a conditional, and where its \\fi ends."""

@@ -10,6 +10,7 @@ from pylatexenc import latexwalker
 from judge.kattis.importing.settings import to_number
 from judge.kattis.latex import vocabulary as known
 from judge.kattis.latex.macros import VERBATIM
+from judge.kattis.latex.references import resolve_references
 from judge.kattis.latex.vocabulary import LatexNode, formula
 
 _PAGE_WIDTH = 700  # pixels
@@ -31,6 +32,7 @@ def to_markdown(tex: str, picture: Callable[[str], str | None]) -> ConvertedStat
     """Converts a text. `picture` gives a picture's address by its name in the text, or None if there is none."""
     converter = _MarkdownWriter(picture)
     tex = re.sub(f"[{_BREAK}{_VERBATIM}{_NOT_CODE}{_FORMULA}]", "", tex)
+    tex = resolve_references(tex)
     tex = re.sub(VERBATIM, converter.set_aside, tex, flags=re.DOTALL)
     # In an address, % starts no comment.
     tex = re.sub(r"(\\(?:url|href)\{)([^{}]*)", lambda match: match[1] + re.sub(r"\\?%", r"\\%", match[2]), tex)
@@ -219,8 +221,10 @@ class _MarkdownWriter:
             case "illustration" if len(arguments) == 3:
                 image = self._image(_source(arguments[1]), to_number(_source(first)))
                 return f"\n\n{image}\n\n{self.nodes(last).strip()}\n\n"
-            case "caption" | "epigraph":
-                shown = arguments[1:] if name == "caption" else arguments  # a caption's first is its star
+            case "caption" | "subcaption" | "epigraph":
+                shown = (
+                    arguments if name == "epigraph" else arguments[-1:]
+                )  # a caption's others are its star and short form
                 text = "\n\n".join(filter(None, (self.nodes(part).strip() for part in shown)))
                 return f"\n\n{text}\n\n"
             case "footnote":
@@ -228,9 +232,9 @@ class _MarkdownWriter:
                 return f"[^{len(self.footnotes)}]"
             case "ensuremath":
                 return self._formula(_source(last), display=False)
-            case "ref" | "eqref" | "autoref" | "cref" | "input":
+            case "ref" | "eqref" | "autoref" | "cref" | "Cref" | "pageref" | "input":
                 self.lost.append(f"\\{name}{{{_source(last)}}}")
-                return ""
+                return "" if name == "input" else "??"  # as LaTeX shows a reference that it cannot resolve
         return None
 
     def _image(self, name: str, share: float = 0) -> str:
@@ -252,6 +256,7 @@ class _MarkdownWriter:
         name, nodes = node.environmentname, node.nodelist
         if (bare := name.rstrip("*")) in known.FORMULAS:
             body = re.sub(r"\\(label\{[^{}]*\}|nonumber|notag)", "", _source(nodes))
+            body = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad(\1)", body)
             inner = {"align": "aligned", "eqnarray": "aligned", "gather": "gathered", "multline": "gathered"}.get(bare)
             return self._formula(f"\\begin{{{inner}}}{body}\\end{{{inner}}}" if inner else body, display=True)
         if name in known.LISTS:

@@ -51,6 +51,8 @@ SIGNATURES = {
     "illustration": "{{{",
     "href": "{{",
     "caption": "*[{",
+    "subcaption": "*[{",
+    "pageref": "{",
     "epigraph": "{{",
 }
 SYMBOLS = {
@@ -66,6 +68,7 @@ SPECIALS = {"~": "\u00a0", "``": "“", "''": "”", "--": "–", "---": "—"}
 SECTIONS = ("Input", "Output", "Interaction", "Scoring")
 TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
 FIGURES = {"figure": "[", "figure*": "[", "table": "[", "wrapfigure": "[{[{", "subfigure": "[{"}
+FIGURES |= {"table*": "[", "wraptable": "[{[{", "subtable": "[{"}
 FRAMES = {"minipage": "[[[{", "multicols": "{"} | dict.fromkeys(
     ("center", "centering", "flushleft", "flushright", "document", "samepage", "small"), ""
 )

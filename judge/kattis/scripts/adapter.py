@@ -68,10 +68,10 @@ def judge(program: AdaptedProgram, worth: float | None) -> int:
     for name in ("score", "score_multiplier"):
         path = feedback / f"{name}.txt"
         if path.exists():
-            given[name] = float(path.read_text())
+            given[name] = path.read_bytes()
             path.unlink()
     if status == ACCEPTED and worth is not None:
-        score = min(worth, given.get("score", worth * given.get("score_multiplier", 1)))
+        score = min(worth, float(given.get("score", worth * float(given.get("score_multiplier", 1)))))
         (feedback / "score.txt").write_text(f"{score}\n")
     return status
 

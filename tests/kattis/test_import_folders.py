@@ -1,0 +1,104 @@
+"""Folders of several exercises, and the options for plain tests."""
+
+import pytest
+
+from judge.course.layout import ProblemSet
+from judge.kattis.importing.run import Importer, ImportOptions
+from judge.model.errors import InputError
+from tests.support.engine import quiet, snapshot, write_files
+from tests.support.packages import LEGACY
+
+
+def plain(*folders, numbers=(1, 2)):
+    files = {}
+    for folder in folders:
+        for number in numbers:
+            files[f"{folder.replace('*', 'in')}/{number}.in"] = f"{number} 0\n"
+            files[f"{folder.replace('*', 'out')}/{number}.out"] = f"{number}\n"
+    return files
+
+
+@pytest.fixture
+def take(rig, tmp_path):
+    importer = Importer(ProblemSet.at(rig.root), rig.bench.catalog, lambda: rig.bench, quiet)
+    return lambda files, **options: importer.run(write_files(tmp_path / "lab", files), ImportOptions(**options))
+
+
+def sizes(result):
+    return {each.problem.name: (each.samples, each.tests) for each in result.problems}
+
+
+def test_eight_exercises_become_eight_problems(course, judge, tmp_path):
+    names = [f"ex{number}" for number in range(1, 9)]
+    files = plain(*names) | {"ex2/statement.md": "Add.", "notes.txt": ""}
+    said = judge("-C", course.root, "import", write_files(tmp_path / "lab", files), "--compare", "lines", status=0)
+    for text in ("Imported ex8: 0 samples, 2 hidden tests", "--no-split", "notes.txt", " ".join(names)):
+        assert text in said.stdout
+    assert {problem.compare for problem in ProblemSet.at(course.root).problems(names)} == {"lines"}
+    assert (course.root / "problems/ex2/statement.md").read_text() == "Add."
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (plain("add", "sets", "stack"), {"add": (0, 2), "sets": (0, 2), "stack": (0, 2)}),
+        (plain("a/sample", "a/secret", "b/tests"), {"a": (2, 2), "b": (0, 2)}),
+        (plain("a/*", "b/*"), {"a": (0, 2), "b": (0, 2)}),
+        (plain("*/a", "*/b"), {"a": (0, 2), "b": (0, 2)}),
+        (plain("tests/1", "tests/2") | {"README": ""}, {"1": (0, 2), "2": (0, 2)}),
+        (plain("sample/a", "sample/b", "secret/a", "secret/b"), {"a": (2, 2), "b": (2, 2)}),
+        (plain("task1", "task2", numbers=[1]), {"task1": (0, 1), "task2": (0, 1)}),
+        (plain("week1/a", "week1/b", "week2"), {"week1-a": (0, 2), "week1-b": (0, 2), "week2": (0, 2)}),
+    ],
+)
+def test_layouts_of_several_exercises(take, files, expected):
+    result = take(files)
+    assert sizes(result) == expected
+    assert "--no-split" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "guessed"),
+    [
+        (plain("sample", "secret"), False),
+        (plain("subtask1", "Subtask 2", "subtask3_trees"), False),
+        (plain("public_tests", "hidden-tests", "groupA"), False),
+        (plain("test1", "test2", numbers=[1]), False),
+        (plain("sample", "trees", "chains"), True),
+        (plain("easy", "hard", "trees"), True),
+        (plain("empty", "negative", numbers=[1]), True),
+        (plain(".", "a", "b"), True),
+    ],
+)
+def test_groups_stay_one_problem(take, files, guessed):
+    (imported,) = take(files).problems
+    assert imported.samples + imported.tests == len(files) / 2
+    assert any("--split" in note for note in imported.notes) == guessed
+
+
+def test_the_other_reading_can_be_asked_for(take):
+    assert sizes(take(plain("easy", "hard"), split=True, name="w1")) == {"w1-easy": (0, 2), "w1-hard": (0, 2)}
+    assert sizes(take({}, split=False)) == {"lab": (0, 4)}
+
+
+def test_a_folder_of_packages(take):
+    files = {f"{name}/{path}": text for name in "ab" for path, text in LEGACY.items()}
+    assert sizes(take(files)) == {"a": (1, 2), "b": (1, 2)}
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "cause"),
+    [
+        (plain("a", "b") | {"b/3.in": ""}, {}, "b/3.in: has no answer"),
+        (plain("a", "sum"), {}, "exists already"),
+        (plain("a b", "a-b"), {}, "second problem named a-b"),
+        (plain("a", "b") | {"checker.py": ""}, {}, "seems to judge"),
+        (plain(".", "a"), {"split": True}, "leave out --split"),
+        (LEGACY, {"compare": "exact"}, "without --compare"),
+    ],
+)
+def test_one_fault_keeps_every_problem_out(take, rig, files, options, cause):
+    before = snapshot(rig.root)
+    with pytest.raises(InputError, match=cause):
+        take(files, **options)
+    assert snapshot(rig.root) == before
