@@ -36,7 +36,7 @@ def failure(executable: Executable, outcome: RunOutcome, limits: Limits) -> Ruli
     """Why a run failed, whatever it printed. None if it ended well and within the limits."""
     if outcome.exceeded is Exceeded.MEMORY or (outcome.status != 0 and executable.ran_out_of_memory(outcome)):
         return _out_of_memory(limits)
-    if executable.could_not_load(outcome, limits):
+    if executable.crashed_on_its_size(outcome, limits):
         return _out_of_memory(limits)
     if outcome.exceeded is Exceeded.OUTPUT:
         start = excerpt(outcome.stdout[:60]).replace("\n", "\\n")

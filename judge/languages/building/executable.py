@@ -29,7 +29,7 @@ class Executable(Struct, frozen=True, kw_only=True):
     builds: tuple[CachedBuild, ...]  # what it runs from, which stays in the cache while this object lives
     notes: tuple[str, ...] = ()  # the build's repairs and the compiler's warnings, in words for the student
     guesses: tuple[Guess, ...] = ()
-    static_bytes: int = 0  # what it asks for before it starts
+    static_bytes: int = 0  # the largest block of variables that it declares
     too_large: bool = False  # its variables fit in no memory, so a command that fails stands in for it
 
     def request(
@@ -65,8 +65,8 @@ class Executable(Struct, frozen=True, kw_only=True):
         failed = outcome.status != 0 or self.lost_a_thread(outcome)
         return failed and _stderr_matches(self.language.out_of_memory, outcome)
 
-    def could_not_load(self, outcome: RunOutcome, limits: Limits) -> bool:
-        """Whether it crashed with more global variables than the limit holds, which the kernel may have refused."""
+    def crashed_on_its_size(self, outcome: RunOutcome, limits: Limits) -> bool:
+        """Whether it crashed with more variables than the limit holds, which is how the kernel refuses them."""
         return outcome.status == -signal.SIGSEGV and self.static_bytes > limits.memory
 
     def lost_a_thread(self, outcome: RunOutcome) -> bool:

@@ -1,5 +1,6 @@
 """What a build found out about a program, which is stored with it: repairs, the compiler's warnings, and its size."""
 
+import re
 import struct
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -11,6 +12,8 @@ from judge.model.guess import Guess, Stake
 
 FILE = ".findings"  # in a build's folder
 MAX_SHOWN = 10
+# `lea rsp, [rsp + n]`, with which Free Pascal makes room for local variables on x86-64, without probing the stack.
+_PASCAL_FRAME = rb"(?s)\x48\x8d\xa4\x24(.{4})"
 
 
 class CompilerWarning(Struct, frozen=True):
@@ -23,7 +26,7 @@ class CompilerWarning(Struct, frozen=True):
 class BuildFindings(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()  # on repairs, in words for the student
     warnings: tuple[CompilerWarning, ...] = ()
-    static_bytes: int = 0  # what the program asks for before it starts
+    static_bytes: int = 0  # the largest block of variables that it declares
     too_large: str = ""  # the compiler's words, if it made no program because the variables fit in no memory
 
     @classmethod
@@ -56,7 +59,7 @@ def warning_guesses(warnings: Sequence[CompilerWarning]) -> tuple[Guess, ...]:
 
 
 def static_bytes(data: bytes) -> int:
-    """The size of the largest segment of a 64-bit ELF program, which holds its global variables. Otherwise 0."""
+    """The largest segment or unprobed stack frame of a 64-bit ELF program, which hold its variables. Otherwise 0."""
     if not data.startswith(b"\x7fELF\x02\x01"):
         return 0
     try:
@@ -64,4 +67,5 @@ def static_bytes(data: bytes) -> int:
         sizes: list[int] = [struct.unpack_from("<40xQ", data, start + n * entry_size)[0] for n in range(count)]
     except struct.error:
         return 0
-    return max(sizes, default=0)
+    frames = [-int.from_bytes(offset, "little", signed=True) for offset in re.findall(_PASCAL_FRAME, data)]
+    return max([0, *sizes, *frames])

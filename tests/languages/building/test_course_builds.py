@@ -136,6 +136,7 @@ PASCAL = "var t: array[1..100000, 1..100000] of longint; n: longint; begin read(
         case("cpp", c_main(HUGE + USE), id="local"),
         case("pascal", f"{PASCAL}.", id="global"),
         case("pascal", f"procedure p; {PASCAL}; begin p end.", id="local"),
+        case("pascal", f"procedure p; {PASCAL}; begin p end.".replace("100000", "10000"), id="frame"),
         case(
             "rust",
             'fn main() { let t = [[0; 100000]; 100000]; println!("{:?}", std::hint::black_box(&t)[1][1]) }',
