@@ -64,8 +64,9 @@ class Rig:
         return self.sandbox.run(request)
 
     def builds(self, name):
-        """The commands so far that named this source file."""
-        return [argv for argv in self.requests if any(word.startswith("src/") and name in word for word in argv)]
+        """The commands so far that built this source file."""
+        builds = [argv for argv in self.requests if "-fanalyzer" not in argv]
+        return [argv for argv in builds if any(word.startswith("src/") and name in word for word in argv)]
 
     def build(self, language, files, flags=()):
         if not isinstance(files, dict):

@@ -165,7 +165,7 @@ class Builder:
         files = dict(outcome.files if outcome and language.keep else layout.files)
         findings = BuildFindings(
             notes=layout.notes,
-            warnings=recipe.warnings(layout, outcome) if outcome else (),
+            warnings=recipe.warnings(layout, flags, outcome) if outcome else (),
             static_bytes=max(map(static_bytes, files.values()), default=0),
         )
         return BuildFiles(files | findings.as_files())

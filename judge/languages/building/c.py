@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from judge.languages.building.c_warnings import NO_RETURN, read_warnings
+from judge.languages.building.c_warnings import NO_RETURN, read_warnings, unset_variables
 from judge.languages.building.cache import BuildFiles
 from judge.languages.building.executable import rename
 from judge.languages.building.findings import CompilerWarning
@@ -28,6 +28,8 @@ _BROKEN_BY_CPP20 = rb"operator>>|ambiguous|redeclared|concept|requires|char8_t|n
 # From GCC 15 on, plain gcc builds C23, where these need no header.
 _NEEDS_C23 = rb"(?m)error: .*\b(?:bool|true|false|nullptr|constexpr|static_assert)\b"
 _FIRST_STRICT_GCC = 14  # it refuses old C, such as a call of an undeclared function, unless it gets -fpermissive
+_FIRST_ANALYSING_GCC = 12  # its -fanalyzer finds unset variables
+_ANALYSIS_SECONDS = 3
 # Without these, the optimiser assumes that no integer overflows and that no pointer is cast to another type.
 _FORGIVING = ("-fwrapv", "-fno-strict-aliasing")
 # A huge local array then uses up the memory page by page, where it would jump past the stack's end and crash.
@@ -83,8 +85,8 @@ class CRecipe(BuildRecipe):
             return _without_broken_files(layout, outcome)
         return _with_safe_returns(layout, outcome) if self._is_cpp else _with_exit_status(layout)
 
-    def warnings(self, layout: SourceLayout, outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
-        return read_warnings(outcome.stderr, dict(layout.renames))
+    def warnings(self, layout: SourceLayout, flags: Sequence[str], outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
+        return read_warnings(outcome.stderr + self._analyse(layout, flags), dict(layout.renames))
 
     def plain_flags(self, flags: Sequence[str]) -> tuple[str, ...] | None:
         return ("-O0", *flags) if self._optimises_unasked(flags) else None
@@ -118,6 +120,15 @@ class CRecipe(BuildRecipe):
     def _old_c_flags(self, flags: Sequence[str]) -> tuple[str, ...]:
         refuses_old_c = not self._is_cpp and self._gcc_version >= _FIRST_STRICT_GCC
         return ("-fpermissive",) if refuses_old_c and "-pedantic-errors" not in flags else ()
+
+    def _analyse(self, layout: SourceLayout, flags: Sequence[str]) -> bytes:
+        """The analyser's warnings of unset variables. -Wall misses one that is only ever assigned constants."""
+        if self._is_cpp or self._gcc_version < _FIRST_ANALYSING_GCC or "{tuning}" not in self.language.build:
+            return b""
+        options = ("-O0", "-fanalyzer", "-fdiagnostics-path-format=none")
+        request = self.build_requests(layout, (*flags, *options), Tuning())[-1]
+        request = replace(request, limits=replace(request.limits, time=_ANALYSIS_SECONDS), collect=())
+        return unset_variables(self.runner.run(request).stderr)
 
     def _precompile(self, flags: Sequence[str]) -> BuildFiles:
         """Runs the language's own command on the header, since the header is only used under equal options."""

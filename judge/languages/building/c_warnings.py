@@ -12,6 +12,8 @@ _MAX_COLUMNS = 240
 _WARNING = re.compile(
     r"(?m)^(?P<path>src/.+?):(?P<line>\d{1,9}):\d+: warning: (?P<text>.*?)(?: \[-W(?P<option>[\w+-]+)[=\d]*\])?$"
 )
+# Plain variables alone, since the analyser often takes an array that a loop has filled for unset.
+_UNSET_VARIABLE = re.compile(r"(?m)^(src/.+?: warning: )use of uninitialized value [‘'](\w+)[’'].*")
 NO_RETURN = "no return statement in function|control reaches end of non-void function"
 _UNDEFINED_OPTIONS = re.compile(
     r"(maybe-|sometimes-)?uninitialized|array-bounds|aggressive-loop-optimizations|stringop-over(flow|read)"
@@ -42,8 +44,14 @@ def read_warnings(stderr: bytes, names: Mapping[str, str]) -> tuple[CompilerWarn
     return tuple(kept)
 
 
+def unset_variables(stderr: bytes) -> bytes:
+    """The warnings of -fanalyzer that are worth showing, in the words of -Wall, so that none is given twice."""
+    found = _UNSET_VARIABLE.findall(stderr.decode(errors="replace"))
+    return "".join(f"\n{place}‘{name}’ may be used uninitialized [-Wuninitialized]" for place, name in found).encode()
+
+
 def _warning(file: str, line: int, text: str, option: str) -> CompilerWarning:
-    text = text[:_MAX_COLUMNS]
+    text = text[:_MAX_COLUMNS].replace(" is used uninitialized", " may be used uninitialized")
     is_grave = _UNDEFINED_OPTIONS.fullmatch(option) or _UNDEFINED_TEXTS.match(text)
     is_undefined = bool(is_grave) and not _HARMLESS_TEXTS.search(text)
     if re.match(NO_RETURN, text):

@@ -131,7 +131,7 @@ class BuildRecipe:
         """What to build instead, if this build showed a mistake that need not cost marks. No repair comes twice."""
         return None
 
-    def warnings(self, layout: SourceLayout, outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
+    def warnings(self, layout: SourceLayout, flags: Sequence[str], outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
         """What the compiler warned of in a build that succeeded."""
         return ()
 
