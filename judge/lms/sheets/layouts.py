@@ -12,7 +12,7 @@ from judge.lms.sheets.worksheet import MoodleWorksheet, find_worksheet
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*?) ?\((?P<id>\d+)\)", re.DOTALL)
 _BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) *(?:\[(?P<about>[^\[\]]*)\])? *\|(?P<id>\d+)", re.DOTALL)
-_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*?) Points Grade(?: *<(?P<about>.*)>)?", re.DOTALL)
+_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*?) Points Grade(?: *<(?P<about>.*)>)?", re.DOTALL | re.IGNORECASE)
 _BLACKBOARD_TOTALS = ("Total", "Weighted Total", "Overall Grade")
 _NUMBER = r"\d+(?:[.,]\d+)*"
 
@@ -182,5 +182,5 @@ def _identity_led_by(id_column: int, header: SheetRow) -> IdentityColumns:
 
 
 def _number_after(label: str, text: str) -> str:
-    found = re.search(f"{label}({_NUMBER})", text)
+    found = re.search(f"{label}({_NUMBER})", text, re.IGNORECASE)
     return found[1] if found else ""

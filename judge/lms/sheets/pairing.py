@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from judge.grading.lookup import index_by
 from judge.lms.downloads.moodle import feedback_folder
-from judge.lms.sheets.people import SheetPerson, index_by_key, name_orders, names_compatible, squeeze
+from judge.lms.sheets.people import SheetPerson, index_by_key, is_same_name, name_orders, names_compatible, squeeze
 from judge.model.intake import Intake, Review, Student
 from judge.model.text import counted, folded
 
@@ -34,6 +34,10 @@ class Pairing:
         self._people = people
         self._same_lms = same_lms
         self._has_internal_ids = intake.source in _WITH_INTERNAL_IDS
+        # Without its worksheet, only a name can show that Moodle's folders are not those of teams.
+        self._may_be_teams = (
+            intake.source == "moodle" and not same_lms and not any(map(self._namesakes, intake.students))
+        )
         self._id_column = 0 if same_lms else self._likeliest_id_column()  # an index into each person's keys
 
         self.paired: dict[str, SheetPerson] = {}  # by student id
@@ -217,6 +221,8 @@ class Pairing:
         if self._same_lms and source != "moodle":  # where a team's number can equal a participant's
             return found
         fitting = [person for person in found if names_compatible(student.name, person.name, source)]
+        if internal_id and self._may_be_teams and student.name:
+            fitting = [person for person in fitting if not person.name or is_same_name(student.name, person.name)]
         namesakes = self._namesakes(student)
         if internal_id and namesakes:  # a shared word is too little where another row has the very name
             fitting = [person for person in fitting if person in namesakes or not person.name]
@@ -266,7 +272,8 @@ class Pairing:
                     review.append(Review(path, reason, student.id))
             else:
                 # If the worksheet does not confirm the number, Moodle could give this page to somebody else.
-                students.append(replace(student, folder="") if self._same_lms else student)
+                is_unconfirmed = self._same_lms or bool(members) or (self._may_be_teams and student.id in self._doubts)
+                students.append(replace(student, folder="") if is_unconfirmed else student)
                 near_ids = absent_by_unpadded_id.get(student.id.lstrip("0"), [])
                 review.append(Review(path, self._explain_unpaired(student, missing, near_ids), student.id))
         return students, review

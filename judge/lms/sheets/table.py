@@ -112,7 +112,7 @@ class Sheet:
             raise self.error(str(refusal), fix=_AS_CSV) from None
         title = next(iter(tables), "")
         if len(tables) > 1:
-            reason = f'has several sheets, and "{title}" was read; to have another read, save it with that one open'
+            reason = f'has several sheets, and "{title}" was read; to have another read, save that one by itself'
             self.review.append(Review(self.path.name, reason))
         text = tables.get(title, "")
         return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -18,7 +18,10 @@ _TOO_LARGE = "is too large a workbook"
 
 
 def workbook_tables(data: bytes) -> dict[str, str]:
-    """The CSV text of each visible sheet that holds anything, by its title. The one that was open comes first."""
+    """The CSV text of each visible sheet that holds anything, by its title.
+
+    Tables come before notes, and of either kind the one that was open comes first.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
@@ -40,6 +43,7 @@ def _tables(data: bytes) -> dict[str, str]:
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     tables = {}
+    notes = {}
     cells = characters = 0
     for sheet in sorted(visible, key=lambda sheet: sheet is not book.active):
         rows = []
@@ -49,9 +53,12 @@ def _tables(data: bytes) -> dict[str, str]:
             characters += sum(map(len, row))  # one long text can be shared by every cell
             if len(rows) > _MAX_ROWS or cells > _MAX_CELLS or characters > _MAX_UNPACKED:
                 raise Refused(_TOO_LARGE)
-        if any(map(any, rows)):
+        wide_rows = [row for row in rows if sum(map(bool, row)) > 1]
+        if len(wide_rows) > 1:
             tables[sheet.title] = _as_csv(rows)
-    return tables
+        elif any(map(any, rows)):
+            notes[sheet.title] = _as_csv(rows)
+    return tables | notes
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:

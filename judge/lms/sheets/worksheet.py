@@ -14,17 +14,20 @@ from judge.lms.sheets.table import SheetRow
 
 STATUS_SEPARATOR = " - "
 
+_FEWEST_COLUMNS = 5
 _IDENTIFIER = re.compile(r"(?P<word>\D{2,})(?P<number>\d+)")
-_NUMBER = re.compile(r"\d[\d.,٫'’ ]*")
+_NUMBER = re.compile(r"\d[\d.,٫'’ ]*([eE][-+]?\d+)?")
 _CLOCK = re.compile(r"\d ?[:.h時时시] ?\d\d")
 _TIME_HEADER = re.compile(r"[(（]\D+[)）]$")  # as in "Last modified (grade)"
 _KEY = re.compile(r"\S*[\d@]\S*|[a-z._-]+")  # a student number, an address or a username
 
 
 def find_worksheet(header: SheetRow, rows: list[SheetRow]) -> "MoodleWorksheet | None":
-    """The columns, if this is a worksheet's header. "Participant 1001", in some language, starts the next row."""
-    first_cell = next(filter(None, rows[0].cells)) if rows else ""
-    if find_column(header, "identifier") is None and not _IDENTIFIER.fullmatch(first_cell):
+    """The columns, if this is a worksheet's header. "Participant 1001", in some language, starts the rows below."""
+    first_cells = [next(filter(None, row.cells)) for row in rows[:2]]
+    is_title = sum(map(bool, header.cells)) < _FEWEST_COLUMNS
+    has_participants = not is_title and any(map(_IDENTIFIER.fullmatch, first_cells))
+    if find_column(header, "identifier") is None and not has_participants:
         return None
     worksheet = MoodleWorksheet(header, rows)
     return worksheet if worksheet.is_recognised else None

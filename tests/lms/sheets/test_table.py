@@ -19,7 +19,8 @@ def test_a_workbook_is_read_as_excel_shows_it_and_edited_as_csv(tmp_path):
     expected = '\ufeffid,name,HW\r\n1001,Два; Студент,5\r\n,,\r\n0007,"One, A",0.3\r\n002,,\r\n'
     assert (sheet.edited(2, {2: "5"}).decode(), sheet.review) == (expected, [])
 
-    book.create_sheet("Other").append(["id"])
+    book.create_sheet("Other").append(["A note"])
+    book.active = book["Other"]
     book.save(tmp_path / "book.xlsx")
     assert '"Sheet" was read' in Sheet(tmp_path / "book.xlsx").review[0].reason
 

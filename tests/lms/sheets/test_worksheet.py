@@ -87,6 +87,12 @@ def test_a_team_that_the_sheet_does_not_name_is_nobodys(join, blind):
     assert "nothing was filled" in reasons(intake)
 
 
+def test_a_roster_does_not_take_a_team_for_a_student_with_its_number(join):
+    intake = join(["Lag Rot_102"], roster="id,name\n102,Cia Rot\n")
+    assert [(student.name, student.folder) for student in intake.students] == [("Lag Rot", "")]
+    assert "has that id, but for Cia Rot" in reasons(intake)
+
+
 def test_teams_whose_names_nearly_agree(join):
     sheet = worksheet(teams=True, changes={"Grupp": ["C", "C++", "C:"]})
     intake = join(["C++_100", "C#_101"], sheet)
