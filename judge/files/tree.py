@@ -7,6 +7,7 @@ still can be. Contents are read only when they are asked for.
 
 import bz2
 import copy
+import errno
 import gzip
 import io
 import lzma
@@ -29,10 +30,12 @@ from judge.model.errors import Diagnostic, InputError
 from judge.model.units import MIB
 
 DEEPEST_PATH = 64
+MAX_LISTED = 200_000  # entries of an archive with those in its closed folders, unless the caller allows more
 _MAX_NAME_LENGTH = 500
 LINK = "is a link, and links are not followed"
 SPECIAL = "is not an ordinary file"
 ESCAPES = "has a path that leads out of the archive"
+_NO_ACCESS = "cannot be read on this machine"
 
 _TOO_LONG = f"lies more than {DEEPEST_PATH} folders deep, or has a name of more than {_MAX_NAME_LENGTH} characters"
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar(-\d+)?\.(gz|bz2|xz))$", re.IGNORECASE)
@@ -78,13 +81,23 @@ class TreeEntry(Struct, frozen=True):
             raise Refused(f"is larger than {max_bytes / MIB:g} MiB")
         try:
             data = self.loader(self.size + 1)
-        except PermissionError:
-            raise Refused("cannot be read: permission denied") from None
+        except OSError as error:
+            # A decompressor's error has no number, and a damaged zip can ask for a place before its start.
+            raise Refused("is damaged" if error.errno in (None, errno.EINVAL) else _no_access(error)) from None
         except _DAMAGE:
             raise Refused("is damaged") from None
         if len(data) > self.size:
             raise Refused("is longer than its stated size")
         return data
+
+
+def is_our_fault(fault: str) -> bool:
+    """Whether a fault or a refusal lies with this machine or account, and not with whoever made the file."""
+    return fault.startswith(_NO_ACCESS)
+
+
+def _no_access(error: OSError) -> str:
+    return f"{_NO_ACCESS} ({(error.strerror or 'unknown error').lower()})"
 
 
 def _never(name: str) -> bool:
@@ -148,10 +161,18 @@ def unpack(
     keep_closed: Callable[[str], bool] = _never,
     encoding: str | None = None,
 ) -> list[TreeEntry]:
-    """The entries of a zip or tar archive in memory, or Refused. A tar is unpacked at once, up to `max_bytes`."""
-    if is_zip(data):
-        return _close_folders(_list_zip(io.BytesIO(data), max_entries, encoding), keep_closed)
-    return _close_folders(_list_tar(data, max_entries, max_bytes), keep_closed)
+    """The entries of a zip or tar archive in memory, or Refused. A tar is unpacked at once, up to `max_bytes`.
+
+    A closed folder counts as one entry.
+    """
+    max_listed = max(max_entries, MAX_LISTED)
+    listed = (
+        _list_zip(io.BytesIO(data), max_listed, encoding) if is_zip(data) else _list_tar(data, max_listed, max_bytes)
+    )
+    entries = _close_folders(listed, keep_closed)
+    if len(entries) > max_entries:
+        raise _too_many(max_entries)
+    return entries
 
 
 def _too_many(max_entries: int) -> Refused:
@@ -180,7 +201,7 @@ def _list_folder(
                     if len(entries) > max_entries:
                         raise _too_many(max_entries)
         except OSError as error:
-            fault = f"cannot be read: {(error.strerror or 'unknown error').lower()}"
+            fault = _no_access(error)
             if not above:
                 raise Refused(fault) from None
             entries.append(TreeEntry(above, fault=fault))

@@ -8,7 +8,7 @@ from itertools import groupby
 from markupsafe import Markup
 from pygments.token import Token, _TokenType
 
-from judge.languages.lexing import find_lexer
+from judge.languages.lexer_process import find_lexer
 
 MAX_CHARACTERS = 100_000  # longer text stays plain, because lexers are slow
 

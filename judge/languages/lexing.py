@@ -6,31 +6,27 @@ is ever lost: what is too long or too slow to lex becomes one token of plain tex
 
 import hashlib
 import threading
-import time
 from array import array
 from collections import OrderedDict
 from collections.abc import Iterator
-from functools import cache, lru_cache
 
 from msgspec import Struct
-from pygments.lexer import Lexer
-from pygments.lexers import TextLexer, get_lexer_by_name
-from pygments.token import STANDARD_TYPES, Text, _TokenType
-from pygments.util import ClassNotFound
+from pygments.token import Text, _TokenType
+
+from judge.languages.lexer_process import KINDS, LexerProcess
 
 MAX_BYTES = 2**18  # of one submission, so that a folder full of libraries cannot hold up the class
 _MAX_CHARACTERS = 2**16 - 1  # of one file; so an offset fits in two bytes
-_MAX_SECONDS = 2.0  # some lexers take quadratic time on text that is not a program; a program needs under 0.5 s
 
 # A whole class is compared before its first page is written, so it has to fit. This holds 40,000 programs of 2 kB.
 MAX_CACHE_BYTES = 128 << 20
 _ENTRY_OVERHEAD = 500  # bytes that Python needs for an entry's key, its object headers and its place in the dictionary
 
-_KINDS = tuple(STANDARD_TYPES)
+_LEXER = LexerProcess()
 
 
 class _PackedTokens(Struct, frozen=True):
-    kinds: bytes  # each token's index in _KINDS
+    kinds: bytes  # each token's index in KINDS
     ends: bytes  # the offset at which each token ends, as an unsigned short
 
     @property
@@ -53,7 +49,7 @@ class TokenCache:
             if key in self._entries:
                 self._entries.move_to_end(key)
                 return self._entries[key]
-        packed = _lex(text, lexer)  # outside the lock, so that one slow file holds up no other thread
+        packed = _PackedTokens(*_LEXER.lex(text, lexer))  # outside the lock, so that cached texts need not wait
         with self._lock:
             if key not in self._entries:
                 self._entries[key] = packed
@@ -73,38 +69,7 @@ def tokens(data: bytes, lexer: str) -> Iterator[tuple[_TokenType, str]]:
     packed = _CACHE.lex(text[:_MAX_CHARACTERS], lexer)
     start = 0
     for kind, end in zip(packed.kinds, array("H", packed.ends), strict=True):
-        yield _KINDS[kind], text[start:end]
+        yield KINDS[kind], text[start:end]
         start = end
     if start < len(text):
         yield Text, text[start:]
-
-
-@lru_cache(maxsize=256)  # any word after a Markdown fence is looked up
-def find_lexer(alias: str) -> Lexer:
-    """Returns the Pygments lexer with this alias, or the lexer of plain text if there is none."""
-    try:
-        lexer: Lexer = get_lexer_by_name(alias)
-    except ClassNotFound:
-        lexer = TextLexer()
-    return lexer
-
-
-def _lex(text: str, lexer: str) -> _PackedTokens:
-    kinds, ends = bytearray(), array("H")
-    deadline = time.thread_time() + _MAX_SECONDS
-    done = 0
-    # Lexers expect a final line end.
-    for _, kind, value in find_lexer(lexer).get_tokens_unprocessed(text + "\n"):
-        if value and done < len(text):
-            done = min(done + len(value), len(text))
-            kinds.append(_kind_index(kind))
-            ends.append(done)
-            if len(ends) % 256 == 0 and time.thread_time() > deadline:
-                break
-    return _PackedTokens(bytes(kinds), ends.tobytes())
-
-
-@cache
-def _kind_index(kind: _TokenType) -> int:
-    """Returns the kind's index in _KINDS. A lexer's own kind counts as its nearest standard ancestor."""
-    return _KINDS.index(kind) if kind in STANDARD_TYPES else _kind_index(kind.parent)

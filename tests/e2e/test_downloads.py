@@ -160,9 +160,9 @@ def test_students_files_as_they_come(grade, tmp_path):
     assert reports["quotes"]["verdict"] == "CE"
     assert all(part in json.dumps(reports["quotes"], ensure_ascii=False) for part in ("line 3", "“", '\\"'))
     assert "prompt" in reports["prompt"]["tests"][0]["message"]
-    assert [item["path"] for item in review] == ["two/sum.py", "word/sum.docx"]
-    assert "The rule: " in review[0]["reason"]
-    assert "unreadable" in review[1]["reason"]
+    assert [item["path"] for item in review] == ["word/sum.docx", "two/sum.py"]
+    assert "The rule: " in review[1]["reason"]
+    assert "unreadable" in review[0]["reason"]
 
 
 def test_a_spec_can_allow_prompts(grade, course):

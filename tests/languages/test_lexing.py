@@ -33,6 +33,12 @@ def test_the_end_of_a_very_long_file_is_kept_as_plain_text():
     assert "".join(part for _, part in tokens(text.encode(), "python")) == text
 
 
+def test_a_lexer_that_stalls_in_one_match_leaves_the_rest_as_plain_text():
+    text = "int x;\nint f" + " " * 20_000 + "y\n"
+    assert "".join(part for _, part in tokens(text.encode(), "c")) == text
+    assert len(list(tokens(b"int y;", "c"))) == 4
+
+
 def test_a_source_is_cached_for_each_lexer():
     cache = TokenCache(10_000)
     as_python = cache.lex("x = 1", "python")

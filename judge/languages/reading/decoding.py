@@ -59,6 +59,27 @@ def decode_source(data: bytes, family: Family, fallback: str | None = None) -> t
     return text, notes
 
 
+def guessed_encoding(data: bytes, family: Family, fallback: str | None) -> str | None:
+    """The encoding that the data is read in, if it is only a guess and more than comments depend on it."""
+    if unicode_encoding(data) or _strictly(data, "utf-8") is not None or _as_stated(data, family, fallback):
+        return None
+    text, codec = _least_damaged(data, family)
+    return None if _is_ascii_code(text, family) else _FALLBACKS[codec]
+
+
+def _is_ascii_code(text: str, family: Family) -> bool:
+    return lexical.code_of(_unix_line_ends(text), family, keep_strings=True).isascii()
+
+
+def _as_stated(data: bytes, family: Family, fallback: str | None) -> tuple[str, str] | None:
+    """The text and its codec, if that of the file's own declaration or of the user fits."""
+    cookie = _cookie(data.decode("latin-1"), family)
+    for codec in (cookie and cookie[2], fallback):
+        if codec and _suits_source(codec) and (text := _strictly(data, codec)) is not None:
+            return text, codec
+    return None
+
+
 def _cookie(text: str, family: Family) -> re.Match[str] | None:
     """Python's declaration of an encoding (PEP 263)."""
     return re.match(_COOKIE, text[:1000]) if family == "python" and "coding" in text else None
@@ -77,13 +98,12 @@ def _decoded(data: bytes, family: Family, fallback: str | None) -> tuple[str, li
         return data.decode(), []
     except UnicodeDecodeError:
         pass
-    cookie = _cookie(data.decode("latin-1"), family)
-    for codec in (cookie and cookie[2], fallback):
-        if codec and _suits_source(codec) and (text := _strictly(data, codec)) is not None:
-            return text, [f"is not UTF-8, and was read as {codec}"]
+    if stated := _as_stated(data, family, fallback):
+        text, codec = stated
+        return text, [f"is not UTF-8, and was read as {codec}"]
     text, codec = _least_damaged(data, family)
     note = f"is not UTF-8, and was read as {_FALLBACKS[codec]}"
-    if not lexical.code_of(_unix_line_ends(text), family, keep_strings=True).isascii():
+    if not _is_ascii_code(text, family):
         note += "; save it as UTF-8 if its letters look wrong, since they are not only in comments"
     return text, [note]
 

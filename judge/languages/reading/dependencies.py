@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from judge.languages.language import Family, Language
 from judge.languages.reading import lexical
+from judge.languages.reading.definitions import suppliers
 from judge.languages.reading.javasource import declarations
 
 # The statements whose words name other files.
@@ -24,9 +25,11 @@ _ENTRY_POINTS: dict[Family, str] = {
     "pascal": r"(?i)\A\s*+(?!unit\b|library\b)\S",
     "rust": r"\bfn\s+main\s*\(",
     # A statement at the margin that does more than define something.
-    "python": r"(?m)^(?!(?:def|class|import|from|async)\b|\w+\s*+[:=][^(\n]*$)[^\s@)\]}]",
+    "python": r"(?m)^(?!(?:def|class|import|from|async)\b|\w+\s*+[:=][^(\n]*$)[^\s@)\]}]"
+    r"|^(?:import|from)\b[^\n;]*+;[^\n(]*+\(",
     "javascript": r"\b(?:console|process|require|readline|import)\b",
 }
+_MAX_TYPES = 100  # of one Java file, by which others may refer to it
 _PACKAGE_FILES = ("__init__.py", "index.js", "mod.rs")  # these go by their folder's name
 
 
@@ -60,6 +63,20 @@ def has_void_main(text: str) -> bool:
     return set(return_types) == {"void"}
 
 
+def without_c_main(text: str) -> str:
+    """A C or C++ text with its main function cut out. The other lines keep their numbers."""
+    code = lexical.code_of(text, "c")
+    main = re.search(r"(?:\b(?:int|void|signed|int32_t|auto)\s++)?" + _ENTRY_POINTS["c"], code)
+    if main is None:
+        return text
+    depth = 1
+    for brace in re.compile(r"[{}]").finditer(code, main.end()):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return text[: main.start()] + "\n" * text.count("\n", main.start(), brace.end()) + text[brace.end() :]
+    return text
+
+
 def includes(text: str) -> list[str]:
     """The paths in a C or C++ text's #include lines."""
     code = lexical.code_of(text, "c", keep_strings=True)
@@ -76,7 +93,7 @@ class Dependencies:
 
     def starts(self) -> list[str]:
         """The files that start a program and that no other program uses. Files that use each other all count."""
-        needs = {name: set(self._with_needed([name])) for name in self._with_entry_point}
+        needs = {name: set(self.with_needed([name])) for name in self._with_entry_point}
         starts = []
         for name in needs:
             users = [other for other in needs if name in needs[other]]
@@ -88,12 +105,21 @@ class Dependencies:
         """The entry file, then all that it needs."""
         if len(self._texts) == 1:
             return [entry]
-        linked = []
-        if self._family == "c":  # the linker joins files that never mention each other
-            linked = [name for name in self._sources if name not in self._with_entry_point]
-        return self._with_needed([entry, *linked])
+        linked = self._linked_with(entry) if self._family == "c" else []
+        return self.with_needed([entry, *linked])
 
-    def _with_needed(self, names: Iterable[str]) -> list[str]:
+    def _linked_with(self, entry: str) -> list[str]:
+        """The linker joins files that never mention each other. It would fail on a draft that repeats the program."""
+        programs = set(self._with_entry_point)
+        offered = {}
+        for name in self._sources:
+            if name != entry and name not in programs and programs.isdisjoint(self._uses[name]):
+                offered[name] = self._texts[name]
+        users = {name: self._texts[name] for name in self.with_needed([entry])}
+        _, drafts = suppliers(users, offered, "c")
+        return [name for name in offered if name not in drafts]
+
+    def with_needed(self, names: Iterable[str]) -> list[str]:
         """The files, and then all that they use, directly or not."""
         found = list(dict.fromkeys(names))
         seen = set(found)
@@ -137,7 +163,7 @@ class Dependencies:
         names = {}
         for file, text in self._texts.items():
             if self._family == "java":
-                names[file] = [words(declared) for declared in declarations(text).types]
+                names[file] = [words(declared) for declared in declarations(text).types[:_MAX_TYPES]]
             elif _is_package_file(file):
                 names[file] = [words(PurePosixPath(file).parent.name)]
             else:

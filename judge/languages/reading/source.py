@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.files.junk import is_system_file, is_tool_folder
 from judge.languages.catalog import Catalog
 from judge.languages.language import Language
-from judge.languages.reading.decoding import binary_kind, check_encoding, decode_source
+from judge.languages.reading.copies import latest_copies
+from judge.languages.reading.decoding import binary_kind, check_encoding, decode_source, guessed_encoding
 from judge.languages.reading.dependencies import Dependencies, has_void_main
+from judge.languages.reading.driver import driver_of
 from judge.model.errors import Diagnostic, InputError
+from judge.model.guess import Guess
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
 from judge.model.text import visible
@@ -37,6 +41,7 @@ class _DecodedFile(Struct, frozen=True):
     text: str
     notes: tuple[str, ...]
     language: Language | None  # None for a header
+    guessed_encoding: str | None
 
 
 class _EntryFile(Struct, frozen=True):
@@ -71,19 +76,25 @@ def read_program(
     """The one program in these files. Files that it does not need are left out.
 
     Of several programs, it is the one that the first file starts, and otherwise the likeliest.
+    Under a problem's driver, every file of the language stays, for `with_included` to choose from.
     """
     decoded, refusals = _decode_all(files, catalog, problem, language, encoding)
     entries = _entry_files(decoded, problem)
     first_name = _safe_name(files[0].name)
     entry = next((entry for entry in entries if entry.file.given_name == first_name), entries[0])
     names = entry.dependencies.program(entry.file.name)
+    if driver_of(problem, entry.language):
+        names = list(dict.fromkeys((entry.file.name, *filter(entry.language.is_code, decoded))))
 
     notes = [note for name in names for note in decoded[name].notes]
     notes += [f"{refusal.file} {refusal.message}, and was left out" for refusal in refusals]
     notes += _entry_notes(entry, unused=[file.given_name for file in decoded.values() if file.name not in names])
     folder = os.path.commonpath([str(PurePosixPath(name).parent) for name in names])
     sources = (SourceFile(name.removeprefix(f"{folder}/"), decoded[name].text.encode()) for name in names)
-    return Program(entry.language.name, tuple(sources), tuple(notes))
+    remedy = "if its letters look wrong, grade again with --encoding, such as --encoding cp1251"
+    guessed = dict.fromkeys(decoded[name].guessed_encoding for name in names)
+    guesses = (Guess(f"is not UTF-8, and was read as {title}", remedy) for title in guessed if title)
+    return Program(entry.language.name, tuple(sources), tuple(notes), tuple(guesses))
 
 
 def _entry_notes(entry: _EntryFile, unused: list[str]) -> list[str]:
@@ -143,6 +154,8 @@ def load_program(
     if not paths:
         raise Unreadable(Diagnostic("holds no source file", str(path), fix=_known_suffixes(catalog, problem)))
     files = [SourceFile(found.relative_to(path).as_posix(), read_file(found)) for found in paths[: MAX_FILES + 1]]
+    if problem:
+        files = latest_copies(files, problem.name)
     if language is None and (programs := separate_programs(files, catalog, problem=problem, encoding=encoding)):
         likeliest_entry = programs[0][0]
         files.remove(likeliest_entry)
@@ -153,13 +166,20 @@ def load_program(
 def files_under(folder: Path) -> list[Path]:
     """The regular files in and below a folder, without hidden ones and what tools leave behind."""
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=_refuse_folder):
+        if "pyvenv.cfg" in names and Path(parent) != folder:  # a virtual environment
+            folders.clear()
+            continue
         folders[:] = sorted(name for name in folders if not is_tool_folder(name))
         paths = (Path(parent, name) for name in sorted(names) if not is_system_file(name))
         found += [path for path in paths if path.is_file()]
         if len(found) > 20 * MAX_FILES:
             raise Unreadable(Diagnostic("holds too many files", str(folder), fix="name the program's own folder"))
     return found
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise InputError(Diagnostic(f"cannot be read ({error.strerror})", str(error.filename), fix="check the path"))
 
 
 def read_file(path: Path) -> bytes:
@@ -206,6 +226,10 @@ def _decode_all(
         if total_length > MAX_SOURCE_BYTES:
             message = f"the source is larger than {show_size(MAX_SOURCE_BYTES)}"
             raise Unreadable(Diagnostic(message, file.name, fix="hand in the program alone, without data"))
+    if not any(file.language for file in decoded.values()):
+        for name, header in decoded.items():  # a driver's library may be headers alone
+            callers = [each for each in catalog.languages if each.is_header(name) and driver_of(problem, each)]
+            decoded[name] = replace(header, language=next(iter(callers), None))
     if not any(file.language for file in decoded.values()):
         causes = refusals or [_no_source(file, catalog, problem) for file in files[:5]]
         raise Unreadable(*causes) if causes else Unreadable("there is no file")
@@ -270,7 +294,8 @@ def _decode(file: SourceFile, name: str, language: Language | None, encoding: st
         notes = [note]
     elif name != file.name:
         notes.insert(0, f"was read as {PurePosixPath(name).name}")
-    return _DecodedFile(name, file.name, text, tuple(f"{file.name} {note}" for note in notes), language)
+    guessed = guessed_encoding(file.data, family, encoding)
+    return _DecodedFile(name, file.name, text, tuple(f"{file.name} {note}" for note in notes), language, guessed)
 
 
 def _is_notebook(name: str, text: str) -> bool:

@@ -8,9 +8,11 @@ import re
 from collections.abc import Iterable, Mapping
 
 from judge.languages.catalog import Catalog
+from judge.languages.reading.copies import copy_number
+from judge.languages.reading.definitions import defined_names
 from judge.languages.reading.dependencies import references, words
+from judge.languages.reading.driver import driver_of
 from judge.languages.reading.source import separate_programs
-from judge.lms.downloads.names import copy_number
 from judge.lms.downloads.student_files import StudentFile
 from judge.model.problem import Problem
 from judge.model.program import SourceFile
@@ -19,13 +21,6 @@ from judge.model.units import MIB
 MAX_FILES = 200
 _MAX_HELPER_BYTES = 2 * MIB  # of all the helpers together
 _MAX_ROUNDS = 5
-# In C and C++: a function or the class of a method, or else a variable at the margin.
-_DEFINITION = re.compile(
-    r"\b(\w++)(?:::[^\s(]{1,80})?\s?\((?:[^(){};]|\([^(){};]*+\))*+\)[\w\s]{0,80}\{"
-    r"|^(?!extern|using)\w[\w *]{0,80}\b(\w+)(?:\[\w*\])* ?[=;]",
-    re.MULTILINE,
-)
-_KEYWORDS = frozenset(("if", "for", "while", "switch", "catch", "std"))
 
 
 def assemble(
@@ -41,9 +36,14 @@ def assemble(
 
     `problem_of` holds the attempt's files, each with the problem that it is for. `named` means that `file` bears this
     problem's name, so that only a main file, or one that supplies the entry point it lacks, can start the program in
-    its place.
+    its place. Under a driver, the program has every file that may be part of the library.
     """
     candidates = _candidates(file, problem_of, problem.name)
+    if any(driver_of(problem, language) for language in file.languages):
+        return _as_sources(candidates)
+    # A folder that is named for the problem is taken to hold nothing but its program.
+    if file.family == "c" and len(candidates) > 1 and not file.folder_problem:
+        candidates = _without_unused_c_files(candidates)
     sources = _as_sources(candidates)
     if len(candidates) == 1:
         return sources
@@ -53,7 +53,11 @@ def assemble(
             break
         entry = program[0]
         is_for_this_problem = problem_of[entry] in (None, problem.name)
-        if entry is file or (is_for_this_problem and (not named or entry.is_main or not file.has_entry_point)):
+        if (
+            entry is file
+            or file not in program
+            or (is_for_this_problem and (not named or entry.is_main or not file.has_entry_point))
+        ):
             return {member: sources[member] for member in program}
         del sources[entry]  # it only uses the answer, so look again without it
     return _as_sources([file])
@@ -62,18 +66,22 @@ def assemble(
 def _program_with(
     file: StudentFile, sources: dict[StudentFile, SourceFile], problem: Problem, catalog: Catalog, encoding: str | None
 ) -> list[StudentFile]:
-    """The program that `file` starts, or else the likeliest that uses it. Empty if there is neither."""
+    """The program that `file` starts, or else the likeliest that uses it, or else one that it only hands over to."""
     file_of: dict[SourceFile, StudentFile] = {}
     for member, source in sources.items():
         file_of.setdefault(source, member)
     programs = []
+    imported = []
+    imports = references(file.text, file.family)
     for found in separate_programs(list(sources.values()), catalog, problem=problem, encoding=encoding):
         program = [file_of[source] for source in found]
         if program[0] is file:
             return program
         if file in program:
             programs.append(program)
-    return programs[0] if programs else []
+        elif not file.has_entry_point and words(program[0].plain_stem) <= imports:
+            imported.append(program)
+    return next(iter(programs + imported), [])
 
 
 def _candidates(file: StudentFile, problem_of: Mapping[StudentFile, str | None], problem: str) -> list[StudentFile]:
@@ -88,11 +96,7 @@ def _candidates(file: StudentFile, problem_of: Mapping[StudentFile, str | None],
             outsiders.append(helper)
     code = "\n".join(candidate.text for candidate in candidates)
     candidates += _imported(outsiders, candidates, code)
-    candidates = _without_older_copies(candidates, code)
-    # A folder that is named for the problem is taken to hold nothing but its program.
-    if file.family == "c" and len(candidates) > 1 and not file.folder_problem:
-        return _without_unused_c_files(candidates)
-    return candidates
+    return _without_older_copies(candidates, code)
 
 
 def _possible_helpers(file: StudentFile, others: Iterable[StudentFile]) -> list[StudentFile]:
@@ -154,7 +158,7 @@ def _without_older_copies(candidates: list[StudentFile], code: str) -> list[Stud
 
 def _without_unused_c_files(candidates: list[StudentFile]) -> list[StudentFile]:
     """Drops the files that define nothing which another uses. The linker would take them all, and fail on a draft."""
-    defined = {file: _defined_names(file.text) for file in candidates}
+    defined = {file: defined_names(file.text, "c") for file in candidates}
     used: set[str] = set()
     for file in candidates:
         used |= set(re.findall(r"\w+", file.text)) - defined[file]
@@ -164,10 +168,6 @@ def _without_unused_c_files(candidates: list[StudentFile]) -> list[StudentFile]:
         if file.plain_stem in header_stems or file.has_entry_point or defined[file] & used:
             kept.append(file)
     return kept
-
-
-def _defined_names(c_text: str) -> set[str]:
-    return {function or variable for function, variable in _DEFINITION.findall(c_text)} - _KEYWORDS
 
 
 def _as_sources(files: list[StudentFile]) -> dict[StudentFile, SourceFile]:

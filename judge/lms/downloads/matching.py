@@ -1,15 +1,17 @@
 """Decides which of an attempt's files is the answer to which problem, from their names and contents alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 from msgspec import Struct
 
 from judge.files.junk import is_project_file
 from judge.files.tree import ESCAPES, archive_stem
+from judge.languages.reading.copies import copy_number
+from judge.languages.reading.driver import Driver
 from judge.lms.downloads.assembly import MAX_FILES, assemble
 from judge.lms.downloads.download import StudentAttempt
-from judge.lms.downloads.names import ProblemNames, copy_number
+from judge.lms.downloads.names import ProblemNames
 from judge.lms.downloads.student_files import StudentFile, Unpacker
 from judge.model.problem import Problem
 from judge.model.program import SourceFile
@@ -31,6 +33,7 @@ class ChosenAnswer(Struct, frozen=True):
     """The files that are graded as one student's answer to one problem."""
 
     main: StudentFile
+    matched: StudentFile  # the file that was taken for the problem, which need not start the program
     kind: MatchKind
     program: dict[StudentFile, SourceFile]  # empty if the main file cannot be read
     alternatives: list[StudentFile]  # other source files, with other contents, that could be the answer
@@ -39,7 +42,9 @@ class ChosenAnswer(Struct, frozen=True):
 class MatchedAttempt:
     """An attempt's files, unpacked and matched with problems, which need not be problems that are graded."""
 
-    def __init__(self, attempt: StudentAttempt, names: ProblemNames, unpacker: Unpacker) -> None:
+    def __init__(
+        self, attempt: StudentAttempt, names: ProblemNames, unpacker: Unpacker, drivers: Mapping[str, Sequence[Driver]]
+    ) -> None:
         self.attempt = attempt
         self.files = [StudentFile(item, names, unpacker) for item in unpacker.files(attempt.items)]
         self.problem_of: dict[StudentFile, str | None] = dict.fromkeys(self.files)
@@ -52,12 +57,24 @@ class MatchedAttempt:
             elif _is_unreadable_container(file):
                 for problem in names.graded:
                     self.matches.setdefault(problem, {})[file] = MatchKind.ONLY_PROBLEM
+        self._libraries = {problem: self._called_by(problem, own) for problem, own in drivers.items() if own}
+        for problem, library in self._libraries.items():
+            if library and not self.has_source(problem):
+                self.matches.setdefault(problem, {}).update(dict.fromkeys(library, MatchKind.MENTIONED))
+
+    def _called_by(self, problem: str, drivers: Sequence[Driver]) -> list[StudentFile]:
+        """The files that a problem's drivers ask for, unless they are another problem's."""
+        free = [file for file in self.files if self.problem_of[file] in (None, problem)]
+        code = [file for file in free if file.is_source or file.is_header][:MAX_FILES]
+        return [file for file in code if any(driver.calls(file.plain_name, file.text) for driver in drivers)]
 
     def has_source(self, problem: str) -> bool:
         return any(file.is_source for file in self.matches.get(problem, {}))
 
     def has_program(self, problem: str) -> bool:
-        """Whether it holds more for the problem than a document, a test or a module."""
+        """Whether it holds more for the problem than a document, a test or a module that no driver calls."""
+        if self._libraries.get(problem):
+            return True
         for file, kind in self.matches.get(problem, {}).items():
             if file.is_source and (kind == MatchKind.NAMED or (not file.is_test and file.has_entry_point)):
                 return True
@@ -118,17 +135,19 @@ def choose_answer(
     if is_named:  # test_sum.py is no alternative to sum.py
         alternatives = [file for file in alternatives if matches[file] == MatchKind.NAMED or not file.is_test]
     main = next(iter(program), best)
-    return ChosenAnswer(main, matches[best], program, alternatives)
+    return ChosenAnswer(main, best, matches[best], program, alternatives)
 
 
 def _answer_without_source(ranked: list[StudentFile], matches: dict[StudentFile, MatchKind]) -> ChosenAnswer:
     """The file to report as unreadable. One with a fault comes first, since the fault may hide the program."""
     faulty = [file for file in ranked if file.item.entry.fault]
-    best = (faulty or ranked)[0]
+    headers = [file for file in ranked if file.is_header][:MAX_FILES]  # which may be all that a driver needs
+    best = (faulty or headers or ranked)[0]
     program = {}
-    if isinstance(best.content, bytes):
-        program[best] = SourceFile(best.item.name, best.content)
-    return ChosenAnswer(best, matches[best], program, [])
+    for file in headers if best in headers else [best]:
+        if isinstance(file.content, bytes):
+            program[file] = SourceFile(file.item.name, file.content)
+    return ChosenAnswer(best, best, matches[best], program, [])
 
 
 def _best_source(problem: Problem, ranked: list[StudentFile], matches: dict[StudentFile, MatchKind]) -> StudentFile:

@@ -8,29 +8,12 @@ from functools import lru_cache
 from msgspec import Struct
 
 from judge.languages.catalog import Catalog
+from judge.languages.reading.copies import COPY_MARK, without_copy_mark
 from judge.languages.reading.source import source_name
 
-# A copy mark is what Canvas, browsers and file managers add to a repeated name.
-_COPY_MARK = re.compile(
-    r"(?:-(?P<dash>\d{1,9})|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"| ?\((?P<bracket>\d{1,9})\)|(?: -)? copy(?: \d+)?)$",
-    re.IGNORECASE,
-)
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 _MAX_WORDS = 24  # of one name that are searched for a problem's
 DOCUMENTS = re.compile(r"\.(docx?|pdf|rtf|odt|pages|rar|7z)$", re.IGNORECASE)  # what students hand in by mistake
-
-
-def without_copy_mark(stem: str) -> str:
-    while (mark := _COPY_MARK.search(stem)) and mark.start():
-        stem = stem[: mark.start()]
-    return stem
-
-
-def copy_number(stem: str) -> int:
-    """The number in a copy mark, which is higher for a later copy. 0 for a name without one."""
-    mark = _COPY_MARK.search(stem)
-    return int(mark["dash"] or mark["bracket"] or 1) if mark else 0
 
 
 def _fold(text: str) -> str:
@@ -90,7 +73,7 @@ class ProblemNames:
 
     def _named(self, stem: str) -> str | None:
         """The problem of this name, whatever its letter case, separators and copy mark."""
-        without_last_mark = _COPY_MARK.sub("", stem)  # "hw-1-2" is a second copy of hw-1
+        without_last_mark = COPY_MARK.sub("", stem)  # "hw-1-2" is a second copy of hw-1
         forms = (stem, without_last_mark, without_copy_mark(stem))
         closest_first = [self._by_folded.get(_fold(form)) for form in forms]
         closest_first += [self._by_joined.get(_joined_words(form)) for form in forms]

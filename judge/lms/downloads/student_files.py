@@ -6,12 +6,13 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from judge.files.junk import is_system_file, is_tool_folder
-from judge.files.tree import ESCAPES, Refused, TreeEntry, archive_stem, is_compressed, is_zip, unpack
+from judge.files.tree import ESCAPES, MAX_LISTED, Refused, TreeEntry, archive_stem, is_compressed, is_zip, unpack
 from judge.languages.language import Family
 from judge.languages.reading import dependencies
+from judge.languages.reading.copies import without_copy_mark
 from judge.languages.reading.source import MAX_FILE_BYTES
 from judge.lms.downloads.download import DownloadItem
-from judge.lms.downloads.names import ProblemNames, without_copy_mark
+from judge.lms.downloads.names import ProblemNames
 from judge.model.text import decode
 from judge.model.units import KIB, MIB
 
@@ -20,6 +21,7 @@ MAX_BYTES = 256 * MIB
 MAX_ARCHIVE_BYTES = 128 * MIB
 MAX_NESTING = 4
 _SCANNED_BYTES = 256 * KIB
+_TOO_MANY = f"is past the limit of {MAX_ENTRIES:,} files in one student's archives"
 _TEST = re.compile(r"^[Tt]ests?(?![a-z])|[_-]tests?$|Tests?$")
 
 
@@ -29,6 +31,7 @@ class Unpacker:
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding
         self._entries_left = MAX_ENTRIES
+        self._clutter_left = MAX_LISTED  # it costs nothing but the time to list it
         self._bytes_left = MAX_BYTES
 
     def read(self, item: DownloadItem, max_bytes: int = MAX_FILE_BYTES) -> bytes:
@@ -38,6 +41,8 @@ class Unpacker:
 
     def open(self, archive: DownloadItem) -> list[DownloadItem]:
         """What an archive holds, with paths from its root."""
+        if min(self._entries_left, self._clutter_left) < 0:
+            raise Refused(_TOO_MANY)
         data = self.read(archive, MAX_ARCHIVE_BYTES)
         try:
             entries = unpack(
@@ -54,8 +59,9 @@ class Unpacker:
         if not is_zip(data):  # a tar is unpacked at once, but a zip's members only when they are read
             self._spend(sum(entry.size for entry in entries))
         self._entries_left -= len(entries)
+        self._clutter_left -= sum(len(entry.closed()) for entry in entries if entry.closed)
         if self._entries_left < 0:
-            raise Refused(f"is past the limit of {MAX_ENTRIES:,} files in one student's archives")
+            raise Refused(_TOO_MANY)
         return [DownloadItem(entry.parts, entry, f"{archive.path}/", archive.upload) for entry in entries]
 
     def files(self, items: list[DownloadItem], depth: int = 0) -> list[DownloadItem]:
@@ -96,6 +102,7 @@ class StudentFile:
     def __init__(self, item: DownloadItem, names: ProblemNames, unpacker: Unpacker) -> None:
         self.item = item
         self._unpacker = unpacker
+        self.fault = item.entry.fault  # why it cannot be read, as far as that has been tried
         self.size = item.entry.size
         self.folders = item.parts[:-1]
         self.folder_problem = _folder_problem(self.folders, names)
@@ -135,6 +142,7 @@ class StudentFile:
         try:
             return self._unpacker.read(self.item)
         except Refused as refusal:
+            self.fault = str(refusal)
             return refusal
 
     @cached_property

@@ -1,5 +1,6 @@
 """One broken or hostile submission is listed for review, and the rest of the class is read."""
 
+import errno
 import io
 import os
 import stat
@@ -59,7 +60,7 @@ BROKEN = {
     "links are not followed": lambda: tarred("sum.py", type=tarfile.SYMTYPE, linkname="../s2/sum.py"),
     "inside 4 others": lambda: nested(5),
     "empty archive": lambda: zipped({}),
-    "more than 20,000 files": lambda: zipped({"sum.py": RIGHT})[:-12] + struct.pack("<HIIH", 65_000, 52, 0, 0),
+    "more than 20,000 files": lambda: zipped(dict.fromkeys(map(str, range(20_001)), ""), zipfile.ZIP_STORED),
 }
 
 
@@ -98,6 +99,40 @@ def test_a_download_of_nothing_but_nested_archives(tmp_path):
         data = zipped({"s1.zip": data}, zipfile.ZIP_STORED)
     intake = read(save(tmp_path / "class", {"s1.zip": data}))
     assert graded(intake) == {"s1 sum": None}
+
+
+def test_clutter_does_not_count_towards_the_limit_of_files(tmp_path):
+    files = {f".venv/{number}.py": "" for number in range(20_001)} | {"sum.py": RIGHT}
+    intake = read(save(tmp_path / "class", {"s1.zip": zipped(files, zipfile.ZIP_STORED), "s2/sum.py": RIGHT}))
+    assert (graded(intake), intake.review) == ({"s1 sum": RIGHT, "s2 sum": RIGHT}, ())
+
+
+@pytest.mark.parametrize("number", [errno.EACCES, errno.EIO])
+@pytest.mark.parametrize(
+    ("files", "blocked", "withheld"),
+    [
+        ({"s.1/sum.py": RIGHT, "s.1/maze.py": RIGHT}, "sum.py", "sum"),
+        ({"s.1/sum.py": "import h\nh.f()", "s.1/h.py": ""}, "h.py", "sum maze"),
+        ({"s.1/sum.py": RIGHT}, "s.1", "sum maze"),
+        ({"s.1.zip": zipped({"sum.py": RIGHT})}, "s.1.zip", "sum maze"),
+        ({"s.1/sum.py": RIGHT, "s.1/notes.pdf": ""}, "notes.pdf", ""),
+    ],
+)
+def test_what_this_machine_cannot_read_gets_no_score(tmp_path, monkeypatch, files, blocked, withheld, number):
+    def failing(call):  # permissions do not bind root, who may be running the tests
+        def attempt(path, *args, **options):
+            if str(path).endswith(f"/{blocked}"):
+                raise OSError(number, os.strerror(number))
+            return call(path, *args, **options)
+
+        return attempt
+
+    path = save(tmp_path / "class", files | {"s2/maze.py": RIGHT})
+    monkeypatch.setattr(os, "open", failing(os.open))
+    monkeypatch.setattr(os, "scandir", failing(os.scandir))
+    intake = read(path, "sum maze")
+    assert [each.problem for each in intake.submissions if each.judge_error] == withheld.split()
+    assert sum("make it readable" in item.reason for item in intake.review) == len(withheld.split())
 
 
 def test_a_tar_bomb_is_refused():
@@ -189,4 +224,5 @@ def test_every_file_is_graded_or_listed(tmp_path_factory, paths):
     intake = read(download, "sum maze")
     used = {file.data.decode() for s in intake.submissions if s.program for file in s.program.files}
     listed = "|".join(f"{item.path} {item.reason}" for item in intake.review)
+    listed += "|".join(f"{s.path} {guess.what}" for s in intake.submissions for guess in s.guesses)
     assert [path for path, text in files.items() if text not in used and path not in listed] == []

@@ -99,7 +99,8 @@ def test_an_archive_for_each_student_and_an_archive_around_the_class(place):
 def test_file_names(tmp_path, name, expected):
     intake = read(save(tmp_path / "class", {f"s1/{name}": RIGHT, "s2/": ""}), "sum two-sum hw hw-1")
     assert graded(intake) == ({f"s1 {expected}": RIGHT} if expected else {})
-    assert (f"s1/{name}" in reviewed(intake)) == (expected is None or "final" in name)
+    assert (f"s1/{name}" in reviewed(intake)) == (expected is None)
+    assert any(submission.guesses for submission in intake.submissions) == ("final" in name)
 
 
 def test_an_empty_folder_is_a_student_to_review(place):
@@ -134,10 +135,11 @@ def test_files_for_other_problems_are_reviewed_only_where_nothing_else_is_graded
 def test_of_two_different_files_one_is_graded_and_the_rule_is_stated(place, chosen, other):
     intake = read(save(place, {f"s1/{other}": WRONG, f"s1/{chosen}": RIGHT, "s2/sum.py": RIGHT}))
     assert graded(intake)["s1 sum"] == RIGHT
-    [item] = intake.review
-    assert (item.path, item.student) == (f"s1/{chosen}", "s1")
-    assert f"s1/{other}" in item.reason
-    assert RULE in item.reason
+    [guess] = intake.submissions[0].guesses
+    assert (intake.submissions[0].path, intake.review) == (f"s1/{chosen}", ())
+    assert f"s1/{other}" in guess.what
+    assert RULE in guess.what
+    assert guess.stake == ("cost" if other == "sum_old.py" else "either")
 
 
 def test_equal_copies_are_no_rivals(place):
@@ -160,6 +162,9 @@ ADD = "def add(a, b):\n    return a + b\n"
     ("files", "program", "left"),
     [
         ({"sum.py": USES, "helper.py": ADD, "maze.py": WRONG}, ["sum.py", "helper.py"], []),
+        ({"sum.py": "import solution", "solution.py": RIGHT}, ["solution.py"], ["sum.py"]),
+        ({"sum.py": "import helper; helper.add(2, 3)", "helper.py": ADD}, ["sum.py", "helper.py"], []),
+        ({"sum.c": '#include "work.c"', "work.c": C_MAIN + C_ADD}, ["work.c"], ["sum.c"]),
         ({"sum-1.py": USES, "helper-1.py": ADD}, ["sum-1.py", "helper.py"], []),
         ({"sum/zed.py": USES, "sum/helper.py": ADD}, ["zed.py", "helper.py"], []),
         ({"sum.py": USES, "helper/__init__.py": ADD}, ["sum.py", "helper/__init__.py"], []),
@@ -187,8 +192,23 @@ def test_a_program_of_several_files(tmp_path, files, program, left):
     intake = read(path, "sum maze")
     found = names(intake)
     assert [found[0], *sorted(found[1:])] == program
-    assert len(intake.review) == len(left)
-    assert all(name in f"{item.path} {item.reason}" for name, item in zip(left, intake.review, strict=True))
+    told = [f"{item.path} {item.reason}" for item in intake.review]
+    told += [guess.what for guess in intake.submissions[0].guesses]
+    assert all(name in text for name, text in zip(left, told, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("word", "codec"),
+    [("Да", "cp1251"), ("Błąd", "cp1250"), ("Ναι", "cp1253"), ("Hayır", "cp1254"), ("是", "gbk"), ("はい", "cp932")],
+)
+def test_a_guessed_encoding_is_told_and_its_rivals_are_offered(tmp_path, word, codec):
+    text = f'print("{word}")\n'
+    path = save(tmp_path / "class", {"s1/sum.py": text.encode(codec), "s2/sum.py": f"# {word}\n{RIGHT}".encode(codec)})
+    printing, commenting = read(path).submissions
+    assert "--encoding" in printing.program.guesses[0].remedy
+    assert text.encode() in [each.main.data for each in (printing.program, *printing.other_readings.values())]
+    for certain in (commenting, read(path, encoding=codec).submissions[0]):
+        assert (certain.program.guesses, certain.other_readings) == ((), {})
 
 
 def test_build_products_are_clutter_beside_source_and_unreadable_alone(place):

@@ -37,7 +37,8 @@ def test_canvas(download):
     assert people(intake) == {"1001": "onestudent", "1002": "müller_x", "1003": "three", "1004": "four", "aB3x9": ""}
     assert graded(intake) == {"1001 sum": RIGHT, "1002 maze": RIGHT, "1003 sum": RIGHT, "aB3x9 sum": RIGHT}
     assert {s.student for s in intake.submissions if s.late} == {"1002", "1003", "aB3x9"}
-    assert {"stray.py", "four_1004_text.html", "onestudent_1001_5009_sum-1.py"} <= set(reviewed(intake))
+    assert {"stray.py", "four_1004_text.html"} <= set(reviewed(intake))
+    assert "onestudent_1001_5009_sum-1.py" in [each.path for each in intake.submissions if each.guesses]
 
 
 @pytest.mark.parametrize("company", [{}, {"other_1002_5002_sum.py": WRONG}])
