@@ -63,9 +63,6 @@ class Penalty(Struct, frozen=True, kw_only=True):
     words: str = ""  # for the student
     guesses: tuple[Guess, ...] = ()  # those that the penalty depends on
 
-    def differs_from(self, other: "Penalty") -> bool:
-        return (self.is_late, self.percent) != (other.is_late, other.percent)
-
 
 class Policy(Struct, frozen=True, kw_only=True):
     path: str = ""
@@ -98,14 +95,14 @@ class Policy(Struct, frozen=True, kw_only=True):
         deadline, handed_in = deadlines[-1], times[0]
         penalty = self._penalty_at(handed_in, deadline)
         guesses = []
-        if penalty.differs_from(self._penalty_at(times[-1], deadline, lenient=False)):
+        if penalty.percent != self._penalty_at(times[-1], deadline, lenient=False).percent:
             what = "has a penalty that depends on a time which a clock change skips or repeats, and got the smaller one"
             guesses.append(Guess(what, "if that is wrong, give an override", Stake.EITHER))
-        if penalty.differs_from(self._penalty_at(handed_in, deadlines[0])):
+        if penalty.percent != self._penalty_at(handed_in, deadlines[0]).percent:
             what = f"has extensions to both {show_time(deadlines[0])} and {show_time(deadline)}, and the later counted"
             guesses.append(Guess(what, "remove the wrong one, or give an override", Stake.EITHER))
         for guess in submission.guesses:
-            if isinstance(guess, TimeGuess) and penalty.differs_from(self._penalty_at(guess.other_time, deadline)):
+            if isinstance(guess, TimeGuess) and penalty.percent != self._penalty_at(guess.other_time, deadline).percent:
                 guesses.append(Guess(guess.what, guess.remedy, Stake.EITHER))
         return replace(penalty, guesses=tuple(guesses))
 
@@ -191,7 +188,7 @@ def _zone(document: Document[_PolicyFile]) -> tzinfo | None:
 
 def _parse_moment(document: Document[_PolicyFile], key: Key, text: str, zone: tzinfo | None) -> datetime:
     """Reads a date and time. A bare day, and 23:59, both mean the very end of that day."""
-    text = text.strip()
+    text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text.strip())
     bare_day = _BARE_DAY.fullmatch(text)
     try:
         time = datetime.fromisoformat(f"{bare_day[1]} 23:59:59{bare_day[2] or ''}" if bare_day else text)

@@ -66,6 +66,7 @@ class StudentAttempt(Struct, frozen=True, kw_only=True):
     items: list[DownloadItem]
     time: datetime | None = None
     late: bool = False
+    git_folder: TreeEntry | None = None  # a clone's, whose commits date each problem's files
     named_for_student: bool = False  # a lone file or archive such as s001.py, whose name tells nothing of the problem
 
 

@@ -33,7 +33,7 @@ def read(level: list[FolderChild], parent: str) -> Download:
         items = [item for item in child.contents() if "/".join(item.parts) not in _RESULTS]
         repository = git_folder(child)
         time = last_commit_time(repository) if repository else None
-        attempts.append(StudentAttempt(student=student, path=child.path, items=items, time=time))
+        attempts.append(StudentAttempt(student=student, path=child.path, items=items, time=time, git_folder=repository))
     return Download("git", attempts, unassigned)
 
 

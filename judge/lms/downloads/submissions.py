@@ -16,6 +16,7 @@ from judge.languages.reading.decoding import guessed_encoding
 from judge.languages.reading.driver import Driver, driver_of
 from judge.languages.reading.source import Unreadable, read_program
 from judge.lms.downloads.download import StudentAttempt, common_prefix_length
+from judge.lms.downloads.git_history import dated_by_commits
 from judge.lms.downloads.matching import RULE, ChosenAnswer, MatchedAttempt, MatchKind, choose_answer
 from judge.lms.downloads.names import ProblemNames
 from judge.lms.downloads.student_files import StudentFile, Unpacker
@@ -78,6 +79,8 @@ class StudentWork:
         used = [later for later in supplements if any(file in answer.program for file in later.files)]
         completing = used[0] if used else chosen
         submission = self._submission(problem, answer, completing.attempt)
+        if git_folder := chosen.attempt.git_folder:
+            submission = dated_by_commits(submission, git_folder, answer.program or [answer.main])
         guesses = (*submission.guesses, *self._guesses(problem.name, answer, matches))
         self.submissions.append(replace(submission, guesses=guesses))
         if submission.reason and not is_our_fault(answer.main.fault):
