@@ -84,9 +84,8 @@ class Policy(Struct, frozen=True, kw_only=True):
             return Penalty()
         zone = self.due.tzinfo
         extensions = [self.extensions[key] for key in keys if key in self.extensions]
-        for granted in readings(submission.extension, zone) if submission.extension else ():
-            if granted.timestamp() > self.due.timestamp():
-                extensions.append(granted.astimezone(zone))
+        granted = readings(submission.extension, zone) if submission.extension else []
+        extensions += [time.astimezone(zone) for time in granted if time.timestamp() > self.due.timestamp()]
         if submission.time is None:
             return self._penalty_without_time(extended=bool(extensions)) if submission.late else Penalty()
 
@@ -101,6 +100,9 @@ class Policy(Struct, frozen=True, kw_only=True):
         if penalty.percent != self._penalty_at(handed_in, deadlines[0]).percent:
             what = f"has extensions to both {show_time(deadlines[0])} and {show_time(deadline)}, and the later counted"
             guesses.append(Guess(what, "remove the wrong one, or give an override", Stake.EITHER))
+        if granted and not extensions and penalty.percent != self._penalty_at(handed_in, granted[0]).percent:
+            what = f"was due at {show_time(granted[0])} in the LMS, but the policy's later deadline counted"
+            guesses.append(Guess(what, "if that is wrong, correct due or give an override", Stake.EITHER))
         for guess in submission.guesses:
             if isinstance(guess, TimeGuess) and penalty.percent != self._penalty_at(guess.other_time, deadline).percent:
                 guesses.append(Guess(guess.what, guess.remedy, Stake.EITHER))

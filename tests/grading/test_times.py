@@ -93,6 +93,11 @@ def test_of_two_extensions_the_later_counts_and_is_told(tmp_path):
     assert found.percent == 0 and "the later counted" in found.guesses[0].what
 
 
+def test_an_earlier_date_in_the_lms_does_not_count_and_is_told(tmp_path):
+    found = penalty(policy(tmp_path, "2026-03-02"), "2026-03-02 12:00", extension=datetime(2026, 3, 1))
+    assert found.percent == 0 and "in the LMS" in found.guesses[0].what
+
+
 def naive_after(start, number, unit, zone):
     """Lets time pass in quarters of an hour, until the wall clock or the stopwatch shows enough."""
     wanted = start.astimezone(zone).replace(tzinfo=None) + timedelta(days=number)
