@@ -1,5 +1,8 @@
 """What a package says about its output validator and its example submissions."""
 
+import os
+from contextlib import suppress
+
 import pytest
 
 from judge.course.layout import ProblemSet
@@ -100,3 +103,17 @@ def test_timing_shows_progress_from_the_start_and_test_by_test(rig, tmp_path):
     importer = Importer(ProblemSet.at(rig.root), rig.bench.catalog, lambda: rig.bench, lambda *step: steps.append(step))
     importer.run(write_files(tmp_path / "pack", LEGACY | {".timelimit": None}), ImportOptions())
     assert list(dict.fromkeys(steps[-5:])) == [(0, 3), (1, 3), (2, 3), (3, 3)]
+
+
+def test_a_terminal_shows_a_progress_bar(course, judge, tmp_path):
+    source = write_files(tmp_path / "pack", LEGACY | {".timelimit": None})
+    ours, theirs = os.openpty()
+    shown = b""
+    with judge.start("-C", course.root, "import", source, stderr=theirs, env={"TERM": "xterm"}) as process:
+        os.close(theirs)
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):  # which is how a terminal ends
+            while piece := terminal.read(4096):
+                shown += piece
+    assert process.returncode == 0
+    assert b"Trying the package's programs" in shown
+    assert b"3/3" in shown
