@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,8 +23,9 @@ from judge.model.units import KIB, MIB
 
 
 class Draft:
-    def __init__(self, problem_set: ProblemSet, name: str) -> None:
+    def __init__(self, problem_set: ProblemSet, name: str, course_defaults: Collection[str] = ()) -> None:
         self.problem_set = problem_set
+        self.course_defaults = course_defaults  # the keys for which the real set has a default
         self.name = name
         self.folder = problem_set.problem_folder(name)
 
@@ -38,9 +39,22 @@ class Draft:
     def write_reference(self, suffix: str, data: bytes | str) -> None:
         write_file(self.problem_set.reference_folder / f"{self.name}{suffix}", data)
 
-    def write_spec(self, spec: Spec) -> Problem:
-        """Writes problem.yaml, and reads it back."""
-        self.write(SPEC_FILE, SCHEMA_LINE + yaml_text(spec))
+    def write_spec(self, spec: Spec, inherited: Collection[str] = ()) -> Problem:
+        """Writes problem.yaml, and reads it back.
+
+        The course's defaults do not change its limits or its comparison, but for the keys in `inherited`.
+        """
+        decided = ["limits", "compare", "ignore_case"]
+        if spec.compare == "float":
+            decided += ["tolerance", "tolerance_kind", "exact_integers"]
+        values = _plain(spec)
+        for key in set(decided).intersection(self.course_defaults):
+            if key in inherited:
+                values.pop(key, None)
+            else:
+                values[key] = _plain(getattr(spec, key))
+        in_order = {key: values[key] for key in Spec.__struct_fields__ if key in values}
+        self.write(SPEC_FILE, SCHEMA_LINE + yaml_text(in_order))
         return self.problem_set.problem(self.name)
 
     def remove(self, path: str) -> None:
@@ -59,12 +73,17 @@ def drafting(problem_set: ProblemSet, name: str) -> Iterator[Draft]:
         raise InputError(Diagnostic(f"{name!r} cannot name a problem", fix=fix))
     _refuse_taken(problem_set, name)
     with aside(problem_set.root) as root:
-        yield Draft(replace(problem_set, root=root, private=root / "testdata"), name)
+        yield Draft(replace(problem_set, root=root, private=root / "testdata"), name, _keys_with_defaults(problem_set))
         with locked(problem_set.root):
             _refuse_taken(problem_set, name)
             if not (problem_set.root / SCHEMA_FILE).exists():
                 write_file(root / SCHEMA_FILE, schema_text())
             move_in(root, problem_set.root)
+
+
+def _keys_with_defaults(problem_set: ProblemSet) -> list[str]:
+    course = problem_set.course_file()
+    return [key for key in Spec.__struct_fields__ if course and course.gives("defaults", key)]
 
 
 @contextmanager
@@ -109,7 +128,7 @@ def _refuse_taken(problem_set: ProblemSet, name: str) -> None:
                 raise InputError(Diagnostic("exists already", str(path), fix=fix))
 
 
-def yaml_text(value: msgspec.Struct) -> str:
+def yaml_text(value: msgspec.Struct | dict[str, Any]) -> str:
     """The value as a teacher would write it: without the keys that have their defaults."""
     return yaml.dump(_plain(value), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 

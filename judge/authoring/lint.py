@@ -1,27 +1,28 @@
-"""Warns of what a problem may hold but its author hardly meant: in its spec, its tests and its test data folder."""
+"""Warns of what a problem may hold but its author hardly meant: in its spec, its tests and the files around them."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
-from judge.course.layout import ANSWER_SUFFIXES, ProblemSet
-from judge.course.spec import SPEC_FILE, matching_files, spec_path
+from judge.authoring.datalint import is_unended, unended_warning, unread_answers, unread_files
+from judge.course.layout import ProblemSet
+from judge.course.spec import spec_path
 from judge.files.cache import Cache
-from judge.files.junk import is_system_file
 from judge.files.yamlfile import Document, Key
 from judge.model.errors import Diagnostic
-from judge.model.problem import MANIFEST, Problem, Spec, TestSource
+from judge.model.problem import Problem, Spec, TestSource
+from judge.model.run import Limits
 from judge.model.suite import Suite, Test
 from judge.model.text import listed
 from judge.model.units import show_seconds
-from judge.testgen.hidden import OWN_TESTS
 
 _MAX_NAMED = 10
 _LONG_TIME_LIMIT = 60  # seconds
-_PICTURES_AND_NOTES = (".gif", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp", "README.md")
 _SEED = re.compile(r"\$\{?seed\b\}?|\{+ *seed *\}+|<seed>|%seed%", re.IGNORECASE)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\.""")
 _SHELL = re.compile(r"(?<!\S)([12]?>+|<|\|+|&&)")
@@ -38,16 +39,19 @@ def lint_spec(folder: Path, *, tests_only: bool = False) -> list[Diagnostic]:
 
 def _lint_settings(document: Document[Spec]) -> Iterator[Diagnostic]:
     spec = document.value
-    time = spec.limits.time
-    if time > _LONG_TIME_LIMIT:
-        fix = f"for milliseconds, write {time:g}ms"
-        yield document.diagnostic(("limits", "time"), f"is {show_seconds(time)} per test", fix)
-    if spec.tolerance >= 1:
-        digits = round(spec.tolerance)
-        fix = f"for {digits} decimals, write 1e-{digits}"
-        yield document.diagnostic(("tolerance",), f"allows an error of {spec.tolerance:g}", fix)
+    yield from _lint_numbers(document, (), spec.limits, spec.tolerance)
     for name, command in (("checker", spec.checker), ("interactor", spec.interactor), ("visualiser", spec.visualiser)):
         yield from _lint_command(document, (name,), command or "")
+
+
+def _lint_numbers(document: Document[Any], key: Key, limits: Limits, tolerance: float) -> Iterator[Diagnostic]:
+    if limits.time > _LONG_TIME_LIMIT:
+        fix = f"for milliseconds, write {limits.time:g}ms"
+        yield document.diagnostic((*key, "limits", "time"), f"is {show_seconds(limits.time)} per test", fix)
+    if tolerance >= 1:
+        digits = round(tolerance)
+        fix = f"for {digits} decimals, write 1e-{digits}"
+        yield document.diagnostic((*key, "tolerance"), f"allows an error of {tolerance:g}", fix)
 
 
 def _lint_groups(document: Document[Spec]) -> Iterator[Diagnostic]:
@@ -85,7 +89,7 @@ def lint_generated(problem_set: ProblemSet, problem: Problem, suite: Suite, cach
 
 
 def lint_tests(suite: Suite, cache: Cache) -> list[Diagnostic]:
-    """Hidden tests with the same input, and exact answers that hardly any program prints."""
+    """Hidden tests with the same input, unended inputs, and answers that are compared too strictly or too loosely."""
     warnings = []
     repeated = duplicates(suite)
     for tests in repeated[:_MAX_NAMED]:
@@ -96,6 +100,11 @@ def lint_tests(suite: Suite, cache: Cache) -> list[Diagnostic]:
     if tests := _without_last_line_break(suite, cache):
         message = f"the answer to {_names(tests)} has no line break at its end, so a program that prints one gets PE"
         warnings.append(Diagnostic(message, fix="add the line break, or use compare: lines"))
+    if tests := _with_loose_integers(suite, cache):
+        message = f"the answer to {_names(tests)} has a whole number so large that the next one is within the tolerance"
+        warnings.append(Diagnostic(message, fix="if it must be exact, add 'exact_integers: true'"))
+    if suite.rules.kind.has_answers:
+        warnings += unended_warning([test.name for test in suite.tests if is_unended(cache.blob(test.input))])
     return warnings
 
 
@@ -114,48 +123,29 @@ def _without_last_line_break(suite: Suite, cache: Cache) -> list[Test]:
     return [test for test in suite.tests if cache.blob(test.answer)[-1:] not in (b"", b"\n")]
 
 
+def _with_loose_integers(suite: Suite, cache: Cache) -> list[Test]:
+    """The tests in which a relative tolerance lets a whole number be off by one."""
+    rules = suite.rules
+    is_relative = rules.compare == "float" and rules.tolerance_kind != "absolute" and 0 < rules.tolerance < 1
+    if not is_relative or rules.exact_integers or rules.commands:
+        return []
+    digits = math.floor(-math.log10(rules.tolerance))
+    large = re.compile(rb"(?<!\S)[-+]?[0-9]{%d,}(?!\S)" % max(1, digits))
+
+    def is_loose(answer: bytes) -> bool:
+        return any(abs(float(number[0])) * rules.tolerance >= 1 for number in large.finditer(answer))
+
+    return [test for test in suite.tests if is_loose(cache.blob(test.answer))]
+
+
 def _names(tests: list[Test]) -> str:
     return listed([test.name for test in tests], _MAX_NAMED)
 
 
 def lint_files(problem_set: ProblemSet, problem: Problem, suite: Suite) -> list[Diagnostic]:
-    """Files in a problem's test data that look as if they counted, and that nothing reads."""
-    samples = problem_set.sample_folder(problem.name)
-    fixes = [
-        (samples, "name a sample's files as 1.in, 1.ans and 1.md, directly in this folder"),
-        (problem_set.hidden_folder(problem.name), OWN_TESTS),
-        (samples.parent, f"samples go in {samples.name}/, and hidden tests are listed in {SPEC_FILE}"),
-    ]
-    accounted_for = {path.resolve() for path in _files_read(problem_set, problem, suite)}
-    warnings = []
-    for folder, fix in fixes:
-        paths = [path for path in matching_files(folder, "**/*") if _may_be_test(path.name)]
-        unused = [path.relative_to(folder) for path in paths if path.resolve() not in accounted_for]
-        accounted_for |= {path.resolve() for path in paths}  # the last folder holds the others
-        if unused:
-            warnings.append(Diagnostic(f"nothing reads {listed(unused)}", str(folder), fix=fix))
+    """Likely mistakes in the files around a spec: its test data, and the course's defaults."""
+    warnings = unread_files(problem_set, problem, suite) + unread_answers(problem_set, problem)
+    if course := problem_set.course_file():
+        defaults = course.value.defaults
+        warnings += _lint_numbers(course, ("defaults",), defaults.limits or Limits(), defaults.tolerance or 0)
     return warnings
-
-
-def _files_read(problem_set: ProblemSet, problem: Problem, suite: Suite) -> Iterator[Path]:
-    """The paths that the judge reads where they exist."""
-    samples = problem_set.sample_folder(problem.name)
-    inputs = matching_files(samples, "*.in") + matching_files(samples, f"*{problem.kind.sample_suffix}")
-    for group in problem.groups:
-        for source in group.tests:
-            if source.files:
-                inputs += matching_files(problem.folder, source.files)
-    for path in inputs:
-        yield path
-        yield from (path.with_suffix(suffix) for suffix in (*ANSWER_SUFFIXES, ".md"))
-    for pattern in problem.attachments:
-        yield from matching_files(problem.folder, pattern)
-    hidden = problem_set.hidden_folder(problem.name)
-    yield hidden / MANIFEST
-    for test in suite.tests:
-        yield hidden / f"{test.name}.in"
-        yield hidden / f"{test.name}.ans"
-
-
-def _may_be_test(name: str) -> bool:
-    return not is_system_file(name) and not name.endswith(_PICTURES_AND_NOTES)

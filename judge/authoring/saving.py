@@ -46,7 +46,7 @@ def save_test(programs: ProblemPrograms, data: bytes) -> str:
         else:
             file = _file_for(problem.folder, data)
             key, value = "files", file.relative_to(problem.folder).as_posix()
-        path = (spec_path(problem.folder)).resolve()
+        path = spec_path(problem.folder).resolve()
         edited = _edited(path, index, key, value)
         if file:
             write_file(file, data)

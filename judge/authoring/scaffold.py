@@ -8,8 +8,7 @@ import yaml
 
 from judge.authoring.draft import aside, drafting, move_in
 from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
-from judge.course.coursefile import COURSE_FILE
-from judge.course.layout import FOLDERS, ProblemSet, bundled_root
+from judge.course.layout import COURSE_FILE, FOLDERS, ProblemSet, bundled_root
 from judge.course.spec import SPEC_FILE
 from judge.files.spelling import locate
 from judge.files.writing import write_file
@@ -28,10 +27,11 @@ _IGNORE_TOO = """\
 .judge-*
 __pycache__/
 """
-_SPEC = """\
-limits: {time: 1s, memory: 256MiB}
-compare: lines  # or exact, unordered, tokens, float, checker
-
+_SETTINGS = {
+    "limits": "{time: 1s, memory: 256MiB}",
+    "compare": "lines  # or exact, unordered, tokens, float, checker",
+}
+_GROUPS = """
 groups:
   - name: small
     points: 40
@@ -112,7 +112,8 @@ def _bundled_files() -> Iterator[tuple[Path, bytes]]:
 def start_problem(problem_set: ProblemSet, name: str) -> list[Path]:
     """Writes a small working problem, and returns its files, relative to the set."""
     with drafting(problem_set, name) as draft:
-        draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + _SPEC)
+        settings = [f"{key}: {value}\n" for key, value in _SETTINGS.items() if key not in draft.course_defaults]
+        draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + "".join(settings) + _GROUPS)
         draft.write("statement.md", _STATEMENT)
         draft.write("generators/pairs.py", _GENERATOR)
         draft.write_reference(".py", _REFERENCE)

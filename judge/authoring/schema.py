@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from judge.files.yamlfile import FORMAT
 from judge.model.problem import Spec
 
 SCHEMA_FILE = "problem.schema.json"  # at the root of a set
@@ -17,6 +18,7 @@ def schema_text() -> str:
     _, types = msgspec.json.schema_components([Spec], ref_template="#/definitions/{name}")
     definitions = {name: _lenient(node) for name, node in types.items()}
     definitions["TestSource"]["oneOf"] = _ONE_SOURCE
+    definitions["Spec"]["properties"]["format"] = {"description": "The version of this format.", "enum": [FORMAT, None]}
     root = {"$schema": "http://json-schema.org/draft-07/schema#", **definitions.pop("Spec"), "definitions": definitions}
     return json.dumps(root, indent=2) + "\n"
 

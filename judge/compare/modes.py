@@ -3,6 +3,9 @@
 from typing import NamedTuple, Protocol
 
 from judge.compare import lines, words
+from judge.compare.blocks import Span, alike
+
+_SMALL_LETTERS = bytes(range(256)).lower()
 
 
 class CompareSettings(Protocol):
@@ -16,6 +19,8 @@ class CompareSettings(Protocol):
     def tolerance(self) -> float: ...
     @property
     def tolerance_kind(self) -> str: ...
+    @property
+    def exact_integers(self) -> bool: ...
 
 
 class Compared(NamedTuple):
@@ -27,28 +32,32 @@ ACCEPTED = Compared("AC")
 
 
 def compare(expected: bytes, output: bytes, settings: CompareSettings) -> Compared:
-    if settings.ignore_case:
-        expected, output = expected.lower(), output.lower()
-    if expected == output:
+    table = _SMALL_LETTERS if settings.ignore_case else None
+    wanted, got = Span(expected, table), Span(output, table)
+    if len(wanted) == len(got) and alike(wanted.blocks(), got.blocks()):
         return ACCEPTED
-    match settings.compare:
-        case "exact":
-            return _exact(expected, output)
-        case "lines":
-            difference = lines.in_order(expected, output)
-        case "unordered":
-            difference = lines.in_any_order(expected, output)
-        case "tokens":
-            difference = words.in_order(expected, output)
-        case "float":
-            tolerance = words.Tolerance.of(settings.tolerance, settings.tolerance_kind)
-            difference = words.in_order(expected, output, tolerance)
-        case _:
-            raise ValueError("a checker program has to judge this output")
+    if settings.compare == "exact":
+        return _exact(wanted, got)
+    difference = _difference(wanted, got, settings)
     return Compared("WA", difference) if difference else ACCEPTED
 
 
-def _exact(expected: bytes, output: bytes) -> Compared:
+def _difference(expected: Span, output: Span, settings: CompareSettings) -> str:
+    if settings.compare == "lines":
+        return lines.in_order(expected, output)
+    if settings.compare == "unordered":
+        return lines.in_any_order(expected, output)
+    if settings.compare == "tokens":
+        return words.in_order(expected, output)
+    if settings.compare == "float":
+        tolerance = words.Tolerance.of(
+            settings.tolerance, settings.tolerance_kind, exact_integers=settings.exact_integers
+        )
+        return words.in_order(expected, output, tolerance)
+    raise ValueError("a checker program has to judge this output")
+
+
+def _exact(expected: Span, output: Span) -> Compared:
     difference = lines.first_difference(expected, output)
     if words.differ_in_white_space_alone(expected, output):
         return Compared("PE", f"only white space differs; {difference}")

@@ -1,21 +1,14 @@
 """Shows the place where two texts part, briefly and with nothing invisible."""
 
+from __future__ import annotations
+
+from judge.compare.blocks import Span, common_prefix
 from judge.model.text import visible
 
 _WIDTH = 70
-_STEP = 4096
 
 
-def common_prefix(left: bytes | list[bytes], right: bytes | list[bytes]) -> int:
-    """How many items the two start with alike. Slices do most of the work, as a loop would be too slow."""
-    size = min(len(left), len(right))
-    start = 0
-    while start < size and left[start : start + _STEP] == right[start : start + _STEP]:
-        start += _STEP
-    return next((i for i in range(start, size) if left[i] != right[i]), size)
-
-
-def quote(line: bytes, around: int = 0) -> str:
+def quote(line: Span, around: int = 0) -> str:
     """A line in quotes, cut to the part near the offset `around`. Spaces at its end become middle dots."""
     start = max(0, min(around - _WIDTH // 2, len(line) - _WIDTH))
     start, end = _character_start(line, start), _character_start(line, start + _WIDTH)
@@ -26,16 +19,16 @@ def quote(line: bytes, around: int = 0) -> str:
     return f'"{"…" if start else ""}{text}"'
 
 
-def _character_start(line: bytes, offset: int) -> int:
+def _character_start(line: Span, offset: int) -> int:
     """Steps back over UTF-8 continuation bytes, so that a cut does not look like a fault in the text."""
     for _ in range(3):
-        if 0 < offset < len(line) and 0x80 <= line[offset] < 0xC0:
+        if 0 < offset < len(line) and b"\x80" <= line[offset : offset + 1] < b"\xc0":
             offset -= 1
     return offset
 
 
-def contrast(expected: bytes | None, got: bytes | None) -> str:
+def contrast(expected: Span | None, got: Span | None) -> str:
     """Two lines or words that differ. None stands for the end of the output."""
-    around = common_prefix(expected or b"", got or b"")
+    around = common_prefix(expected, got) if expected and got else 0
     wanted, found = ("the end of the output" if text is None else quote(text, around) for text in (expected, got))
     return f"expected {wanted}, got {found}"

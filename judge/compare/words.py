@@ -1,31 +1,34 @@
 """Comparison word by word. Words are parted by ASCII white space."""
 
+from __future__ import annotations
+
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, compress
+from collections.abc import Iterator
+from itertools import compress, islice
 from operator import ne
 from typing import NamedTuple
 
-from judge.compare.quoting import common_prefix, contrast
+from judge.compare.blocks import BLOCK, WHITE_SPACE, Span, alike, common_prefix, side_by_side
+from judge.compare.quoting import contrast
 
-_WHITE_SPACE = b" \t\n\r\v\f"
-_PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
+_BYTES = bytes(range(256))
+_PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in _BYTES)
+_WORDS_TO_X = bytes(32 if b in WHITE_SPACE else 120 for b in _BYTES)
 # So nan, inf, 0x10 and 1_000 are plain words.
-_NUMBER = rb"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+_NUMBER = rb"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _ROUNDING = 1e-15  # more than the relative error of reading two doubles and subtracting them
-_STEP = 16384
 
 
 class Tolerance(NamedTuple):
     absolute: float
     relative: float
+    exact_integers: bool
 
     @classmethod
-    def of(cls, tolerance: float, kind: str) -> "Tolerance":
+    def of(cls, tolerance: float, kind: str, *, exact_integers: bool) -> Tolerance:
         absolute = 0.0 if kind == "relative" else tolerance
         relative = 0.0 if kind == "absolute" else tolerance
-        return cls(absolute, relative)
+        return cls(absolute, relative, exact_integers)
 
     def admits(self, wanted: bytes, got: bytes) -> bool:
         """Decided in decimal, so that an error of exactly the tolerance passes."""
@@ -35,6 +38,8 @@ class Tolerance(NamedTuple):
             return False
         try:
             target = Decimal(wanted.decode())
+            if self.exact_integers and _is_integer(wanted):
+                return Decimal(got.decode()) == target
             allowed = max(Decimal(repr(self.absolute)), Decimal(repr(self.relative)) * abs(target))
             return abs(Decimal(got.decode()) - target) <= allowed
         except ArithmeticError:  # an exponent of many digits
@@ -49,56 +54,81 @@ class Tolerance(NamedTuple):
         try:
             return [
                 pair
-                for pair, x, y in zip(pairs, map(float, wanted), map(float, got), strict=True)
+                for pair, x, y in zip(pairs, map(float, wanted), map(float, got))
                 if not (abs(x - y) < absolute - _ROUNDING * abs(x) or abs(x - y) < relative * abs(x))
+                or (self.exact_integers and _is_integer(pair[0]))
             ]
         except ValueError:
             return pairs
 
 
-def differ_in_white_space_alone(expected: bytes, output: bytes) -> bool:
+def _is_integer(number: bytes) -> bool:
+    return number.lstrip(b"+-").isdigit()
+
+
+def differ_in_white_space_alone(expected: Span, output: Span) -> bool:
     """True for "a=4" and "a = 4", but not for "1 23" and "12 3", which are other numbers."""
-    if expected.translate(None, _WHITE_SPACE) != output.translate(None, _WHITE_SPACE):
+    if not alike(_without_white_space(expected), _without_white_space(output)):
         return False
-    return expected.translate(_PUNCTUATION_TO_SPACE).split() == output.translate(_PUNCTUATION_TO_SPACE).split()
+    return alike(_words(_without_punctuation(expected)), _words(_without_punctuation(output)))
 
 
-def in_order(expected: bytes, output: bytes, tolerance: Tolerance | None = None) -> str:
+def _without_white_space(text: Span) -> Iterator[bytes]:
+    return (block.translate(None, WHITE_SPACE) for block in text.blocks())
+
+
+def _without_punctuation(text: Span) -> Span:
+    table = (text.table or _BYTES).translate(_PUNCTUATION_TO_SPACE)
+    return Span(text.data, table, text.start, text.end)
+
+
+def in_order(expected: Span, output: Span, tolerance: Tolerance | None = None) -> str:
     """What differs, or "" if nothing does."""
-    wanted, got = expected.split(), output.split()
-    shared = min(len(wanted), len(got))
-    index = next(_too_far(wanted, got, tolerance), shared) if tolerance else common_prefix(wanted, got)
-    if index == len(wanted) == len(got):
-        return ""
-    line = _line_of_word(output, index) if index < len(got) else _line_of_word(expected, index)
-    pair = (words[index] if index < len(words) else None for words in (wanted, got))
-    return f"line {line}, word {index + 1:,} of the output: {contrast(*pair)}"
+    passed = 0
+    for wanted, got in side_by_side(_words(expected), _words(output)):
+        if wanted != got:
+            index = _first_too_far(wanted, got, tolerance) if tolerance else common_prefix(wanted, got)
+            if index is not None:
+                return _difference(expected, output, passed + index)
+        passed += len(wanted)
+    return ""
 
 
-def _too_far(wanted: list[bytes], got: list[bytes], tolerance: Tolerance) -> Iterator[int]:
-    """The places where the words differ by more than the tolerance, the first one first."""
-    for start in range(0, min(len(wanted), len(got)), _STEP):
-        left, right = wanted[start : start + _STEP], got[start : start + _STEP]
-        if left == right:
-            continue
-        # Short words are many but repeat, so each distinct pair is looked at once.
-        distinct = dict.fromkeys(_unequal(left, right))
-        for pair in tolerance.doubtful(list(distinct)):
-            if not tolerance.admits(*pair):
-                yield start + list(zip(left, right, strict=False)).index(pair)
+def _words(text: Span) -> Iterator[list[bytes]]:
+    return (block.split() for block in text.whole_items(WHITE_SPACE))
 
 
-def _unequal(left: list[bytes], right: list[bytes]) -> Iterable[tuple[bytes, bytes]]:
-    return compress(zip(left, right, strict=False), map(ne, left, right))
+def _first_too_far(wanted: list[bytes], got: list[bytes], tolerance: Tolerance) -> int | None:
+    """The first place where the words differ by more than the tolerance, or where one side has none."""
+    if not wanted or not got:
+        return 0
+    # Short words are many but repeat, so each distinct pair is looked at once.
+    distinct = dict.fromkeys(compress(zip(wanted, got), map(ne, wanted, got)))
+    for pair in tolerance.doubtful(list(distinct)):
+        if not tolerance.admits(*pair):
+            return list(zip(wanted, got)).index(pair)
+    return None
 
 
-def _line_of_word(data: bytes, index: int) -> int:
-    """Marks where words start, so that counting them needs no loop over lines."""
-    starts = (b" " + data).translate(bytes(32 if b in _WHITE_SPACE else 120 for b in range(256)))
-    blocks = range(0, len(data), _STEP)
-    totals = [0, *accumulate(starts.count(b" x", block, block + _STEP + 1) for block in blocks)]
-    block = bisect_right(totals, index) - 1
-    offset = blocks[block] - 1
-    for _ in range(index - totals[block] + 1):
-        offset = starts.index(b" x", offset + 1)
-    return data.count(b"\n", 0, offset) + 1
+def _difference(expected: Span, output: Span, index: int) -> str:
+    wanted, got = _word(expected, index), _word(output, index)
+    if got:
+        line = output.line_number(got.start - output.start)
+    else:
+        assert wanted
+        line = expected.line_number(wanted.start - expected.start)
+    return f"line {line}, word {index + 1:,} of the output: {contrast(wanted, got)}"
+
+
+def _word(text: Span, index: int) -> Span | None:
+    """The word at this index, or None if there are fewer. Words are counted by their starts, with no loop over them."""
+    before = b" "
+    for number, block in enumerate(text.blocks()):
+        marks = before + block.translate(_WORDS_TO_X)
+        starts = marks.count(b" x")
+        if index < starts:
+            found = next(islice(re.finditer(b" x", marks), index, None))
+            return text.until(WHITE_SPACE, number * BLOCK + found.start())
+        index -= starts
+        before = marks[-1:]
+    return None

@@ -1,27 +1,14 @@
 """Reads course.yaml, the optional file that names a course and says which problems it shows, in what order."""
 
 from pathlib import Path
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from judge.course.layout import ProblemSet
 from judge.course.spec import SPEC_FILE, natural_order
-from judge.files.yamlfile import find_document, suggest_item
+from judge.files.yamlfile import suggest_item
+from judge.model.course import CourseFile
 from judge.model.errors import Diagnostic
-from judge.model.problem import Section
-
-COURSE_FILE = "course.yaml"
-
-
-class CourseFile(Section, frozen=True, kw_only=True):
-    """A course-judge course."""
-
-    title: Annotated[str, Meta(description="Shown on every page.")] = "Problem set"
-    introduction: Annotated[str, Meta(description="Markdown for the front page.")] = ""
-    language: Annotated[str, Meta(description="The language of the statements, such as de or zh-Hant.")] = ""
-    order: Annotated[tuple[str, ...], Meta(description="These problems come first; the rest follow by name.")] = ()
-    drafts: Annotated[tuple[str, ...], Meta(description="Problems that are not published.")] = ()
 
 
 class Course(Struct, frozen=True, kw_only=True):
@@ -36,7 +23,7 @@ class Course(Struct, frozen=True, kw_only=True):
 
 def load_course(problem_set: ProblemSet) -> Course:
     names = sorted(problem_set.names(), key=lambda name: natural_order(Path(name.casefold())))
-    document = find_document(problem_set.root / COURSE_FILE, CourseFile, problem_set.warn)
+    document = problem_set.course_file()
     fix = "add one, or start the folder's name with _"
     bare = [Diagnostic(f"has no {SPEC_FILE}, so it is left out", str(f), fix=fix) for f in problem_set.without_spec()]
     if document is None:

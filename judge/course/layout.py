@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,13 +10,24 @@ from msgspec import Struct
 from judge.course.spec import SPEC_FILE, load_problem, matching_files
 from judge.files.junk import is_never_program
 from judge.files.spelling import spellings
+from judge.files.yamlfile import Document, find_document
+from judge.model.course import CourseFile
 from judge.model.errors import Diagnostic, InputError, Warn, suggest
 from judge.model.problem import SAMPLE, Problem, Sample
 from judge.model.text import clean
 
 APP = "course-judge"  # names our folders in the user's home
 FOLDERS = ("problems", "reference", "testdata")
-ANSWER_SUFFIXES = (".ans", ".out")
+COURSE_FILE = "course.yaml"
+
+
+def _in_every_case(word: str) -> list[str]:
+    """Small letters come first."""
+    return ["".join(letters) for letters in product(*zip(word, word.upper(), strict=True))]
+
+
+# Of several answers to one input, the first in this order counts.
+ANSWER_SUFFIXES = (".ans", ".out", *(f".{word}" for word in _in_every_case("ans")[1:] + _in_every_case("out")[1:]))
 
 
 class ProblemSet(Struct, frozen=True):
@@ -58,6 +70,9 @@ class ProblemSet(Struct, frozen=True):
     def read_only(self) -> bool:
         return self.private != self.root / "testdata"
 
+    def course_file(self) -> Document[CourseFile] | None:
+        return find_document(self.root / COURSE_FILE, CourseFile, self.warn)
+
     def names(self) -> list[str]:
         return sorted(folder.name for folder in self.root.glob("problems/[!.]*") if _has_spec(folder))
 
@@ -93,7 +108,7 @@ class ProblemSet(Struct, frozen=True):
         return chosen
 
     def problem(self, name: str) -> Problem:
-        return load_problem(self.problem_folder(self._name(name)), self.languages, self.warn)
+        return load_problem(self.problem_folder(self._name(name)), self.languages, self.warn, self.course_file())
 
     def problems(self, names: Iterable[str] = ()) -> list[Problem]:
         return [self.problem(name) for name in self.chosen(names)]

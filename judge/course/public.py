@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.coursefile import COURSE_FILE, Course
-from judge.course.layout import ANSWER_SUFFIXES, ProblemSet
+from judge.course.coursefile import Course
+from judge.course.layout import ANSWER_SUFFIXES, COURSE_FILE, ProblemSet
 from judge.course.spec import matching_files, spec_path, split_command
 from judge.files.spelling import spellings
 from judge.model.errors import InputError

@@ -4,16 +4,20 @@ import glob
 import re
 import shlex
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import asdict
 
+from judge.course.defaults import with_defaults
 from judge.files.spelling import locate
 from judge.files.yamlfile import Document, Key, suggest_item
+from judge.model.course import CourseFile, Defaults
 from judge.model.errors import Warn, suggest
 from judge.model.problem import MANIFEST, SAMPLE, Files, Group, Problem, Spec, TestSource
 
 SPEC_FILE = "problem.yaml"
 _INTERPRETER = r"(python|pypy|py|bash|sh|node|java|ruby|perl)[0-9.]*(\.exe)?"
+_MODE_OF_KEY = {"checker": "checker", "tolerance": "float", "tolerance_kind": "float", "exact_integers": "float"}
 _BACKSLASH = "write / between folders, not a backslash"
 
 
@@ -22,16 +26,28 @@ def spec_path(folder: Path) -> Path:
     return locate(folder / SPEC_FILE)
 
 
-def load_problem(folder: Path, languages: tuple[str, ...] = (), warn: Warn | None = None) -> Problem:
-    """If `languages` are given, the spec may name no others."""
+def load_problem(
+    folder: Path, languages: tuple[str, ...] = (), warn: Warn | None = None, course: Document[CourseFile] | None = None
+) -> Problem:
+    """If `languages` are given, neither the spec nor the course's defaults may name others."""
     document = Document(spec_path(folder), Spec, warn)
-    checks = _Checks(document, folder)
-    checks.run()
+    spec = with_defaults(document, course) if course else document.value
+    _Checks(document, spec, folder).run()
     if languages:
-        checks.languages(languages)
-    values = asdict(document.value)
-    values["title"] = document.value.title or folder.name
+        _check_languages(document, (), document.value, languages)
+    if languages and course:
+        _check_languages(course, ("defaults",), course.value.defaults, languages)
+    values = asdict(spec)
+    values["title"] = spec.title or folder.name
     return Problem(name=folder.name, folder=folder, **values)
+
+
+def _check_languages(document: Document[Any], key: Key, stated: Spec | Defaults, known: tuple[str, ...]) -> None:
+    named: list[tuple[Key, str]] = [((*key, "languages", name), name) for name in stated.languages]
+    named += [((*key, "allowed_languages", i), name) for i, name in enumerate(stated.allowed_languages)]
+    for place, name in named:
+        if name not in known:
+            raise document.error(place, f"unknown language {name}", suggest_item(name.replace("+", "p"), known))
 
 
 def split_command(folder: Path, command: str) -> tuple[Path, tuple[str, ...]]:
@@ -50,7 +66,11 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
 
 
 def matching_files(folder: Path, pattern: str) -> list[Path]:
-    """The files that a spec's pattern names, in natural order. A `*` does not match a leading dot."""
+    """The files that a spec's pattern names, in natural order. A `*` does not match a leading dot.
+
+    A final `*.in` matches in any letter case, as it does on the systems that write 3.IN.
+    """
+    pattern = re.sub(r"(?i)(?<=[*?\]])\.in$", ".[iI][nN]", pattern)
     names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob matches dot files)
     return sorted((folder / name for name in names if (folder / name).is_file()), key=natural_order)
 
@@ -60,9 +80,10 @@ def _is_plain_name(name: str) -> bool:
 
 
 class _Checks:
-    def __init__(self, document: Document[Spec], folder: Path) -> None:
+    def __init__(self, document: Document[Spec], spec: Spec, folder: Path) -> None:
+        """`spec` is the document's value with the course's defaults."""
         self._document = document
-        self._spec = document.value
+        self._spec = spec
         self._error = document.error
         self._folder = folder
 
@@ -89,19 +110,12 @@ class _Checks:
         for index, group in enumerate(spec.groups):
             self._group(("groups", index), group, [SAMPLE, *(g.name for g in spec.groups[:index])])
 
-    def languages(self, known: tuple[str, ...]) -> None:
-        named: list[tuple[Key, str]] = [(("languages", name), name) for name in self._spec.languages]
-        named += [(("allowed_languages", i), name) for i, name in enumerate(self._spec.allowed_languages)]
-        for key, name in named:
-            if name not in known:
-                raise self._error(key, f"unknown language {name}", suggest_item(name.replace("+", "p"), known))
-
     def _comparison(self) -> None:
         spec = self._spec
         if spec.compare == "checker" and spec.checker is None and spec.interactor is None:
             raise self._error(("compare",), "names no checker program", "add 'checker: check.py'")
-        for key, mode in (("checker", "checker"), ("tolerance", "float"), ("tolerance_kind", "float")):
-            if self._document.has(key) and spec.compare != mode:
+        for key, mode in _MODE_OF_KEY.items():
+            if self._document.gives(key) and spec.compare != mode:
                 message = f"has no effect with compare: {spec.compare}"
                 raise self._error((key,), message, f"write 'compare: {mode}', or remove it")
 

@@ -65,6 +65,7 @@ class Document(Generic[T]):
         """
         self.path = path
         self._lines: dict[Key, int] = {}
+        self._given: set[Key] = set()
         self._texts: list[tuple[Key, yaml.ScalarNode]] = []  # the values that are taken as typed
         data = _read(path) if data is None else data
         text = _text(data, path)
@@ -79,6 +80,10 @@ class Document(Generic[T]):
 
     def has(self, *key: str | int) -> bool:
         return key in self._lines
+
+    def gives(self, *key: str | int) -> bool:
+        """Whether the file has this key with a value."""
+        return key in self._given
 
     def line(self, *key: str | int) -> int:
         """The line of a key, or else of the nearest key around it."""
@@ -122,6 +127,7 @@ class Document(Generic[T]):
 
     def _convert(self, node: yaml.Node, kind: Any, key: Key) -> Any:
         self._lines.setdefault(key, node.start_mark.line + 1 if node.start_mark else 1)
+        self._given.add(key)
         if len(self._lines) > MAX_VALUES:
             raise self.error((), f"holds more than {MAX_VALUES:,} values")
         kind, metas = _unwrap(kind)

@@ -104,6 +104,7 @@ class Spec(Section, frozen=True, kw_only=True):
     compare: Annotated[CompareMode, _doc("How output is compared.")] = "exact"
     tolerance: Annotated[float, Meta(ge=0, description="With float: the error that is allowed.")] = 1e-6
     tolerance_kind: Annotated[ToleranceKind, _doc("With float: how the error is measured.")] = "either"
+    exact_integers: Annotated[bool, _doc("With float: a whole number in the answer allows no error.")] = False
     ignore_case: Annotated[bool, _doc("Treat ASCII capitals and small letters as equal.")] = False
     allow_prompts: Annotated[bool, _doc("Ignore prompts for input in the program's output.")] = False
     checker: Annotated[str | None, _doc("With compare: checker, the program and its arguments.")] = None

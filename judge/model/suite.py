@@ -38,6 +38,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     compare: CompareMode = "exact"
     tolerance: float = 0.0
     tolerance_kind: ToleranceKind = "either"
+    exact_integers: bool = False
     ignore_case: bool = False
     allow_prompts: bool = False
     protocol: Protocol = "kattis"

@@ -1,5 +1,7 @@
 """Bytes as people save them, and text as it is safe to show."""
 
+from __future__ import annotations
+
 import codecs
 import unicodedata
 from collections.abc import Sequence

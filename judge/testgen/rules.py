@@ -20,6 +20,7 @@ def empty_suite(programs: ProblemPrograms) -> Suite:
         compare=problem.compare,
         tolerance=problem.tolerance,
         tolerance_kind=problem.tolerance_kind,
+        exact_integers=problem.exact_integers,
         ignore_case=problem.ignore_case,
         allow_prompts=problem.allow_prompts,
         protocol=problem.protocol,

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tracemalloc
 from collections import Counter
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from judge.compare.blocks import BLOCK
 from judge.compare.modes import compare
 from judge.model.problem import Spec
 from tests.support.command import ROOT
@@ -135,3 +137,50 @@ def test_float_agrees_with_exact_arithmetic(wanted, error, places):
 
 def test_comparison_needs_the_standard_library_alone():
     subprocess.run([sys.executable, "-S", "-E", "-c", "import judge.compare.modes"], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"),
+    [
+        (b"-20000000 20000007.0\n", "AC"),
+        (b"-2e7 20000000\n", "AC"),
+        (b"-20000007 20000000.0\n", "WA"),
+        (b"-20000000.00000000000000000000000000001 20000000.0\n", "WA"),
+    ],
+)
+def test_whole_numbers_can_be_compared_exactly(output, verdict):
+    assert ruling("float", b"-20000000 20000000.0\n", output, exact_integers=True).verdict == verdict
+    assert ruling("float", b"-20000000 20000000.0\n", output).verdict == "AC"
+
+
+MODES = ["exact", "lines", "unordered", "tokens", "float"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("size", [BLOCK - 2, BLOCK - 1, BLOCK, 3 * BLOCK])
+def test_lines_and_words_of_about_a_block(mode, size):
+    word = b"a" * size
+    spaced = ruling(mode, b"x\n" + word + b"\ny\n", b"x\n" + word.upper() + b" " * BLOCK + b"\ny", ignore_case=True)
+    assert spaced.verdict == ("PE" if mode == "exact" else "AC")
+    changed = ruling(mode, word + b"b\n", word + b"c\n")
+    assert changed.verdict == "WA" and (mode == "unordered" or changed.message.endswith('aac"'))
+
+
+def test_many_differing_lines_are_not_all_counted():
+    expected = b"".join(b"%20d\n" % number for number in range(60_000))
+    assert ruling("unordered", expected, expected + b"x\n").message.startswith("0 missing lines; 1 extra line")
+    assert ruling("unordered", expected, expected.replace(b" ", b"0")).message.startswith("at least ")
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("separator", [b"\n", b" ", b""])
+def test_comparing_makes_no_copy_of_the_output(mode, separator):
+    expected = separator.join(b"%400d" % number + b"A" * 400 for number in range(10_000))
+    expected = expected if separator else expected.replace(b" ", b"0")
+    output = expected[:-1] + b"B \n"
+    tracemalloc.start()
+    try:
+        assert ruling(mode, expected, output, ignore_case=True).verdict == "WA"
+        assert tracemalloc.get_traced_memory()[1] < len(output) / 4
+    finally:
+        tracemalloc.stop()

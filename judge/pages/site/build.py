@@ -6,7 +6,8 @@ from pathlib import Path
 
 from markupsafe import Markup, escape
 
-from judge.course.coursefile import COURSE_FILE, Course
+from judge.course.coursefile import Course
+from judge.course.layout import COURSE_FILE
 from judge.files.spelling import locate
 from judge.languages.catalog import Catalog
 from judge.model.errors import Warn

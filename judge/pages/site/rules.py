@@ -83,7 +83,10 @@ def _comparison(problem: Problem) -> list[str]:
     rules = [_COMPARISONS[problem.compare][1]]
     if problem.compare == "float":
         error = f"{_ERRORS[problem.tolerance_kind]} error is at most {_decimal(problem.tolerance)}"
-        rules.append(f"A number is right if its {error}. Other words must match exactly.")
+        rules.append(f"A number is right if its {error}.")
+        if problem.exact_integers:
+            rules[-1] += " Where a whole number is expected, written without a decimal point, no error is allowed."
+        rules[-1] += " Other words must match exactly."
     if problem.compare == "tokens":
         rules[0] += " Numbers are compared as text, so `1.0` is not `1`."
     if problem.compare != "checker":
