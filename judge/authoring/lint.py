@@ -18,7 +18,7 @@ from judge.model.errors import Diagnostic
 from judge.model.problem import Problem, Spec, TestSource
 from judge.model.run import Limits
 from judge.model.suite import Suite, Test
-from judge.model.text import listed
+from judge.model.text import is_unicode, listed
 from judge.model.units import show_seconds
 
 _MAX_NAMED = 10
@@ -89,7 +89,7 @@ def lint_generated(problem_set: ProblemSet, problem: Problem, suite: Suite, cach
 
 
 def lint_tests(suite: Suite, cache: Cache) -> list[Diagnostic]:
-    """Hidden tests with the same input, unended inputs, and answers that are compared too strictly or too loosely."""
+    """Duplicate tests, data that programs misread, and answers that are compared too strictly or too loosely."""
     warnings = []
     repeated = duplicates(suite)
     for tests in repeated[:_MAX_NAMED]:
@@ -103,6 +103,9 @@ def lint_tests(suite: Suite, cache: Cache) -> list[Diagnostic]:
     if tests := _with_loose_integers(suite, cache):
         message = f"the answer to {_names(tests)} has a whole number so large that the next one is within the tolerance"
         warnings.append(Diagnostic(message, fix="if it must be exact, add 'exact_integers: true'"))
+    if tests := [test for test in suite.tests if _is_in_old_encoding(test, cache)]:
+        message = f"the data of {_names(tests)} is not UTF-8, so letters beyond ASCII differ from those of programs"
+        warnings.append(Diagnostic(message, fix="save it as UTF-8, unless it is meant as raw bytes"))
     if suite.rules.kind.has_answers:
         warnings += unended_warning([test.name for test in suite.tests if is_unended(cache.blob(test.input))])
     return warnings
@@ -136,6 +139,11 @@ def _with_loose_integers(suite: Suite, cache: Cache) -> list[Test]:
         return any(abs(float(number[0])) * rules.tolerance >= 1 for number in large.finditer(answer))
 
     return [test for test in suite.tests if is_loose(cache.blob(test.answer))]
+
+
+def _is_in_old_encoding(test: Test, cache: Cache) -> bool:
+    blobs = map(cache.blob, (test.input, test.answer))
+    return any(not data.isascii() and b"\0" not in data and not is_unicode(data) for data in blobs)
 
 
 def _names(tests: list[Test]) -> str:

@@ -100,13 +100,3 @@ def side_by_side(left: Iterator[Items], right: Iterator[Items]) -> Iterator[tupl
 
 def alike(left: Iterator[Items], right: Iterator[Items]) -> bool:
     return all(one == other for one, other in side_by_side(left, right))
-
-
-def common_prefix(left: Span | Items, right: Span | Items) -> int:
-    """How many items the two start with alike. Slices do most of the work, as a loop would be too slow."""
-    size = min(len(left), len(right))
-    start = 0
-    for step in (BLOCK, 256, 1):
-        while start < size and left[start : start + step] == right[start : start + step]:
-            start += step
-    return min(start, size)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import compress
 from zlib import crc32
 
-from judge.compare.blocks import BLOCK, Span, common_prefix, side_by_side
-from judge.compare.quoting import contrast, quote
+from judge.compare.blocks import BLOCK, Span, side_by_side
+from judge.compare.quoting import common_prefix, contrast, quote
 from judge.model.text import counted
 
 _LINE_END_SPACE = (b" \n", b"\t\n", b"\r\n", b"\v\n", b"\f\n")

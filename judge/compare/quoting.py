@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
-from judge.compare.blocks import Span, common_prefix
+from judge.compare.blocks import BLOCK, Items, Span
 from judge.model.text import visible
 
 _WIDTH = 70
+
+
+def common_prefix(left: Span | Items, right: Span | Items) -> int:
+    """How many items the two start with alike. Slices do most of the work, as a loop would be too slow."""
+    size = min(len(left), len(right))
+    start = 0
+    for step in (BLOCK, 256, 1):
+        while start < size and left[start : start + step] == right[start : start + step]:
+            start += step
+    return min(start, size)
 
 
 def quote(line: Span, around: int = 0) -> str:

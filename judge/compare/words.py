@@ -1,5 +1,7 @@
 """Comparison word by word. Words are parted by ASCII white space."""
 
+# ruff: noqa: B905 (in Python 3.9, zip has no `strict`)
+
 from __future__ import annotations
 
 import re
@@ -8,8 +10,8 @@ from itertools import compress, islice
 from operator import ne
 from typing import NamedTuple
 
-from judge.compare.blocks import BLOCK, WHITE_SPACE, Span, alike, common_prefix, side_by_side
-from judge.compare.quoting import contrast
+from judge.compare.blocks import BLOCK, WHITE_SPACE, Span, alike, side_by_side
+from judge.compare.quoting import common_prefix, contrast
 
 _BYTES = bytes(range(256))
 _PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in _BYTES)

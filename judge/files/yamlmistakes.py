@@ -40,6 +40,8 @@ def syntax_error(path: Path, text: str, error: yaml.YAMLError) -> Diagnostic:
     number = min(error.problem_mark.line, len(lines) - 1)
     if "\t" in lines[number]:
         fix = "indent with spaces, not tabs"
+    elif lines[number].startswith("```"):
+        fix = "remove the lines of backticks that were pasted with the text"
     elif odd := re.search(r"[\xa0\u2000-\u200b\u3000]", "".join(lines[max(0, number - 1) : number + 1])):
         fix = f"replace the invisible character U+{ord(odd[0]):04X}, here or just above, with a plain space"
     else:

@@ -65,11 +65,15 @@ def test_unended_stored_inputs_are_found_without_a_suite(course):
 def test_verify_warns_of_unended_inputs_unread_answers_and_loose_whole_numbers(judge, course):
     course.write("problems/sum/d/3.in", "1 2")
     course.write("problems/sum/d/3.a", "3\n")
+    course.write("problems/sum/d/4.in", "2 2\n")
+    course.write("problems/sum/d/4.ans", "4 €\n".encode("cp1252"))
     tests = '[{input: 999998 1}, {input: "999999 1\\n"}, {files: d/*.in}]'
     course.spec(f"compare: float\ngroups: [{{name: all, points: 10, tests: {tests}}}]\n")
     said = judge("-C", course.root, "verify", "--strict", status=1).stdout
     assert "the input of all/01, all/03-3 has no line break" in said and "d/3.a may be meant" in said
     assert "the answer to all/02 has a whole number" in said
+    assert "the data of all/04-4 is not UTF-8" in said
+    course.write("problems/sum/d/4.ans", "4\n")
     course.edit("problems/sum/problem.yaml", "groups:", "exact_integers: true\ngroups:")
     assert "whole number" not in judge("-C", course.root, "generate", status=0).stderr
     course.write("near.py", "total = sum(map(int, input().split()))\nprint(total + (total > 999999))\n")
