@@ -38,3 +38,18 @@ def test_a_missing_toolchain_is_never_the_students_fault(judge, course):
     program = course.write("sum.pas", SUMS["pascal"])
     done = judge("-C", course.root, "run", "sum", program, env={"PATH": judge.folder}, status=3)
     assert "apt install fp-compiler" in done.stdout + done.stderr
+
+
+def test_a_class_in_a_legacy_encoding_under_a_driver(judge, course, tmp_path):
+    tests = 'groups: [{name: all, points: 10, tests: [{input: "1\\n", answer: "Да\\n"}]}]\n'
+    course.spec(tests + "languages: {python: {include: given}}\n")
+    course.write("problems/sum/given/main.py", "from words import yes\nprint(yes())\n")
+    for sample in (course.root / "problems/sum/samples").glob("*"):
+        sample.unlink()
+    library = 'def yes():\n    return "Да"\n'
+    course.write(tmp_path / "class/s001.py", library.encode("cp1251"))
+    course.write(tmp_path / "class/s002/Words-1.py", library.encode())
+    judge("-C", course.root, "grade", tmp_path / "class", "--out", tmp_path / "out", status=0)
+    rows = (tmp_path / "out/grades.csv").read_text().split()[1:]
+    assert [row.rpartition(",")[2] for row in rows] == ["10", "10"]
+    assert "--encoding cp1251" in (tmp_path / "out/results.json").read_text()

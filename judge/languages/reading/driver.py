@@ -12,6 +12,7 @@ from judge.languages.reading.copies import without_copy_mark
 from judge.languages.reading.decoding import decode_source
 from judge.languages.reading.definitions import defined_names, used_names
 from judge.languages.reading.dependencies import has_entry_point
+from judge.languages.reading.naming import is_main
 from judge.model.problem import Problem
 from judge.model.program import SourceFile
 
@@ -104,7 +105,7 @@ def find_driver(included: Sequence[SourceFile], language: Language) -> Driver | 
         if language.is_code(file.name):
             texts[file.name], _ = decode_source(file.data, language.family)
     sources = [name for name in texts if language.is_source(name)]
-    entries = [name for name in sources if PurePosixPath(name).stem.strip("_").lower() == "main"]
+    entries = [name for name in sources if is_main(PurePosixPath(name).stem)]
     if language.family == "c":
         entries += [name for name in sources if has_entry_point(texts[name], "c")]
     return Driver(entries[0], texts, language) if entries else None

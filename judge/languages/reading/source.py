@@ -11,15 +11,16 @@ from msgspec.structs import replace
 from judge.files.junk import is_system_file, is_tool_folder
 from judge.languages.catalog import Catalog
 from judge.languages.language import Language
+from judge.languages.reading import naming
 from judge.languages.reading.copies import latest_copies
 from judge.languages.reading.decoding import binary_kind, check_encoding, decode_source, guessed_encoding
-from judge.languages.reading.dependencies import Dependencies, has_void_main
+from judge.languages.reading.dependencies import Dependencies, has_entry_point, has_void_main
 from judge.languages.reading.driver import driver_of
 from judge.model.errors import Diagnostic, InputError
 from judge.model.guess import Guess
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
-from judge.model.text import visible
+from judge.model.text import decode, visible
 from judge.model.units import MIB, show_size
 
 MAX_SOURCE_BYTES = 4 * MIB  # all the source of one program
@@ -156,11 +157,30 @@ def load_program(
     files = [SourceFile(found.relative_to(path).as_posix(), read_file(found)) for found in paths[: MAX_FILES + 1]]
     if problem:
         files = latest_copies(files, problem.name)
-    if language is None and (programs := separate_programs(files, catalog, problem=problem, encoding=encoding)):
-        likeliest_entry = programs[0][0]
-        files.remove(likeliest_entry)
-        files.insert(0, likeliest_entry)
+    if language is None:
+        files = _with_entry_first(files, catalog, problem, encoding)
     return read_program(files, catalog, problem=problem, language=language, encoding=encoding)
+
+
+def _with_entry_first(
+    files: list[SourceFile], catalog: Catalog, problem: Problem | None, encoding: str | None
+) -> list[SourceFile]:
+    """Starts from the likeliest program, but not from a script that only tries out the one named for the problem."""
+    programs = separate_programs(files, catalog, problem=problem, encoding=encoding)
+    if not programs:
+        return files
+    entry, *modules = programs[0]
+    rest = [file for file in files if file is not entry]
+    stem = PurePosixPath(entry.name).stem
+    if problem and not naming.is_main(stem) and not naming.is_named_for(stem, problem.name):
+        for module in modules:
+            if naming.is_named_for(PurePosixPath(module.name).stem, problem.name) and _is_program(module, catalog):
+                return _with_entry_first(rest, catalog, problem, encoding)
+    return [entry, *rest]
+
+
+def _is_program(file: SourceFile, catalog: Catalog) -> bool:
+    return any(has_entry_point(decode(file.data), language.family) for language in catalog.candidates(file.name))
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -338,11 +358,6 @@ def _dependencies(decoded: dict[str, _DecodedFile], language: Language) -> Depen
     return Dependencies(texts, language)
 
 
-def _rank(entry: _EntryFile, problem: Problem | None) -> tuple[bool, bool, bool, int]:
+def _rank(entry: _EntryFile, problem: Problem | None) -> tuple[object, ...]:
     """A sort key that puts the likeliest entry file first."""
-    stem = PurePosixPath(entry.file.name).stem.casefold()
-    is_allowed = _allows(problem, entry.language)
-    is_named_for_problem = problem is not None and stem == problem.name.casefold()
-    is_main = stem.strip("_") == "main"
-    depth = entry.file.name.count("/")
-    return not is_allowed, not is_named_for_problem, not is_main, depth
+    return not _allows(problem, entry.language), *naming.rank(entry.file.name, problem.name if problem else "")

@@ -1,6 +1,5 @@
 """One student's files: unpacked from their archives and read, within limits that docs/lms.md states."""
 
-import re
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from judge.files.junk import is_system_file, is_tool_folder
 from judge.files.tree import ESCAPES, MAX_LISTED, Refused, TreeEntry, archive_stem, is_compressed, is_zip, unpack
 from judge.languages.language import Family
-from judge.languages.reading import dependencies
+from judge.languages.reading import dependencies, naming
 from judge.languages.reading.copies import without_copy_mark
 from judge.languages.reading.source import MAX_FILE_BYTES
 from judge.lms.downloads.download import DownloadItem
@@ -22,7 +21,6 @@ MAX_ARCHIVE_BYTES = 128 * MIB
 MAX_NESTING = 4
 _SCANNED_BYTES = 256 * KIB
 _TOO_MANY = f"is past the limit of {MAX_ENTRIES:,} files in one student's archives"
-_TEST = re.compile(r"^[Tt]ests?(?![a-z])|[_-]tests?$|Tests?$")
 
 
 class Unpacker:
@@ -121,11 +119,11 @@ class StudentFile:
 
     @property
     def is_test(self) -> bool:
-        return _TEST.search(self.plain_stem) is not None
+        return naming.is_test(self.plain_stem)
 
     @property
     def is_main(self) -> bool:
-        return self.plain_stem.lower().strip("_") == "main"
+        return naming.is_main(self.plain_stem)
 
     @property
     def family(self) -> Family:

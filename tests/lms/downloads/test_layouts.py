@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.languages.reading.source import load_program
 from judge.lms.downloads.matching import RULE
 from judge.lms.downloads.read import read_class
 from judge.model.errors import InputError
@@ -241,3 +242,23 @@ def test_no_student_at_all_says_what_was_expected(place, files):
 def test_a_document_inside_a_folder_is_refused_by_its_own_name(tmp_path):
     intake = read(save(tmp_path / "class", {"s1/work/sum.pdf": "%PDF-1.7", "s2/sum.py": RIGHT}))
     assert intake.submissions[0].reason.startswith("sum.pdf: is a PDF document")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"sum.py": RIGHT, "test_sum.py": "import sum\nprint(1)"},
+        {"sum.py": RIGHT, "check.py": "import sum\nprint(1)"},
+        {"sum.py": "from solution import *", "solution.py": RIGHT},
+        {"sum.py": WRONG, "sum-1.py": USES, "helper-1.py": ADD},
+        {"a.py": WRONG, "my_sum.py": RIGHT},
+        {"a_test.py": WRONG, "mine.py": RIGHT},
+        {"a.py": WRONG, "sum/b.py": RIGHT},
+        {"sum.c": C_MAIN + C_ADD, "draft.c": C_ADD},
+        {"mine.py": RIGHT, "env/pyvenv.cfg": "", "env/bin/main.py": WRONG},
+    ],
+)
+def test_a_folder_is_the_same_program_alone_and_in_a_class(tmp_path, files):
+    path = save(tmp_path / "class", {f"s1/{name}": text for name, text in files.items()} | {"s2/sum.py": RIGHT})
+    alone = load_program(path / "s1", CATALOG, problem=problem("sum"))
+    assert [file.data for file in alone.files] == [file.data for file in read(path).submissions[0].program.files]
