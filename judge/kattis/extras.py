@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from judge.model.problem import Files, LanguageSettings, Section
+from judge.model.problem import Files, LanguageSettings, Section, ToleranceKind
 from judge.model.program import digest
 
 EXTRAS_FILE = "course-judge.yaml"
@@ -19,8 +19,10 @@ def contents_digest(hashes: Mapping[str, object]) -> str:
 class ComparisonExtras(Section, frozen=True, kw_only=True):
     """Our mode of comparison, where the package's validator only imitates it."""
 
-    compare: Literal["exact", "unordered", "lines"]
+    compare: Literal["exact", "unordered", "lines", "float"]  # float only with exact_integers
     ignore_case: bool = False
+    tolerance: float = 0.0
+    tolerance_kind: ToleranceKind = "either"
     stand_in: str  # a digest of the validator and its flags; once they are edited, they count instead
 
 

@@ -102,3 +102,29 @@ def test_one_fault_keeps_every_problem_out(take, rig, files, options, cause):
     with pytest.raises(InputError, match=cause):
         take(files, **options)
     assert snapshot(rig.root) == before
+
+
+DEFAULTS = """
+    defaults: {compare: float, tolerance: 0.5, exact_integers: true, allow_prompts: true, limits: {time: 7s}}
+"""
+
+
+@pytest.mark.parametrize(("asked", "mode"), [(None, "float"), ("exact", "exact")])
+def test_plain_tests_follow_the_courses_defaults(take, rig, asked, mode):
+    write_files(rig.root, {"course.yaml": DEFAULTS})
+    problem = take(plain("."), compare=asked).problems[0].problem
+    assert (problem.compare, problem.limits.time, problem.allow_prompts) == (mode, 7, True)
+
+
+def test_a_package_keeps_its_meaning_under_the_courses_defaults(take, rig):
+    write_files(rig.root, {"course.yaml": DEFAULTS})
+    problem = take(LEGACY | {"problem.yaml": "validator_flags: float_tolerance 1e-6"}).problems[0].problem
+    assert (problem.tolerance, problem.exact_integers, problem.allow_prompts) == (1e-6, False, False)
+    assert problem.limits.time == 1.5
+
+
+def test_an_input_without_a_final_line_break_is_named(take):
+    notes = take(plain(".") | {"2.in": "2 0"}).problems[0].notes
+    (warning,) = (note for note in notes if "line break" in note)
+    assert "2.in" in warning
+    assert "1.in" not in warning

@@ -117,3 +117,19 @@ def test_a_terminal_shows_a_progress_bar(course, judge, tmp_path):
     assert process.returncode == 0
     assert b"Trying the package's programs" in shown
     assert b"3/3" in shown
+
+
+def test_an_export_carries_exact_integers(rig, tmp_path):
+    spec = """
+        compare: float
+        tolerance: 0.1
+        exact_integers: true
+        groups: [{name: all, points: 1, tests: [{input: "", answer: "100 100.0"}]}]
+    """
+    write_files(rig.root, {"problems/near/problem.yaml": spec})
+    export_problem(rig.programs("near"), lambda: rig.suite("near"), tmp_path / "pack", quiet)
+    problem = rig.take(tmp_path / "pack", "same").problem
+    assert (problem.compare, problem.tolerance, problem.exact_integers) == ("float", 0.1, True)
+    (tmp_path / "pack/course-judge.yaml").unlink()
+    rig.take(tmp_path / "pack")
+    assert [rig.run(f"print({output})", "pack").verdict for output in ("1e2, 101", "101, 100")] == ["AC", "WA"]

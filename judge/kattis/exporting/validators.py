@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from pprint import pformat
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.engine.checker import IGNORE_SCORES, passed_on
 from judge.kattis.exporting.data import folder_names
@@ -127,18 +128,24 @@ def _write_comparison(out: Output, problem: Problem) -> OutputValidation:
     written: dict[str, bytes] = {}
     match problem.compare:
         case "float":
-            return OutputValidation(flags=(*flags, _TOLERANCES[problem.tolerance_kind], repr(problem.tolerance)))
+            flags += (_TOLERANCES[problem.tolerance_kind], repr(problem.tolerance))
+            if not problem.exact_integers:
+                return OutputValidation(flags=flags)
+            flags += ("exact_integers",)
         case "tokens" | "checker":
             return OutputValidation(flags=flags)
         case "exact":
             flags += ("space_change_sensitive",)
         case "lines" | "unordered":
             flags += (problem.compare,)
-            written = {"compare.py": script("compare.py"), "run": _RUN.format("compare.py").encode()}
+    if problem.compare != "exact":
+        written = {"compare.py": script("compare.py"), "run": _RUN.format("compare.py").encode()}
     for name, data in written.items():
         out.write(f"output_validators/compare/{name}", data, executable=True)
     stand_in = digest(list(written.values()), flags)
     comparison = ComparisonExtras(compare=problem.compare, ignore_case=problem.ignore_case, stand_in=stand_in)
+    if problem.compare == "float":
+        comparison = replace(comparison, tolerance=problem.tolerance, tolerance_kind=problem.tolerance_kind)
     return OutputValidation(validation="custom" if written else "default", flags=flags, comparison=comparison)
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
 from judge.authoring.scaffold import title_from
+from judge.course.spec import SPEC_FILE
 from judge.files.cache import content_hash
 from judge.files.formats import refuse_newer
 from judge.files.yamlfile import Document
@@ -44,8 +45,8 @@ class KattisImporter:
         self._extras = _read_extras(package)
         self._programs = ProgramCopier(package, self._metadata, draft, catalog)
 
-    def run(self, prepare: Callable[[Spec], DraftRunner], language: str) -> Spec:
-        """Copies everything into the draft and returns its spec. `language` is that of the course's statements."""
+    def run(self, prepare: Callable[[Spec], DraftRunner], language: str) -> None:
+        """Copies everything into the draft and writes its spec. `language` is that of the course's statements."""
         package, draft, metadata, extras = self._package, self._draft, self._metadata, self._extras
         data = read_testdata(package, metadata)
         hidden, examples_text = copy_samples(package, draft, data.sample, interactive=metadata.interactive)
@@ -84,7 +85,18 @@ class KattisImporter:
         if any(example.scores for example in examples):
             folders = {group.name: plan.path for group, plan in zip(groups, plans, strict=True)}
             prepare(spec).check_scores(examples, folders)
-        return spec
+        self._write_spec(spec)
+
+    def _write_spec(self, spec: Spec) -> None:
+        """Writes it so that the course's defaults decide only what the format leaves to the judging system."""
+        draft = self._draft
+        draft.write_spec(spec)
+        if "allow_prompts" in draft.course_defaults and not spec.allow_prompts:
+            draft.write(SPEC_FILE, (draft.folder / SPEC_FILE).read_bytes() + b"allow_prompts: false\n")
+        if "allowed_languages" in draft.course_defaults and not spec.allowed_languages:
+            self._package.note("the package allows any language, so the course's allowed_languages hold")
+        if "languages" in draft.course_defaults:
+            self._package.note("the course's settings by language hold; the examples were tried without them")
 
     def _plan_groups(self, data: KattisTestData, hidden: list[KattisCase], *, exported: bool) -> list[GroupPlan]:
         """The problem's groups. The `hidden` samples become a first one, which is required wherever samples are."""

@@ -23,7 +23,8 @@ _DATA_SUFFIX = re.compile(r"(?i)|\.(txt|dat|\d\w*)")
 _AnswersByInput = dict[str, list[str]]
 
 
-def import_plain(package: Package, draft: Draft, compare: CompareMode | None) -> Spec:
+def import_plain(package: Package, draft: Draft, compare: CompareMode | None) -> None:
+    """Fills the draft. Its spec leaves to the course's defaults all that was not asked for."""
     tests = _pair_tests(package)
     refuse_checker(package, package.under(""))
     samples = [test for test in tests if SAMPLE_PATH.search(test[0])]
@@ -34,14 +35,17 @@ def import_plain(package: Package, draft: Draft, compare: CompareMode | None) ->
         draft.write_sample(f"{name}.ans", read_data(package, answer))
     if statement := next((path for path in _STATEMENTS if path in package), None):
         draft.write(f"statement{Path(statement).suffix}", package.read(statement))
-    if compare is None:
+    inherited = [key for key in draft.course_defaults if key != "compare" or compare is None]
+    if inherited:
+        package.note(f"it follows the defaults in course.yaml: {', '.join(inherited)}")
+    if compare is None and "compare" not in inherited:
         package.note("output is compared word by word (compare: tokens); --compare chooses another way")
     package.note("every test earns an equal share of the points (scoring: each), and the limits are the defaults")
     if not samples:
         package.note("there are no samples, since no test or folder is named sample or example")
     source = TestSource(files=copy_tests(package, draft, "tests", hidden))
     group = Group(name="tests", points=FULL_MARKS, scoring="each", tests=(source,))
-    return Spec(title=title_from(draft.name), compare=compare or "tokens", groups=(group,))
+    draft.write_spec(Spec(title=title_from(draft.name), compare=compare or "tokens", groups=(group,)), inherited)
 
 
 def refuse_checker(package: Package, paths: list[str]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from judge.authoring.datalint import unended_inputs
 from judge.authoring.draft import Draft, drafting
 from judge.course.coursefile import load_course
 from judge.course.layout import ProblemSet
@@ -70,7 +71,7 @@ class Importer:
 
     def _fill(self, draft: Draft, package: Package, compare: CompareMode | None) -> None:
         if not _is_kattis(package):
-            draft.write_spec(import_plain(package, draft, compare))
+            import_plain(package, draft, compare)
             _note_unused(package, "they were not recognised as tests")
             return
         if compare:
@@ -78,13 +79,15 @@ class Importer:
             raise package.error("", "is a Kattis package, which says itself how output is compared", fix)
         prepare = partial(DraftRunner, package, draft, self._workbench(), self._progress)
         language = load_course(self._problem_set).language
-        draft.write_spec(KattisImporter(package, draft, self._catalog).run(prepare, language))
+        KattisImporter(package, draft, self._catalog).run(prepare, language)
         _note_unused(package, "they play no part in judging")
 
     def _imported(self, name: str, package: Package) -> ImportedProblem:
         problem = self._problem_set.problem(name)
         samples = len(list(self._problem_set.sample_folder(name).glob("*.in")))
         tests = len(list(problem.folder.glob("data/*/*.in")))
+        for warning in unended_inputs(self._problem_set, problem):
+            package.note(f"warning: {warning.message}; add the line break")
         return ImportedProblem(problem, samples, tests, tuple(package.notes))
 
 

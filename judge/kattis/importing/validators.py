@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
 from judge.engine.checker import IGNORE_SCORES
-from judge.kattis.extras import Extras
+from judge.kattis.extras import ComparisonExtras, Extras
 from judge.kattis.format import file_name, unique
 from judge.kattis.importing.cases import case_names
 from judge.kattis.importing.metadata import PackageMetadata
@@ -132,7 +132,7 @@ def comparison_keys(
         validator_files = [package.read(path) for path in package.under(_LEGACY_OUTPUT_FOLDER)]
         is_unedited = len(set(flags)) == 1 and exported.stand_in == digest(validator_files, flags[0])
         if is_unedited:
-            return {"compare": exported.compare, "ignore_case": exported.ignore_case}
+            return _exported_mode(exported)
     if metadata.custom:
         role = "interactor" if metadata.interactive else "checker"
         own_flags = () if metadata.scoring else (IGNORE_SCORES,)
@@ -145,6 +145,13 @@ def comparison_keys(
         return modes[0]
     draft.write("compare.py", script("compare.py"))
     return {"compare": "checker", "checker": shlex.join(("compare.py", *flags[0]))}
+
+
+def _exported_mode(exported: ComparisonExtras) -> dict[str, Any]:
+    keys: dict[str, Any] = {"compare": exported.compare, "ignore_case": exported.ignore_case}
+    if exported.compare == "float":
+        keys |= {"tolerance": exported.tolerance, "tolerance_kind": exported.tolerance_kind, "exact_integers": True}
+    return keys
 
 
 def _find_output_validator(package: Package, programs: ProgramCopier) -> str:

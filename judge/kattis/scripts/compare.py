@@ -4,12 +4,14 @@
 It takes the flags of the default validator, which compares words and ignores letter case:
 case_sensitive, space_change_sensitive, float_tolerance E, float_absolute_tolerance E, float_relative_tolerance E.
 With the flag `lines` or `unordered` it compares lines, and ignores line-end white space and final blank lines.
+With the flag `exact_integers`, a whole number in the answer allows no error.
 """
 
 from __future__ import annotations
 
 import re
 import sys
+from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
 
@@ -31,6 +33,13 @@ def tolerance(flags: list[str], kind: str) -> float:
     return float(flags[flags.index(names[0]) + 1]) if names else -1.0
 
 
+def is_same_number(wanted: bytes, got: bytes) -> bool:
+    try:
+        return Decimal(wanted.decode()) == Decimal(got.decode())
+    except ArithmeticError:  # an exponent of many digits
+        return False
+
+
 def difference(answer: bytes, output: bytes, flags: list[str]) -> str:
     absolute, relative = tolerance(flags, "absolute"), tolerance(flags, "relative")
     for wanted, got in zip_longest(pieces(answer, flags), pieces(output, flags), fillvalue=None):
@@ -40,7 +49,10 @@ def difference(answer: bytes, output: bytes, flags: list[str]) -> str:
             return "the output is too long" if wanted is None else "the output ends too early"
         if max(absolute, relative) >= 0 and NUMBER.fullmatch(wanted) and NUMBER.fullmatch(got):
             error = abs(float(got) - float(wanted))
-            if error <= absolute or error <= relative * abs(float(wanted)) < float("inf"):
+            if "exact_integers" in flags and wanted.lstrip(b"+-").isdigit():
+                if is_same_number(wanted, got):
+                    continue
+            elif error <= absolute or error <= relative * abs(float(wanted)) < float("inf"):
                 continue
         return f"expected {repr(wanted[:80])[1:]}, got {repr(got[:80])[1:]}"
     return ""
