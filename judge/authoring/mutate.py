@@ -173,7 +173,7 @@ class _MutantRunner:
         contestant = Contestant(self._bench, solution.suite, solution.program)
         times = self._times[solution.name] = {}
         for test in self._tests:
-            attempt = contestant.attempt(*self._data(test), test.checker_args)
+            attempt = contestant.attempt(*self._data(test), test.options)
             if attempt.ruling.verdict is not Verdict.AC:
                 self._bench.warn(
                     Diagnostic(f"{solution.name} is not mutated: it gets {attempt.ruling.verdict} on {test.name}")
@@ -206,7 +206,7 @@ class _MutantRunner:
         """A time-out proves a hole only if the mutant is far slower than its original on that very input."""
         if failure.verdict is not Verdict.TLE:
             return failure
-        args = self.pool.checker_args(failure.source)
+        args = self.pool.options(failure.source)
         original = Contestant(self._bench, mutant.original.suite, mutant.original.program)
         usual = original.attempt(failure.data, failure.answer, args).outcome.cpu_seconds
         seconds = min(contestant.limits.time, TIMEOUT_FACTOR * (TIMEOUT_FACTOR * usual + _SLACK))
@@ -218,7 +218,7 @@ class _MutantRunner:
         times = self._times[original.name]
         for test in sorted(times, key=lambda test: times[test] / (1 + self._kills[test])):
             seconds = min(contestant.limits.time, TIMEOUT_FACTOR * times[test] + _SLACK)
-            ruling = contestant.attempt_within(*self._data(test), seconds, test.checker_args).ruling
+            ruling = contestant.attempt_within(*self._data(test), seconds, test.options).ruling
             if ruling.verdict is not Verdict.AC or self._loses_points(ruling, original, test):
                 self._kills[test] += 1
                 return _MutantStatus.TIMED_OUT if ruling.verdict is Verdict.TLE else _MutantStatus.KILLED

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from judge.compare import lines, words
+from judge.compare import lines, numbers, words
 from judge.compare.blocks import Span, alike
 
 _SMALL_LETTERS = bytes(range(256)).lower()
@@ -49,11 +49,11 @@ def _difference(expected: Span, output: Span, settings: CompareSettings) -> str:
         return lines.in_any_order(expected, output)
     if settings.compare == "tokens":
         return words.in_order(expected, output)
+    tolerance = words.Tolerance.of(settings.tolerance, settings.tolerance_kind, exact_integers=settings.exact_integers)
     if settings.compare == "float":
-        tolerance = words.Tolerance.of(
-            settings.tolerance, settings.tolerance_kind, exact_integers=settings.exact_integers
-        )
         return words.in_order(expected, output, tolerance)
+    if settings.compare == "numbers":
+        return numbers.difference(expected.data, output.data, tolerance, ignore_case=settings.ignore_case)
     raise ValueError("a checker program has to judge this output")
 
 

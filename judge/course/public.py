@@ -117,6 +117,8 @@ def _private_files(problem: Problem) -> Iterator[tuple[Path, str]]:
         if settings.include:
             yield folder / settings.include, "code that the judge adds to submissions"
     for source in sources:
+        for name in (*source.given.values(), *source.writes.values(), *filter(None, [source.unit])):
+            yield folder / name, "a hidden test"
         for path in matching_files(folder, source.files) if source.files else ():
             yield from ((test, "a hidden test") for test in (path, *map(path.with_suffix, ANSWER_SUFFIXES)))
 

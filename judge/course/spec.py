@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from judge.course.defaults import with_defaults
+from judge.course.testsource import source_mistakes
 from judge.files.spelling import locate
 from judge.files.yamlfile import Document, Key, suggest_item
 from judge.model.course import CourseFile, Defaults
@@ -17,7 +18,7 @@ from judge.model.problem import MANIFEST, SAMPLE, Files, Group, Problem, Spec, T
 
 SPEC_FILE = "problem.yaml"
 _INTERPRETER = r"(python|pypy|py|bash|sh|node|java|ruby|perl)[0-9.]*(\.exe)?"
-_MODE_OF_KEY = {"checker": "checker", "tolerance": "float", "tolerance_kind": "float", "exact_integers": "float"}
+
 _BACKSLASH = "write / between folders, not a backslash"
 
 
@@ -39,6 +40,8 @@ def load_problem(
         _check_languages(course, ("defaults",), course.value.defaults, languages)
     values = asdict(spec)
     values["title"] = spec.title or folder.name
+    if spec.library:
+        values["allowed_languages"] = (spec.library_language,)
     return Problem(name=folder.name, folder=folder, **values)
 
 
@@ -90,6 +93,7 @@ class _Checks:
     def run(self) -> None:
         spec = self._spec
         self._comparison()
+        self._library()
         self._interaction()
         for name, settings in spec.languages.items():
             if settings.include is not None and not (self._folder / settings.include).is_dir():
@@ -114,10 +118,25 @@ class _Checks:
         spec = self._spec
         if spec.compare == "checker" and spec.checker is None and spec.interactor is None:
             raise self._error(("compare",), "names no checker program", "add 'checker: check.py'")
-        for key, mode in _MODE_OF_KEY.items():
-            if self._document.gives(key) and spec.compare != mode:
+        unused = {} if spec.compare == "checker" else {"checker": "checker"}
+        if not (spec.compare in ("float", "numbers") or spec.library):
+            unused |= dict.fromkeys(("tolerance", "tolerance_kind", "exact_integers"), "float")
+        for key, mode in unused.items():
+            if self._document.gives(key):
                 message = f"has no effect with compare: {spec.compare}"
                 raise self._error((key,), message, f"write 'compare: {mode}', or remove it")
+
+    def _library(self) -> None:
+        spec = self._spec
+        if spec.library is None:
+            return
+        if not (spec.library.isascii() and spec.library.isidentifier()):
+            raise self._error(("library",), "must be a name that source code can use", "write one such as stats")
+        if len(spec.allowed_languages) > 1:
+            raise self._error(("allowed_languages",), "must name one language in a library problem", "keep one")
+        for key in ("interactor", "files", "allow_prompts"):
+            if self._document.gives(key):
+                raise self._error((key,), "is for whole programs, and this is a library problem", "remove it")
 
     def _interaction(self) -> None:
         spec = self._spec
@@ -148,11 +167,9 @@ class _Checks:
             self._source((*key, "tests", index), source)
 
     def _source(self, key: Key, source: TestSource) -> None:
-        if [source.input, source.generate, source.files].count(None) != 2:
-            raise self._error(key, "needs exactly one of input, generate and files", "start each test with '- '")
-        for extra, needed in (("count", "generate"), ("answer", "input")):
-            if self._document.has(*key, extra) and getattr(source, needed) is None:
-                raise self._error((*key, extra), f"goes with {needed} alone", "remove it")
+        given = {name for name in source.__struct_fields__ if self._document.gives(*key, name)}
+        for place, message, fix in source_mistakes(source, given, self._spec, self._folder):
+            raise self._error((*key, *place), message, fix)
         if source.generate is not None:
             self._program((*key, "generate"), source.generate)
         if source.files is not None:

@@ -94,7 +94,7 @@ def _replay(suite: Suite, program: Program, stored: _Stored) -> Report | None:
         report = unjudged(suite, program, Verdict.CE, stored.compile_error)
     else:
         try:
-            report = scored(suite, program, walk(suite, lambda test: recall(stored.tests, test)))
+            report = scored(suite, program, walk(suite, lambda test: recall(stored.tests, suite, test)))
         except KeyError:
             return None
     return replace(report, isolation=stored.isolation, host=stored.host, notes=stored.notes, guesses=stored.guesses)
@@ -105,7 +105,7 @@ def _store(store: Cache, job: Job, done: Done) -> Report:
     tests = dict(job.known.get(done.setup, {}))
     for test, result in zip(job.suite.tests, report.tests, strict=True):
         if result.verdict not in (Verdict.SKIPPED, Verdict.JE):
-            tests[test_key(test)] = result
+            tests[test_key(job.suite, test)] = result
     compile_error = report.message if report.verdict is Verdict.CE else None
     if done.setup and (tests or compile_error is not None):
         stored = _Stored(report.isolation, report.host, compile_error, tests, report.notes, report.guesses)

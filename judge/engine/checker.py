@@ -9,6 +9,7 @@ import re
 
 from judge.engine.outcomes import ending, error_text, failure
 from judge.engine.workbench import Workbench, build_trusted
+from judge.languages.building.builder import Executable
 from judge.model.errors import JudgeError
 from judge.model.report import Ruling, Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
@@ -30,6 +31,12 @@ _CRASHES = {
     "javascript": rb"^Node\.js v\d+\S*\s*\Z|^    at .*:\d+:\d+\)?\s*\Z",
     "pascal": rb"^Runtime error \d+ at \$",
 }
+
+
+def crashed(executable: Executable, outcome: RunOutcome) -> bool:
+    """Whether the exit status is the runtime's for an uncaught exception, and not one that the program chose."""
+    pattern = _CRASHES.get(executable.language.family)
+    return bool(outcome.status and pattern and re.search(pattern, outcome.stderr, re.MULTILINE))
 
 
 class Checker:
@@ -88,8 +95,7 @@ class Checker:
 
     def _testlib_ruling(self, outcome: RunOutcome, rejection: str) -> Ruling:
         verdict = _TESTLIB_VERDICTS.get(outcome.status)
-        crash = _CRASHES.get(self._executable.language.family)
-        if verdict is None or (outcome.status and crash and re.search(crash, outcome.stderr, re.MULTILINE)):
+        if verdict is None or crashed(self._executable, outcome):
             raise self._broken(ending(outcome.status), outcome)
         words = excerpt(outcome.stderr.strip(), 1000)
         if outcome.status == 7:

@@ -11,24 +11,26 @@ from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.model.errors import JudgeError
 from judge.model.problem import SAMPLE
-from judge.model.program import Program
+from judge.model.program import Program, digest
 from judge.model.report import Report, Ruling, TestResult, Verdict
 from judge.model.run import Exceeded
-from judge.model.suite import Suite, Test
+from judge.model.suite import Suite, Test, TestOptions
 
 # Earlier results of the same program under the same rules, by `test_key`.
 Known = Mapping[str, TestResult]
+_PLAIN = TestOptions()
 
 
-def test_key(test: Test) -> str:
-    """Names a test by its content. Samples are set apart, since only their results keep evidence."""
-    args = "" if test.checker_args is None else repr(list(test.checker_args))
-    return f"{test.input[:24]}{test.answer[:24]}{args}{'s' if test.group == SAMPLE else ''}"
+def test_key(suite: Suite, test: Test) -> str:
+    """Names a test by its content. Those that can be shown are set apart, since only their results keep evidence."""
+    options = "" if test.options == _PLAIN else digest(test.options)[:24]
+    audience = "s" if test.group == SAMPLE else "e" if test.group in suite.showable_groups else ""
+    return f"{test.input[:24]}{test.answer[:24]}{options}{audience}"
 
 
-def recall(known: Known, test: Test) -> TestResult:
+def recall(known: Known, suite: Suite, test: Test) -> TestResult:
     """Raises KeyError if the test has to be run."""
-    return replace(known[test_key(test)], name=test.name, group=test.group)
+    return replace(known[test_key(suite, test)], name=test.name, group=test.group, title=test.title)
 
 
 def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | None = None) -> Report:
@@ -42,31 +44,34 @@ def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | No
     else:
 
         def run(test: Test) -> TestResult:
-            return recall(known, test) if known and test_key(test) in known else _run(bench, contestant, test)
+            if known and test_key(suite, test) in known:
+                return recall(known, suite, test)
+            return _run(bench, contestant, suite, test)
 
         report = scored(suite, program, walk(suite, run))
         report = replace(report, notes=report.notes + contestant.notes, guesses=report.guesses + contestant.guesses)
     return replace(report, isolation=bench.runner.isolation.value, host=os.uname().nodename)
 
 
-def _run(bench: Workbench, contestant: Contestant, test: Test) -> TestResult:
+def _run(bench: Workbench, contestant: Contestant, suite: Suite, test: Test) -> TestResult:
     try:
         data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
-        attempt = contestant.attempt(data, answer, test.checker_args)
+        attempt = contestant.attempt(data, answer, test.options)
     except JudgeError as error:
         return TestResult(name=test.name, group=test.group, ruling=Ruling(Verdict.JE, staff_message=str(error)))
     outcome, verdict = attempt.outcome, attempt.ruling.verdict
     limit = {Verdict.TLE: Exceeded.CPU, Verdict.MLE: Exceeded.MEMORY, Verdict.OLE: Exceeded.OUTPUT}.get(verdict)
-    failed_sample = test.group == SAMPLE and verdict is not Verdict.AC
+    keeps_evidence = verdict is not Verdict.AC if test.group == SAMPLE else test.group in suite.showable_groups
     return TestResult(
         name=test.name,
         group=test.group,
+        title=test.title,
         ruling=attempt.ruling,
         cpu_seconds=round(outcome.cpu_seconds, 4),
         wall_seconds=round(outcome.wall_seconds, 4),
         memory_bytes=outcome.memory_bytes,
         exceeded=limit and (outcome.exceeded or limit),
-        evidence=contestant.evidence(data, answer, attempt) if failed_sample else None,
+        evidence=contestant.evidence(data, answer, attempt, test.options) if keeps_evidence else None,
     )
 
 

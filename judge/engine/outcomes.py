@@ -1,12 +1,11 @@
 """What a run's facts mean: which verdict they call for, and how to say so."""
 
-import glob
 import signal
 
 from judge.languages.building.builder import Executable
 from judge.model.problem import Files
 from judge.model.report import Ruling, Verdict
-from judge.model.run import Exceeded, Limits, RunOutcome, RunRequest
+from judge.model.run import Exceeded, Limits, RunOutcome
 from judge.model.text import excerpt
 from judge.model.units import show_seconds, show_size
 
@@ -16,16 +15,6 @@ _SIGNALS = {
     signal.SIGABRT: "it aborted, perhaps on a failed assertion or an uncaught exception",
     signal.SIGSYS: "it made a system call that the sandbox forbids",
 }
-
-
-def solver_request(executable: Executable, files: Files, limits: Limits, data: bytes) -> RunRequest:
-    """The input is on standard input, and also in the input file if the problem names one."""
-    return executable.request(
-        limits,
-        stdin=data,
-        files=((files.input, data),) if files.input else (),
-        collect=(glob.escape(files.output),) if files.output else (),
-    )
 
 
 def solver_output(files: Files, outcome: RunOutcome) -> bytes:

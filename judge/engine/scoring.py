@@ -13,7 +13,7 @@ _SKIPPED = Ruling(Verdict.SKIPPED)
 
 
 def skipped(test: Test) -> TestResult:
-    return TestResult(name=test.name, group=test.group, ruling=_SKIPPED)
+    return TestResult(name=test.name, group=test.group, title=test.title, ruling=_SKIPPED)
 
 
 def walk(suite: Suite, run: Callable[[Test], TestResult]) -> tuple[TestResult, ...]:

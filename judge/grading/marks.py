@@ -8,17 +8,12 @@ from judge.engine.batch import Batch
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
 from judge.grading.policy import Penalty, Policy
-from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
 from judge.model.grades import DeadlineReview, Mark, StudentGrade, TimeGuess, show_time
 from judge.model.guess import Guess, Stake
 from judge.model.intake import Intake, Review, Student, Submission
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report, Verdict
 from judge.model.text import points
-
-__all__ = ["Marker", "Scores", "dropped_students", "moved_scores"]
-Scores = EarlierMarks
-dropped_students = review_regrade
 
 _NEARLY_ALL = 0.8  # of the students who handed something in
 

@@ -11,10 +11,11 @@ from judge.model.run import Limits
 SAMPLE = "sample"  # the group that the samples form
 MANIFEST = "manifest.json"  # lies among the folders of the hidden groups
 
-CompareMode = Literal["exact", "unordered", "lines", "tokens", "float", "checker"]
+CompareMode = Literal["exact", "unordered", "lines", "tokens", "float", "numbers", "checker"]
 ToleranceKind = Literal["either", "absolute", "relative"]
 Protocol = Literal["kattis", "testlib"]
 Scoring = Literal["all", "each"]
+Show = Literal["never", "after_due", "always"]
 
 
 class Kind(StrEnum):
@@ -22,11 +23,13 @@ class Kind(StrEnum):
 
     STREAMS = "streams"
     INTERACTION = "interaction"
+    CALL = "call"
+    UNIT = "unit"
 
     @property
     def has_answers(self) -> bool:
         """Whether a test has an expected output, which the reference can give for any input."""
-        return self is Kind.STREAMS
+        return self in (Kind.STREAMS, Kind.CALL)
 
     @property
     def sample_suffix(self) -> str:
@@ -50,15 +53,32 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class TestSource(Section, frozen=True, kw_only=True):
-    """Where some tests come from: give one of input, generate and files."""
+    """Where some tests come from: give one of input, call, unit, generate and files."""
 
     meant: ClassVar[dict[str, str]] = dict.fromkeys(("output", "out", "expected", "expected_output"), "answer")
 
+    name: Annotated[str, _doc("What students read as the test's title, where its group is shown.")] = ""
     input: Annotated[str | None, _doc("The text of one test, exactly as typed.")] = None
-    answer: Annotated[str | None, _doc("With input: its answer, instead of the reference's.")] = None
+    answer: Annotated[str | None, _doc("With input or call: what is printed, instead of the reference's.")] = None
     generate: Annotated[str | None, _doc("A generator and its arguments; {seed} becomes the seed.")] = None
     count: Annotated[int, Meta(ge=1, le=10_000, description="With generate: how many tests to make.")] = 1
     files: Annotated[str | None, _doc("A pattern of input files; NAME.ans or NAME.out answers NAME.in.")] = None
+    call: Annotated[str | None, _doc("Source text that uses the student's library.")] = None
+    returns: Annotated[str | None, _doc("With call, in Python: the value, as a Python literal.")] = None
+    raises: Annotated[str | None, _doc("With call, in Python: the name of the exception.")] = None
+    unit: Annotated[str | None, _doc("A file of pytest, unittest or JUnit tests; each case is one test.")] = None
+    args: Annotated[tuple[str, ...] | None, _doc("The program's command-line arguments.")] = None
+    given: Annotated[dict[str, str], _doc("Files for the working folder: each name, with the file to copy.")] = {}
+    writes: Annotated[dict[str, str], _doc("Files that must be written: each name, with the file to match.")] = {}
+    exit: Annotated[Annotated[int, Meta(ge=0, le=255)] | None, _doc("The exit status to end with; 0 by default.")] = (
+        None
+    )
+    matches: Annotated[str | None, _doc("A regular expression that must be found in standard output.")] = None
+
+    @property
+    def has_setup(self) -> bool:
+        """Whether the test says more about a whole program's run than its input and answer."""
+        return bool(self.given or self.writes) or (self.args, self.exit, self.matches) != (None, None, None)
 
 
 class Group(Section, frozen=True, kw_only=True):
@@ -74,6 +94,15 @@ class Group(Section, frozen=True, kw_only=True):
     checker_args: Annotated[
         tuple[str, ...] | None, _doc("Replaces the arguments of the checker and the interactor for this group.")
     ] = None
+    show: Annotated[Show, _doc("When students may see these tests, and what their program did on them.")] = "never"
+    memcheck: Annotated[bool, _doc("C and C++: a bad access, undefined behaviour or a leak fails a test.")] = False
+
+
+class Restrictions(Section, frozen=True, kw_only=True):
+    """What a program's source must avoid and must do. One that breaks a rule earns nothing."""
+
+    forbid: Annotated[tuple[str, ...], _doc("Names, .methods, imports and statements that may not be used.")] = ()
+    recursive: Annotated[tuple[str, ...], _doc("Functions that must call themselves.")] = ()
 
 
 class LanguageSettings(Section, frozen=True, kw_only=True):
@@ -100,6 +129,8 @@ class Spec(Section, frozen=True, kw_only=True):
     }
 
     title: Annotated[str, _doc("Shown on pages; the folder's name by default.")] = ""
+    library: Annotated[str | None, _doc("Students hand in functions or classes, loaded under this name.")] = None
+    rules: Restrictions = Restrictions()
     limits: Limits = Limits()
     compare: Annotated[CompareMode, _doc("How output is compared.")] = "exact"
     tolerance: Annotated[float, Meta(ge=0, description="With float: the error that is allowed.")] = 1e-6
@@ -123,6 +154,11 @@ class Spec(Section, frozen=True, kw_only=True):
     ] = {}
     groups: Annotated[tuple[Group, ...], Meta(min_length=1, description="The hidden tests and their points.")]
 
+    @property
+    def library_language(self) -> str:
+        """The one language of a library problem."""
+        return self.allowed_languages[0] if self.allowed_languages else "python"
+
 
 class Problem(Spec, frozen=True, kw_only=True):
     """A spec, with the place where it was found."""
@@ -132,6 +168,9 @@ class Problem(Spec, frozen=True, kw_only=True):
 
     @property
     def kind(self) -> Kind:
+        """That of its samples and generated tests. A library problem may have unit tests too."""
+        if self.library:
+            return Kind.CALL
         return Kind.INTERACTION if self.interactor else Kind.STREAMS
 
     @property

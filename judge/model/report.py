@@ -62,12 +62,13 @@ class Evidence(Struct, frozen=True):
 class TestResult(Struct, frozen=True, kw_only=True, gc=False):
     name: str
     group: str
+    title: str = ""
     ruling: Ruling
     cpu_seconds: float = 0.0
     wall_seconds: float = 0.0
     memory_bytes: int = 0
     exceeded: Exceeded | None = None
-    evidence: Evidence | None = None  # kept for failed samples alone
+    evidence: Evidence | None = None  # kept for failed samples, and for tests of groups that can be shown
 
     @property
     def verdict(self) -> Verdict:

@@ -9,8 +9,9 @@ from functools import cached_property
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from judge.model.problem import SAMPLE, CompareMode, Files, Kind, Protocol, Scoring, ToleranceKind
+from judge.model.problem import SAMPLE, CompareMode, Files, Kind, Protocol, Restrictions, Scoring, Show, ToleranceKind
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits
 
@@ -33,6 +34,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     """All that decides a program's verdict on one test. The spec's keys of the same names explain the fields."""
 
     kind: Kind = Kind.STREAMS
+    library: str = ""
+    restrictions: Restrictions = Restrictions()
     limits: Limits = Limits()
     files: Files = Files()
     compare: CompareMode = "exact"
@@ -67,6 +70,22 @@ class GroupRules(Struct, frozen=True, kw_only=True):
     scoring: Scoring = "all"
     requires: tuple[str, ...] = ()
     hint: str = ""
+    show: Show = "never"
+
+
+class TestOptions(Struct, frozen=True, kw_only=True):
+    """All that bears on a test's result besides its input and answer. The spec's keys explain most fields."""
+
+    kind: Kind | None = None  # where it is not the suite's
+    checker_args: tuple[str, ...] | None = None
+    memcheck: bool = False
+    args: tuple[str, ...] = ()
+    given: tuple[tuple[str, str], ...] = ()  # names in the working folder, each with the hash of a blob
+    writes: tuple[tuple[str, str], ...] = ()
+    exit: int | None = None
+    matches: str | None = None
+    compares_output: bool = True
+    case: str = ""  # which case of a file of unit tests
 
 
 class Test(Struct, frozen=True):
@@ -75,7 +94,12 @@ class Test(Struct, frozen=True):
     input: str  # the hashes of two blobs
     answer: str
     origin: str = ""  # the generator command or file that it came from
-    checker_args: tuple[str, ...] | None = None  # those of its group
+    options: TestOptions = TestOptions()
+    title: str = ""  # for students, where the test is shown
+
+    @property
+    def blobs(self) -> list[str]:
+        return [self.input, self.answer, *(blob for _, blob in (*self.options.given, *self.options.writes))]
 
 
 class Suite(Struct, frozen=True, dict=True, weakref=True):
@@ -92,15 +116,25 @@ class Suite(Struct, frozen=True, dict=True, weakref=True):
     def hidden_tests(self) -> list[Test]:
         return [test for test in self.tests if test.group != SAMPLE]
 
+    @cached_property
+    def showable_groups(self) -> frozenset[str]:
+        """The groups whose tests students may see, now or later."""
+        return frozenset([SAMPLE, *(group.name for group in self.groups if group.show != "never")])
+
     @property
     def blobs(self) -> set[str]:
         """The hashes of the data that has to travel with it."""
-        return {blob for test in self.tests for blob in (test.input, test.answer)}
+        return {blob for test in self.tests for blob in test.blobs}
 
     @cached_property
     def digest(self) -> str:
         """The hash of the packed suite, which is also its name as a blob."""
         return hashlib.sha256(self.pack()).hexdigest()
+
+    def with_flags(self, language: str, flags: tuple[str, ...]) -> "Suite":
+        """The same suite, with other flags for one language."""
+        languages = {**self.rules.languages, language: replace(self.rules.for_language(language), flags=flags)}
+        return replace(self, rules=replace(self.rules, languages=languages))
 
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self, order="deterministic")

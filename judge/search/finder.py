@@ -178,7 +178,7 @@ class Search:
         answer = self._pool.answer(data, origin)
         if answer is None:
             return None
-        args = self._pool.checker_args(source)
+        args = self._pool.options(source)
         if seconds := self._effort.seconds:
             attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time), args)
         else:

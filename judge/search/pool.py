@@ -18,6 +18,7 @@ from judge.model.errors import Diagnostic, InputError, Warn
 from judge.model.problem import Problem
 from judge.model.program import digest
 from judge.model.report import Ruling
+from judge.model.suite import TestOptions
 from judge.model.units import KIB
 from judge.search.generators import (
     Candidate,
@@ -156,7 +157,7 @@ class Pool:
         problem = self._programs.problem
         assert problem.checker
         checker = Checker(self._programs.bench, self._programs.command("checker", problem.checker), problem.protocol)
-        args = self.checker_args(source)
+        args = self.options(source).checker_args
         return self._once(("ruling", content_hash(data), args), lambda: checker.check(data, answer, answer, args))
 
     def has_own_arguments(self, invocation: Invocation) -> bool:
@@ -171,12 +172,12 @@ class Pool:
                 Diagnostic(f"{name} has no validator: check that its statement allows the input that was found")
             )
 
-    def checker_args(self, source: str) -> tuple[str, ...] | None:
-        """The checker arguments of the first group that uses the command."""
+    def options(self, source: str) -> TestOptions:
+        """The options of the first group that uses the command."""
         for group in self._programs.problem.groups:
             if any(test.generate == source for test in group.tests):
-                return group.checker_args
-        return None
+                return TestOptions(checker_args=group.checker_args, memcheck=group.memcheck)
+        return TestOptions()
 
     def numeric_arguments(self, invocation: Invocation) -> dict[int, int]:
         """The magnitudes of the arguments that may be lowered for this problem, by position."""

@@ -19,7 +19,7 @@ from judge.model.suite import Suite
 from judge.model.text import points
 from judge.search.counterexamples import find_counterexamples
 from judge.service.judge import Judge
-from judge.testgen.programs import reference_suite
+from judge.testgen.rules import reference_suite
 
 Counterexamples = dict[tuple[str, str], Counterexample]  # by the problem's name and the program's digest
 

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from judge.course.coursefile import Course, load_course
 from judge.course.public import what_is_public
-from judge.grading.marks import Marker, Scores, dropped_students, moved_scores
+from judge.grading.marks import Marker
 from judge.grading.overrides import load_overrides
 from judge.grading.policy import course_policy
+from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
 from judge.grading.review import class_wide, guessed, reference_falls_short
 from judge.grading.similarity import find_similar
 from judge.languages.reading.decoding import check_encoding
@@ -62,9 +63,9 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     overrides = load_overrides(folder.overrides, judge.problem_set.names(), judge.warn)
     gradebook = Gradebook.open(request.gradebook, request.column, request.encoding) if request.gradebook else None
     overridden = [student for student, _ in overrides]
-    intake = apply_sheets(
-        _read_download(judge, request, problems), request.roster, gradebook, overridden, request.encoding
-    )
+    earlier_ids = {student for student, _ in earlier}
+    intake = _read_download(judge, request, problems)
+    intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
 
     judge.bench.hide([request.download, request.out])
     judged = judge_class(judge, problems, intake.submissions, request.scheduler)
@@ -78,7 +79,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         title=course.title,
         problems=tuple(problems),
         students=students,
-        review=(*review, *dropped_students(earlier, students)),
+        review=(*review, *review_regrade(earlier, students)),
         similar=_similar(judge, problems, intake),
         due=policy.due,
         moved=moved_scores(earlier, students),
@@ -91,6 +92,9 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     elif folder.upload.exists():
         judge.warn(Diagnostic(f"{folder.upload} is from an earlier grading", fix="give --gradebook to fill it again"))
     moodle = intake.source == "moodle"
+    if moodle and not gradebook:
+        message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
+        judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
     root, public = judge.problem_set.root, what_is_public(course)
     written = folder.write(grades, judge.catalog, root, public, upload=upload, moodle=moodle)
     return GradedClass(
@@ -110,7 +114,7 @@ def _problems(judge: Judge, course: Course, request: GradeRequest) -> list[Probl
     return judge.problem_set.problems(what_is_public(course).problems)
 
 
-def _earlier_scores(judge: Judge, folder: GradeFolder) -> Scores:
+def _earlier_scores(judge: Judge, folder: GradeFolder) -> EarlierMarks:
     earlier = folder.earlier_scores()
     if earlier is None:
         judge.warn(Diagnostic(f"{folder.results} is damaged, so the scores that moved cannot be listed"))

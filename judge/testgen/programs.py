@@ -11,23 +11,27 @@ from msgspec.structs import replace
 
 from judge.course.layout import ProblemSet
 from judge.course.spec import split_command
-from judge.engine.kinds.streams import split_output
-from judge.engine.outcomes import ending, error_text, failure, solver_output, solver_request
+from judge.engine.kinds import call_runner
+from judge.engine.kinds.base import CallRunner, LoadedTest
+from judge.engine.kinds.streams import ended_as_asked, program_request, split_output, with_waits
+from judge.engine.outcomes import ending, error_text, failure, solver_output
 from judge.engine.workbench import ENGINE_VERSION, Workbench, build_trusted
-from judge.languages.building.builder import Executable
+from judge.languages.building.builder import CompileError, Executable
 from judge.languages.reading.included import with_included
 from judge.languages.reading.problem_programs import load_problem_program
 from judge.languages.reading.source import files_under, read_file
 from judge.model.errors import InputError, JudgeError
-from judge.model.problem import Problem
+from judge.model.problem import Kind, Problem
 from judge.model.program import SourceFile, digest
 from judge.model.report import Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
-from judge.model.suite import Command, Suite
-from judge.model.text import clean, excerpt
+from judge.model.suite import Command, TestOptions
+from judge.model.text import clean, excerpt, unicode_encoding
 from judge.model.units import GIB, MIB
+from judge.testgen.rules import empty_suite, reference_suite
 
 TRUSTED_LIMITS = Limits(time=20, memory=2 * GIB, output=256 * MIB)
+_PLAIN = TestOptions()
 
 
 class ProgramFailure(JudgeError):
@@ -38,15 +42,14 @@ class Rejection(Exception):
     """The cause of an error about a test that a validator rejects."""
 
 
+def cleaned(data: bytes) -> bytes:
+    """A teacher's file, without byte-order mark and foreign line ends if it is text."""
+    return data if b"\0" in data and not unicode_encoding(data) else clean(data)
+
+
 def identity(command: Command) -> str:
     """Changes whenever what the command prints could."""
     return digest(ENGINE_VERSION, command.program, command.args)
-
-
-def reference_suite(suite: Suite) -> Suite:
-    """The reference is held to the limits, but not to the languages and flags that are set for students."""
-    languages = {name: replace(settings, flags=()) for name, settings in suite.rules.languages.items()}
-    return replace(suite, rules=replace(suite.rules, allowed_languages=(), languages=languages))
 
 
 class ProblemPrograms:
@@ -119,54 +122,70 @@ class ProblemPrograms:
         if include is None:
             return ()
         folder = self.problem.folder / include
-        files = []
-        for path in files_under(folder):
-            data = read_file(path)
-            is_binary = b"\0" in data
-            files.append(SourceFile(path.relative_to(folder).as_posix(), data if is_binary else clean(data)))
-        return tuple(files)
+        paths = files_under(folder)
+        return tuple(SourceFile(path.relative_to(folder).as_posix(), cleaned(read_file(path))) for path in paths)
 
-    def answer(self, data: bytes, seconds: float = 0) -> bytes:
+    @cached_property
+    def library(self) -> CallRunner:
+        """The reference of a library problem, which is called just as a submission is."""
+        program, wanted = self.reference.program, self.bench.catalog.get(self.problem.library_language)
+        if self.bench.catalog.get(program.language).family != wanted.family:
+            raise InputError(f"the {self.reference.label} must be in {wanted.title}, the language of the library")
+        try:
+            return call_runner(wanted)(self.bench, reference_suite(empty_suite(self)), program)
+        except CompileError as error:
+            raise JudgeError(f"the {self.reference.label} does not compile:\n{error}") from None
+
+    def answer(self, data: bytes, seconds: float = 0, options: TestOptions = _PLAIN) -> bytes:
         """What the reference prints, without its prompts. It is empty for a kind of test that has no answers."""
         if not self.problem.kind.has_answers:
             return b""
-        outcome = self._run_reference(data, seconds)
+        if self.problem.kind is Kind.CALL:
+            library = self.library
+            try:
+                return library.answer(data, self._reference_limits(seconds))
+            except JudgeError as error:
+                raise ProgramFailure(f"the {self.reference.label} {error}") from None
+        outcome = self._run_reference(LoadedTest(data, b"", options), seconds)
         return split_output(self.problem.files, outcome).answer_without_spacing()
 
-    def without_prompts(self, data: bytes, answer: bytes) -> bytes:
+    def without_prompts(self, data: bytes, answer: bytes, options: TestOptions) -> bytes:
         """A stored answer, without the prompts that it holds because it was saved from the reference's output."""
         if not (self.problem.allow_prompts and self.problem_set.reference(self.problem.name)):
             return answer
 
         def bare() -> bytes:
-            outcome = self._run_reference(data)
+            outcome = self._run_reference(LoadedTest(data, b"", options))
             split = split_output(self.problem.files, outcome)
             is_its_output = split.prompts and outcome.stdout.split() == answer.split()
             return split.answer_without_spacing() if is_its_output else answer
 
         try:
-            return self.bench.cache.remember(digest("bare answer", self._answerer, data, answer), bytes, bare)
+            return self.bench.cache.remember(digest("bare answer", self._answerer, data, answer, options), bytes, bare)
         except ProgramFailure:  # the stored answer does not need the reference, and verify reports this
             return answer
 
-    def _run_reference(self, data: bytes, seconds: float = 0) -> RunOutcome:
+    def _run_reference(self, test: LoadedTest, seconds: float = 0) -> RunOutcome:
         """It runs as a submission does, with the included files. One that is a whole program may do without them."""
         try:
-            return self._run_solver(self._included_reference, data, seconds)
+            return self._run_solver(self._included_reference, test, seconds)
         except JudgeError:
             if self._included_reference != self.reference:
                 with suppress(JudgeError):
-                    outcome = self._run_solver(self.reference, data, seconds)
+                    outcome = self._run_solver(self.reference, test, seconds)
                     if solver_output(self.problem.files, outcome):
                         return outcome
             raise
 
-    def _run_solver(self, solver: Command, data: bytes, seconds: float) -> RunOutcome:
-        own = self.problem.limits
-        limits = Limits(seconds or max(10, 5 * own.time), max(TRUSTED_LIMITS.memory, own.memory), TRUSTED_LIMITS.output)
+    def _run_solver(self, solver: Command, test: LoadedTest, seconds: float) -> RunOutcome:
         executable = build_trusted(self.bench, solver)
-        request = solver_request(executable, self.problem.files, limits, data)
-        return self._run(solver.label, executable, replace(request, terminal=self.problem.allow_prompts))
+        request = program_request(self.bench, executable, self.problem.files, self._reference_limits(seconds), test)
+        outcome = self._run(solver.label, executable, request, test.options.exit)
+        return with_waits(self.bench, request, outcome) if self.problem.allow_prompts else outcome
+
+    def _reference_limits(self, seconds: float) -> Limits:
+        own = self.problem.limits
+        return Limits(seconds or max(10, 5 * own.time), max(TRUSTED_LIMITS.memory, own.memory), TRUSTED_LIMITS.output)
 
     @cached_property
     def _included_reference(self) -> Command:
@@ -175,15 +194,17 @@ class ProblemPrograms:
             self.reference, program=with_included(program, self.included(program.language), self.bench.catalog)
         )
 
-    def answer_key(self, input_hash: str) -> str:
+    def answer_key(self, input_hash: str, options: TestOptions = _PLAIN) -> str:
         """Changes whenever the answer to this input could."""
-        return digest("answer", self._answerer, input_hash)
+        return digest("answer", self._answerer, input_hash, options.args, options.given, options.exit)
 
     @cached_property
     def _answerer(self) -> str:
         if not self.problem.kind.has_answers:
             return ""
-        return digest(identity(self._included_reference), self.problem.files, self.problem.allow_prompts)
+        return digest(
+            identity(self._included_reference), self.problem.files, self.problem.allow_prompts, self.problem.library
+        )
 
     def picture(self, data: bytes, answer: bytes, *, repeated: bool = False) -> str:
         """The visualiser's SVG; empty if there is no visualiser, or if it draws nothing. `repeated`: others follow."""
@@ -203,8 +224,8 @@ class ProblemPrograms:
 
         return self.bench.cache.remember(digest("picture", identity(command), data, answer), str, draw)
 
-    def _run(self, label: str, executable: Executable, request: RunRequest) -> RunOutcome:
-        outcome = self.bench.runner.run(request)
+    def _run(self, label: str, executable: Executable, request: RunRequest, status: int | None = None) -> RunOutcome:
+        outcome = ended_as_asked(executable, self.bench.runner.run(request), status)
         if fault := failure(executable, outcome, request.limits):
             raise ProgramFailure(f"the {label} {fault.message}")
         return outcome

@@ -1,20 +1,23 @@
 """Takes from a problem's spec the rules that its suite carries."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from judge.languages.reading.source import files_under, read_file
-from judge.model.problem import Group, LanguageSettings
-from judge.model.program import SourceFile
+from msgspec.structs import replace
+
+from judge.model.problem import Group, Restrictions
 from judge.model.suite import GroupRules, LanguageRules, Rules, Suite
-from judge.model.text import clean
-from judge.testgen.programs import ProblemPrograms
+
+if TYPE_CHECKING:
+    from judge.testgen.programs import ProblemPrograms
 
 
-def empty_suite(programs: ProblemPrograms) -> Suite:
+def empty_suite(programs: "ProblemPrograms") -> Suite:
     """The problem's suite without tests, which is enough to judge a program on other inputs."""
     problem = programs.problem
     rules = Rules(
         kind=problem.kind,
+        library=problem.library or "",
+        restrictions=problem.rules,
         limits=problem.limits,
         files=problem.files,
         compare=problem.compare,
@@ -27,26 +30,29 @@ def empty_suite(programs: ProblemPrograms) -> Suite:
         checker=programs.command("checker", problem.checker) if problem.checker else None,
         interactor=programs.command("interactor", problem.interactor) if problem.interactor else None,
         allowed_languages=problem.allowed_languages,
-        languages={name: _language_rules(problem.folder, own) for name, own in problem.languages.items()},
+        languages={name: _language_rules(programs, name) for name in problem.languages},
     )
     return Suite(problem.name, rules, tuple(map(_group_rules, problem.groups)))
 
 
 def _group_rules(group: Group) -> GroupRules:
     return GroupRules(
-        name=group.name, points=group.points, scoring=group.scoring, requires=group.requires, hint=group.hint
+        name=group.name,
+        points=group.points,
+        scoring=group.scoring,
+        requires=group.requires,
+        hint=group.hint,
+        show=group.show,
     )
 
 
-def _language_rules(folder: Path, settings: LanguageSettings) -> LanguageRules:
-    included = () if settings.include is None else _included_files(folder / settings.include)
-    return LanguageRules(flags=settings.flags, time_factor=settings.time_factor, included=included)
+def _language_rules(programs: "ProblemPrograms", language: str) -> LanguageRules:
+    settings = programs.problem.settings(language)
+    return LanguageRules(flags=settings.flags, time_factor=settings.time_factor, included=programs.included(language))
 
 
-def _included_files(folder: Path) -> tuple[SourceFile, ...]:
-    files = []
-    for path in files_under(folder):
-        data = read_file(path)
-        is_binary = b"\0" in data
-        files.append(SourceFile(path.relative_to(folder).as_posix(), data if is_binary else clean(data)))
-    return tuple(files)
+def reference_suite(suite: Suite) -> Suite:
+    """The reference is held to the limits, but not to the languages, flags and restrictions that students have."""
+    languages = {name: replace(settings, flags=()) for name, settings in suite.rules.languages.items()}
+    rules = replace(suite.rules, allowed_languages=(), languages=languages, restrictions=Restrictions())
+    return replace(suite, rules=rules)

@@ -1,40 +1,29 @@
 """Makes a problem's tests. Only what is stale is made again, and a failure leaves the earlier tests whole."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.layout import ANSWER_SUFFIXES, answer_file, read_test
+from judge.course.layout import answer_file
 from judge.course.spec import matching_files
 from judge.engine.parallel import Progress, as_finished
 from judge.files.writing import change_stamp, locked
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.problem import SAMPLE, Group, Sample, TestSource
+from judge.model.problem import SAMPLE, Sample
 from judge.model.program import digest
-from judge.model.suite import Command, Suite, Test
+from judge.model.suite import Suite, Test, TestOptions
 from judge.model.text import listed
 from judge.model.units import show_size
 from judge.testgen.hidden import OWN_TESTS, HiddenFolder, ManifestEntry
+from judge.testgen.plans import Planner, TestPlan
 from judge.testgen.programs import ProblemPrograms, Rejection, identity
 from judge.testgen.rules import empty_suite
-from judge.testgen.seeds import seed_for
 
 
 class Prepared(Struct, frozen=True):
     suite: Suite
     made: int  # how many hidden tests were stale
-
-
-class _TestPlan(Struct, frozen=True, kw_only=True):
-    """How to get one hidden test."""
-
-    name: str = ""
-    group: str
-    origin: str
-    generator: Command | None = None
-    input: str = ""  # the hashes of what the teacher gave
-    answer: str = ""
 
 
 def prepare(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Progress) -> Prepared:
@@ -52,6 +41,8 @@ def fingerprint(programs: ProblemPrograms) -> str | None:
     inputs = matching_files(problem_set.sample_folder(problem.name), "*.in")
     for source in sources:
         inputs += matching_files(problem.folder, source.files) if source.files else []
+    named = [path for source in sources for path in (*source.given.values(), *source.writes.values())]
+    inputs += [problem.folder / path for path in named]
     stamp = change_stamp([problem_set.secret_file, *inputs, *filter(None, map(answer_file, inputs))])
     try:
         commands = [programs.command("generator", source.generate) for source in sources if source.generate]
@@ -67,20 +58,19 @@ class _SuiteBuilder:
         self._programs = programs
         self._problem = programs.problem
         self._cache = programs.bench.cache
-        self._secret = secret
+        self._planner = Planner(programs, secret)
         self._validators = {g.name: [*map(identity, programs.validators(g.name))] for g in programs.problem.groups}
         self._inputs: dict[str, str] = {}
         self._answers: dict[str, str] = {}
         self._checked: set[str] = set()
-        self._stored: set[str] = set()
 
     def prepare(self, progress: Progress) -> Prepared:
         problem, programs = self._problem, self._programs
-        plans = [plan for group in problem.groups for plan in self._plans(group)]
+        plans = [plan for group in problem.groups for plan in self._planner.plans(group)]
         samples = [self._sample(sample) for sample in programs.problem_set.samples(problem.name)]
         path = programs.problem_set.hidden_folder(problem.name)
         with locked(path):
-            folder = HiddenFolder(path, self._cache, self._stored)
+            folder = HiddenFolder(path, self._cache, self._planner.stored)
             self._learn(folder)
             entries = {plan.name: self._known(plan) for plan in plans}
             stale = [plan for plan in plans if not entries[plan.name].complete]
@@ -92,51 +82,22 @@ class _SuiteBuilder:
         if folder.kept:
             words = f"files that the judge did not make were in the way, and are now {listed(folder.kept)}"
             programs.bench.warn(Diagnostic(words, str(path), fix=OWN_TESTS))
-        args = {group.name: group.checker_args for group in problem.groups}
         hidden = []
         for plan in plans:
             entry = entries[plan.name]
-            hidden.append(Test(plan.name, plan.group, entry.input, entry.answer, plan.origin, args[plan.group]))
+            hidden.append(Test(plan.name, plan.group, entry.input, entry.answer, plan.origin, plan.options, plan.title))
         suite = replace(empty_suite(programs), tests=(*samples, *hidden))
         self._cache.hold(suite, suite.blobs)
         self._check_answer_sizes(suite)
         return Prepared(suite, len(stale))
 
-    def _plans(self, group: Group) -> Iterator[_TestPlan]:
-        plans = [plan for source in group.tests for plan in self._expand(group.name, source)]
-        width = max(2, len(str(len(plans))))
-        for number, plan in enumerate(plans, 1):
-            suffix = f"-{plan.name}" if plan.name else ""
-            yield replace(plan, name=f"{group.name}/{number:0{width}}{suffix}")
-
-    def _expand(self, group: str, source: TestSource) -> Iterator[_TestPlan]:
-        def given(name: str, origin: str, data: bytes, answer: bytes | None) -> _TestPlan:
-            answer_hash = ""
-            if answer is not None:
-                answer_hash = self._cache.put_blob(self._programs.without_prompts(data, answer), self._stored)
-            input_hash = self._cache.put_blob(data, self._stored)
-            return _TestPlan(name=name, group=group, origin=origin, input=input_hash, answer=answer_hash)
-
-        if source.input is not None:
-            answer = None if source.answer is None else source.answer.encode()
-            yield given("", "problem.yaml", source.input.encode(), answer)
-        elif source.files is not None:
-            for path in matching_files(self._problem.folder, source.files):
-                if path.suffix not in ANSWER_SUFFIXES:  # a pattern such as data/* matches the answers too
-                    origin = str(path).removeprefix(f"{self._problem.folder}/")
-                    yield given(path.stem, origin, *read_test(path))
-        elif (text := source.generate) is not None:
-            for repeat in range(source.count):
-                seed = seed_for(self._secret(), self._problem.name, text, repeat) if "{seed}" in text else 0
-                yield _TestPlan(group=group, origin=text, generator=self._programs.generator(text, seed))
-
     def _sample(self, sample: Sample) -> Test:
         name, data = f"{SAMPLE}/{sample.name}", self._cache.put_blob(sample.input)
-        answer = sample.answer
+        answer = self._planner.stored_answer(sample.input, sample.answer, TestOptions())
         if answer is None:
-            answer = self._cache.remember(self._programs.answer_key(data), bytes, lambda: self._answer(name, data))
-        else:
-            answer = self._programs.without_prompts(sample.input, answer)
+            answer = self._cache.remember(
+                self._programs.answer_key(data), bytes, lambda: self._answer(name, data, TestOptions())
+            )
         return Test(name, SAMPLE, data, self._cache.put_blob(answer), f"{name}.in")
 
     def _learn(self, folder: HiddenFolder) -> None:
@@ -146,13 +107,13 @@ class _SuiteBuilder:
             self._answers[entry.answered_by] = entry.answer
             self._checked.add(entry.checked_by)
 
-    def _known(self, plan: _TestPlan, input_hash: str = "") -> ManifestEntry:
+    def _known(self, plan: TestPlan, input_hash: str = "") -> ManifestEntry:
         """As much of a test as can be had without running anything."""
         made_from = identity(plan.generator) if plan.generator else ""
         input_hash = input_hash or plan.input or self._inputs.get(made_from, "")
         if not input_hash:
             return ManifestEntry(made_from=made_from)
-        answered_by = "" if plan.answer else self._programs.answer_key(input_hash)
+        answered_by = "" if plan.answer else self._programs.answer_key(input_hash, plan.options)
         check = self._check_key(plan, input_hash)
         return ManifestEntry(
             input=input_hash,
@@ -162,10 +123,10 @@ class _SuiteBuilder:
             answered_by=answered_by,
         )
 
-    def _check_key(self, plan: _TestPlan, input_hash: str) -> str:
+    def _check_key(self, plan: TestPlan, input_hash: str) -> str:
         return digest(self._validators[plan.group], input_hash)
 
-    def _make(self, plan: _TestPlan) -> ManifestEntry:
+    def _make(self, plan: TestPlan) -> ManifestEntry:
         entry = self._known(plan)
         if plan.generator and not entry.input:
             entry = self._known(plan, self._cache.put_blob(self._programs.generate(plan.generator)))
@@ -177,12 +138,12 @@ class _SuiteBuilder:
             entry = replace(entry, checked_by=self._check_key(plan, entry.input))
         if not entry.answer:
             label = f"{plan.name} (from {plan.origin})"
-            entry = replace(entry, answer=self._cache.put_blob(self._answer(label, entry.input)))
+            entry = replace(entry, answer=self._cache.put_blob(self._answer(label, entry.input, plan.options)))
         return entry
 
-    def _answer(self, label: str, input_hash: str) -> bytes:
+    def _answer(self, label: str, input_hash: str, options: TestOptions) -> bytes:
         try:
-            return self._programs.answer(self._cache.blob(input_hash))
+            return self._programs.answer(self._cache.blob(input_hash), options=options)
         except JudgeError as error:
             raise JudgeError(f"on test {label}, {error}") from None
 

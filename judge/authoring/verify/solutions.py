@@ -16,7 +16,8 @@ from judge.model.program import Program
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
 from judge.model.text import counted, excerpt, points
-from judge.testgen.programs import ProblemPrograms, reference_suite
+from judge.testgen.programs import ProblemPrograms
+from judge.testgen.rules import reference_suite
 
 _DISAGREEMENTS_SHOWN = 5
 _MAX_PROMPT = 200  # bytes
@@ -101,7 +102,7 @@ def run_skipped(programs: ProblemPrograms, solution: Solution, report: Report) -
     suite = solution.suite
     groups = tuple(replace(group, scoring="each", requires=()) for group in suite.groups)
     results = zip(suite.tests, report.tests, strict=True)
-    known = {test_key(test): result for test, result in results if result.verdict is not Verdict.SKIPPED}
+    known = {test_key(suite, test): result for test, result in results if result.verdict is not Verdict.SKIPPED}
     whole = evaluate(programs.bench, replace(suite, groups=groups), solution.program, known)
     return whole if whole.verdict is Verdict.JE else scored(suite, solution.program, whole.tests)
 

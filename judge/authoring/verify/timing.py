@@ -99,7 +99,7 @@ def _best_time(programs: ProblemPrograms, solution: Solution, test: Test, second
         if seconds > comfortable:
             contestant = Contestant(bench, solution.suite, solution.program)
             data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
-            run = partial(contestant.attempt_within, data, answer, contestant.limits.time, test.checker_args)
+            run = partial(contestant.attempt_within, data, answer, contestant.limits.time, test.options)
             again = bench.runner.alone(run, doubtful=lambda attempt: attempt.outcome.cpu_seconds > comfortable)
             seconds = min(seconds, again.outcome.cpu_seconds)
     return seconds

@@ -1,16 +1,23 @@
 """The interface of a kind of test."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from judge.engine.checker import Arguments, Checker
+from judge.engine.checker import Checker
+from judge.engine.outcomes import error_text
 from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Executable
+from judge.languages.reading.included import with_included
+from judge.model.guess import Guess
+from judge.model.problem import TestSource
 from judge.model.program import Program
 from judge.model.report import Evidence, Ruling
-from judge.model.run import Limits, RunOutcome
-from judge.model.suite import Suite
+from judge.model.run import Limits, Profile, RunOutcome
+from judge.model.suite import Suite, TestOptions
+
+ERROR_BYTES = 2000  # of standard error, in evidence
 
 
 class LoadedTest(Struct, frozen=True):
@@ -18,7 +25,7 @@ class LoadedTest(Struct, frozen=True):
 
     input: bytes
     answer: bytes
-    checker_args: Arguments = None
+    options: TestOptions = TestOptions()
 
 
 class Attempt(Struct, frozen=True):
@@ -26,21 +33,65 @@ class Attempt(Struct, frozen=True):
 
     ruling: Ruling
     outcome: RunOutcome
-    output: bytes
+    output: bytes  # in the form of the test's answer
 
 
 class KindRunner(ABC):
-    """Runs one submission on tests of one kind. Making it builds the problem's programs, and may raise JudgeError."""
+    """Runs one submission on the tests of one kind.
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
-        self._runner = bench.runner
-        self._rules = rules = suite.rules
-        self._checker = Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+    Making it builds the submission. That raises CompileError where the student is at fault, and any method may raise
+    JudgeError.
+    """
+
+    notes: tuple[str, ...] = ()  # for the student: what building added to the program's own notes
+    guesses: tuple[Guess, ...] = ()
 
     @abstractmethod
-    def attempt(self, submission: Executable, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
+    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None: ...
+
+    @abstractmethod
+    def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
         """The ruling goes by `limits`, though the submission may run on to `allowance`."""
 
     @abstractmethod
-    def evidence(self, test: LoadedTest, attempt: Attempt, error: str) -> Evidence:
+    def evidence(self, test: LoadedTest, attempt: Attempt) -> Evidence:
         """What a reader may see of an attempt on a test that is no secret."""
+
+
+class ProgramRunner(KindRunner):
+    """The base of the kinds that run the submission as a whole program."""
+
+    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+        self._bench = bench
+        self._rules = rules = suite.rules
+        self._checker = Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+        own = rules.for_language(program.language)
+        whole = with_included(program, own.included, bench.catalog)
+        students = [file.name for file in whole.files if file not in own.included]
+        self._submission: Executable = bench.builder.build(whole, Profile.SUBMISSION, own.flags, own=students)
+        self.notes = (*whole.notes[len(program.notes) :], *self._submission.notes)
+        self.guesses = (*whole.guesses[len(program.guesses) :], *self._submission.guesses)
+
+    def _error(self, attempt: Attempt) -> str:
+        return error_text(self._submission, attempt.outcome, ERROR_BYTES)
+
+
+class CallRunner(KindRunner):
+    """The base of the kinds that call a library. A test's input is the call, and its answer is readable text."""
+
+    @staticmethod
+    @abstractmethod
+    def typed_answer(source: TestSource) -> bytes | None:
+        """The answer that a spec's `returns`, `raises` and `answer` stand for, or None if it gives none of them."""
+
+    @abstractmethod
+    def prepare(self, calls: Sequence[bytes]) -> None:
+        """Gets ready for these calls at once, where that is cheaper than one by one."""
+
+    @abstractmethod
+    def answer(self, call: bytes, limits: Limits) -> bytes:
+        """The result of a call, where the program is the reference. Raises JudgeError if there is none."""
+
+    @abstractmethod
+    def objection(self, call: bytes) -> str:
+        """Why a call does not parse, or does not compile with this program. Empty if it does."""

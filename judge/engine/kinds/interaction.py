@@ -11,10 +11,9 @@ Once one side fails, the other often does too, for want of input. The blame goes
 from msgspec.structs import replace
 
 from judge.engine.checker import CHECKER_LIMITS, LOG, Checker
-from judge.engine.kinds.base import Attempt, KindRunner, LoadedTest
+from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner
 from judge.engine.outcomes import failure
 from judge.engine.workbench import Workbench
-from judge.languages.building.builder import Executable
 from judge.model.errors import JudgeError
 from judge.model.program import Program
 from judge.model.report import Evidence, Ruling, Verdict
@@ -24,27 +23,27 @@ from judge.model.suite import Suite
 _FLUSH = "the interactor was waiting too: flush the output after each line"
 
 
-class InteractionRunner(KindRunner):
+class InteractionRunner(ProgramRunner):
     def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
         super().__init__(bench, suite, program)
         if suite.rules.interactor is None:
             raise JudgeError(f"the suite of {suite.name} lacks its interactor")
         self._interactor = Checker(bench, suite.rules.interactor, suite.rules.protocol)
 
-    def attempt(self, submission: Executable, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
+    def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
         # The interactor's share of a long dialogue grows with the submission's.
         own_limits = replace(CHECKER_LIMITS, time=CHECKER_LIMITS.time + allowance.time)
-        own_request = self._interactor.request(test.input, test.answer, b"", own_limits, test.checker_args)
-        dialogue = self._runner.interact(submission.request(allowance), own_request)
-        ruling = self._blame(dialogue, failure(submission, dialogue.submission, limits), own_limits)
+        own_request = self._interactor.request(test.input, test.answer, b"", own_limits, test.options.checker_args)
+        dialogue = self._bench.runner.interact(self._submission.request(allowance), own_request)
+        ruling = self._blame(dialogue, failure(self._submission, dialogue.submission, limits), own_limits)
         if ruling.verdict is Verdict.AC and self._checker:
             log = dialogue.interactor.files.get(LOG, b"")
-            ruling = self._checker.check(test.input, test.answer, log, test.checker_args)
+            ruling = self._checker.check(test.input, test.answer, log, test.options.checker_args)
         return Attempt(ruling, dialogue.submission, b"")
 
-    def evidence(self, test: LoadedTest, attempt: Attempt, error: str) -> Evidence:
+    def evidence(self, test: LoadedTest, attempt: Attempt) -> Evidence:
         """The input and the answer are the interactor's secrets."""
-        return Evidence("", "", "", error)
+        return Evidence("", "", "", self._error(attempt))
 
     def _blame(self, dialogue: Dialogue, fault: Ruling | None, own_limits: Limits) -> Ruling:
         if fault and dialogue.abandoned:

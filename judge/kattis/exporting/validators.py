@@ -134,6 +134,8 @@ def _write_comparison(out: Output, problem: Problem) -> OutputValidation:
             flags += ("exact_integers",)
         case "tokens" | "checker":
             return OutputValidation(flags=flags)
+        case "numbers":
+            raise InputError(Diagnostic("Kattis cannot express compare: numbers", fix="use float, or a checker"))
         case "exact":
             flags += ("space_change_sensitive",)
         case "lines" | "unordered":

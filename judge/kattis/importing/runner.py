@@ -141,14 +141,12 @@ class DraftRunner:
             self._package.note(f"{example.path} {otherwise}: {first_line(error)}")
             return None
         blob = self._bench.cache.blob
-        distinct = {(test.input, test.answer, test.checker_args): test for test in self.suite.tests}
+        distinct = {(test.input, test.answer, test.options): test for test in self.suite.tests}
         slowest = 0.0
         for done, test in enumerate(distinct.values()):
             progress(done, len(self.suite.tests))
             try:
-                attempt = contestant.attempt_within(
-                    blob(test.input), blob(test.answer), MAX_RUN_SECONDS, test.checker_args
-                )
+                attempt = contestant.attempt_within(blob(test.input), blob(test.answer), MAX_RUN_SECONDS, test.options)
             except JudgeError as error:
                 raise self._package.error("", f"on test {test.name} with {example.path}, {error}") from None
             verdict = attempt.ruling.verdict

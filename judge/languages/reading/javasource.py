@@ -27,7 +27,7 @@ class _MainMethod(Struct, frozen=True):
 
 def declarations(text: str) -> Declarations:
     code = lexical.code_of(text, "java")
-    package = re.search(r"\bpackage\s([\w$.\s]{1,999});", code)
+    package = re.search(r"\bpackage\s([\w$.\s]{1,999}+);", code[:100_000])
     prefix = "".join(package[1].split()) + "." if package else ""
     types: list[str] = []
     mains: list[_MainMethod] = []

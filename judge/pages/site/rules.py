@@ -23,6 +23,11 @@ _COMPARISONS = {
     "lines": ("Line by line", f"Your output must have the expected lines, in the same order. {_LINE_ENDS}"),
     "tokens": ("Word by word", f"Your output must have the expected words and numbers, in the same order. {_WORDS}"),
     "float": ("With tolerance", f"Your output must have the expected words and numbers, in the same order. {_WORDS}"),
+    "numbers": (
+        "Last numbers",
+        "Words are ignored. The last numbers in your output must be the expected numbers, in the same order. "
+        "Where the expected output has no number, your output must end with its words.",
+    ),
     "checker": (
         "By a checker",
         "A checker program reads your output and decides whether it is right. "
@@ -81,11 +86,12 @@ def _streams(problem: Problem) -> str:
 
 def _comparison(problem: Problem) -> list[str]:
     rules = [_COMPARISONS[problem.compare][1]]
-    if problem.compare == "float":
+    if problem.compare in ("float", "numbers"):
         error = f"{_ERRORS[problem.tolerance_kind]} error is at most {_decimal(problem.tolerance)}"
         rules.append(f"A number is right if its {error}.")
         if problem.exact_integers:
             rules[-1] += " Where a whole number is expected, written without a decimal point, no error is allowed."
+    if problem.compare == "float":
         rules[-1] += " Other words must match exactly."
     if problem.compare == "tokens":
         rules[0] += " Numbers are compared as text, so `1.0` is not `1`."

@@ -26,6 +26,7 @@ def two_lines(course):
         ("a.py", "PROMPT = 'Introduza um numero: '\nprint(int(input(PROMPT)) + int(input(PROMPT)))"),
         ("a.py", "n = input()\nprint(int(n) + int(input(f'How old are you, {n}? ')))"),
         ("a.py", "print(int(input()) + int(input()))"),
+        ("a.py", "import os\nprint('Numbers: ', end='')\nprint(sum(map(int, os.read(0, 999).split())))"),
         pytest.param("a.c", C, marks=pytest.mark.needs("gcc")),
         pytest.param("Sum.java", JAVA % ("print", "print"), marks=pytest.mark.needs("javac")),
         pytest.param("Sum.java", JAVA % ("println", "println"), marks=pytest.mark.needs("javac")),
@@ -44,6 +45,7 @@ def test_text_after_the_last_read_is_no_prompt(two_lines, rig):
     [
         ("print('prime')\nprint('not prime')\n# input('prime') input('not prime')", 0),
         ("input('not ')\nprint('prime')", 50),
+        ("import os\nprint('prime' if os.fstat(0).st_size else 'not prime')", 50),
     ],
 )
 def test_a_prompt_cannot_give_two_answers(course, rig, source, score):
