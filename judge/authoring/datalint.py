@@ -9,7 +9,7 @@ from judge.course.layout import ANSWER_SUFFIXES, ProblemSet, answer_file
 from judge.course.spec import SPEC_FILE, matching_files
 from judge.files.junk import is_system_file
 from judge.model.errors import Diagnostic
-from judge.model.problem import MANIFEST, Problem
+from judge.model.problem import MANIFEST, Kind, Problem
 from judge.model.suite import Suite
 from judge.model.text import clean, listed
 from judge.testgen.hidden import OWN_TESTS
@@ -55,7 +55,7 @@ def unended_warning(names: list[str]) -> list[Diagnostic]:
 
 def unended_inputs(problem_set: ProblemSet, problem: Problem) -> list[Diagnostic]:
     """The warning about unended inputs, for a caller without a suite. It covers the stored ones."""
-    if not problem.kind.has_answers:
+    if problem.kind is not Kind.STREAMS:
         return []
     paths = [*matching_files(problem_set.sample_folder(problem.name), "*.in"), *stored_inputs(problem)]
     return unended_warning([_short(path) for path in paths if is_unended(clean(path.read_bytes()))])

@@ -15,7 +15,7 @@ from judge.course.spec import spec_path
 from judge.files.cache import Cache
 from judge.files.yamlfile import Document, Key
 from judge.model.errors import Diagnostic
-from judge.model.problem import Problem, Spec, TestSource
+from judge.model.problem import Kind, Problem, Spec, TestSource
 from judge.model.run import Limits
 from judge.model.suite import Suite, Test
 from judge.model.text import is_unicode, listed
@@ -106,7 +106,7 @@ def lint_tests(suite: Suite, cache: Cache) -> list[Diagnostic]:
     if tests := [test for test in suite.tests if _is_in_old_encoding(test, cache)]:
         message = f"the data of {_names(tests)} is not UTF-8, so letters beyond ASCII differ from those of programs"
         warnings.append(Diagnostic(message, fix="save it as UTF-8, unless it is meant as raw bytes"))
-    if suite.rules.kind.has_answers:
+    if suite.rules.kind is Kind.STREAMS:
         warnings += unended_warning([test.name for test in suite.tests if is_unended(cache.blob(test.input))])
     return warnings
 
@@ -115,13 +115,13 @@ def duplicates(suite: Suite) -> list[list[Test]]:
     """The sets of hidden tests that have the same input."""
     by_input = defaultdict(list)
     for test in suite.hidden_tests:
-        by_input[test.input].append(test)
+        by_input[test.input, replace(test.options, checker_args=None)].append(test)
     return [tests for tests in by_input.values() if len(tests) > 1]
 
 
 def _without_last_line_break(suite: Suite, cache: Cache) -> list[Test]:
     """The tests with an exact answer whose last line is not ended, as many editors save it."""
-    if suite.rules.compare != "exact" or not suite.rules.kind.has_answers:
+    if suite.rules.compare != "exact" or suite.rules.kind is not Kind.STREAMS:
         return []
     return [test for test in suite.tests if cache.blob(test.answer)[-1:] not in (b"", b"\n")]
 
@@ -129,7 +129,9 @@ def _without_last_line_break(suite: Suite, cache: Cache) -> list[Test]:
 def _with_loose_integers(suite: Suite, cache: Cache) -> list[Test]:
     """The tests in which a relative tolerance lets a whole number be off by one."""
     rules = suite.rules
-    is_relative = rules.compare == "float" and rules.tolerance_kind != "absolute" and 0 < rules.tolerance < 1
+    is_relative = (
+        rules.compare in ("float", "numbers") and rules.tolerance_kind != "absolute" and 0 < rules.tolerance < 1
+    )
     if not is_relative or rules.exact_integers or rules.commands:
         return []
     digits = math.floor(-math.log10(rules.tolerance))

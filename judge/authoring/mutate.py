@@ -152,7 +152,8 @@ def _mutants(solution: Solution) -> list[Mutant]:
     mutants = []
     for file in solution.program.files:
         if file.name.endswith((".py", ".py3", ".pyw")):
-            mutants += [Mutant(solution, file, edit) for edit in mutations(file.data)]
+            edits = mutations(file.data, definitions_only=bool(solution.suite.rules.library))
+            mutants += [Mutant(solution, file, edit) for edit in edits]
     return mutants
 
 

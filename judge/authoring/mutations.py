@@ -55,15 +55,19 @@ class Edit(Struct, frozen=True):
         return source[: self.start] + self.text + source[self.end :]
 
 
-def mutations(source: bytes) -> list[Edit]:
-    """The possible edits, in the order of the text. Each gives a program that parses and is like no other."""
+def mutations(source: bytes, *, definitions_only: bool = False) -> list[Edit]:
+    """The possible edits, in the order of the text. Each gives a program that parses and is like no other.
+
+    `definitions_only` leaves a library's own main and top-level test code alone, since no call runs them.
+    """
     tree = _parse(source)
     if tree is None:
         return []
     editor = _Editor(source, tree)
     seen = {ast.dump(tree)}
     edits = []
-    for node in _walk(tree):
+    statements = [statement for statement in tree.body if not definitions_only or _is_definition(statement)]
+    for node in _walk(ast.Module(statements, []) if definitions_only else tree):
         for edit in editor.edits(node):
             changed = _parse(edit.apply(source))
             if changed is None:
@@ -73,6 +77,12 @@ def mutations(source: bytes) -> list[Edit]:
                 seen.add(shape)
                 edits.append(edit)
     return sorted(edits, key=lambda edit: edit.start)
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef):
+        return statement.name != "main"
+    return isinstance(statement, ast.ClassDef | ast.Assign | ast.AnnAssign)
 
 
 def _parse(source: bytes) -> ast.Module | None:

@@ -42,7 +42,7 @@ def save_test(programs: ProblemPrograms, data: bytes) -> str:
     with locked(problem.folder):
         file = None
         if len(data) <= _MAX_INLINE and re.fullmatch(rb"[\n\t -~]*", data):
-            key, value = "input", data.decode()
+            key, value = ("call", data.decode().strip()) if problem.library else ("input", data.decode())
         else:
             file = _file_for(problem.folder, data)
             key, value = "files", file.relative_to(problem.folder).as_posix()
@@ -51,7 +51,7 @@ def save_test(programs: ProblemPrograms, data: bytes) -> str:
         if file:
             write_file(file, data)
         write_file(path, edited, mode=path.stat().st_mode & 0o777)
-    return f"saved {file or f'the input {json.dumps(value)}'} as a test of group {group.name} in {path}"
+    return f"saved {file or f'the {key} {json.dumps(value)}'} as a test of group {group.name} in {path}"
 
 
 def _group_for(programs: ProblemPrograms, data: bytes) -> int:
@@ -95,7 +95,7 @@ def _edited(path: Path, group: int, key: str, value: str) -> bytes:
                 if load_untyped(edited, path) == wanted:
                     return (byte_order_mark + edited + end).encode(codec)
             del tests[place]
-    fix = f"add '- {entry}' to a group's tests yourself" if key == "input" else "write its tests out, and try again"
+    fix = f"add '- {entry}' to a group's tests yourself" if key != "files" else "write its tests out, and try again"
     raise InputError(Diagnostic("shares this group's tests through an anchor, so it is left alone", str(path), fix=fix))
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 import yaml
+from msgspec import Struct
 
 from judge.authoring.draft import aside, drafting, move_in
 from judge.authoring.schema import SCHEMA_FILE, SCHEMA_LINE, schema_text
@@ -12,6 +14,7 @@ from judge.course.layout import COURSE_FILE, FOLDERS, ProblemSet, bundled_root
 from judge.course.spec import SPEC_FILE
 from judge.files.spelling import locate
 from judge.files.writing import write_file
+from judge.files.yamlfile import load_builtin
 from judge.languages.reading.source import files_under
 from judge.model.errors import Diagnostic, InputError
 
@@ -27,48 +30,22 @@ _IGNORE_TOO = """\
 .judge-*
 __pycache__/
 """
-_SETTINGS = {
-    "limits": "{time: 1s, memory: 256MiB}",
-    "compare": "lines  # or exact, unordered, tokens, float, checker",
-}
-_GROUPS = """
-groups:
-  - name: small
-    points: 40
-    hint: Try zero and negative numbers.
-    tests:
-      - input: "0 0\\n"
-      - input: "-7 4\\n"
-  - name: large
-    points: 60
-    hint: The sum may not fit in 32 bits.
-    tests:
-      - generate: generators/pairs.py 1000000000000 {seed}
-        count: 5
-"""
-_STATEMENT = """\
-Add two numbers.
 
-## Input
 
-One line with two integers $a$ and $b$, where $-10^{12} \\le a, b \\le 10^{12}$.
+class StarterProblem(Struct, frozen=True, kw_only=True):
+    """One entry of starters.yaml."""
 
-## Output
+    about: str
+    settings: dict[str, str] = {}
+    spec: str
+    files: dict[str, str]
+    reference: dict[str, str]  # by suffix
+    samples: dict[str, str] = {}
 
-One line with $a + b$.
-"""
-_GENERATOR = '''\
-"""Prints one test. The same arguments must always give the same test."""
 
-import sys
-
-from judge.kit import Random
-
-most, seed = map(int, sys.argv[1:])
-random = Random(seed)
-print(random.randint(-most, most), random.randint(-most, most))
-'''
-_REFERENCE = "a, b = map(int, input().split())\nprint(a + b)\n"
+def starters() -> dict[str, StarterProblem]:
+    """The problems that `judge new` can write, by kind."""
+    return msgspec.convert(load_builtin(Path(__file__).with_name("starters.yaml")), dict[str, StarterProblem])
 
 
 def start_course(root: Path, *, bundled: bool) -> ProblemSet:
@@ -82,6 +59,8 @@ def start_course(root: Path, *, bundled: bool) -> ProblemSet:
     # Git reads an ignore file in any folder, so the teacher's own need not be touched.
     if (root / ".gitignore").exists():
         files["testdata/.gitignore"] = _IGNORE.format(testdata="/")
+        if not (root / "grades/.gitignore").exists():
+            files["grades/.gitignore"] = "# Students' marks.\n*\n"
     else:
         files[".gitignore"] = _IGNORE.format(testdata="testdata/") + _IGNORE_TOO
     root.mkdir(parents=True, exist_ok=True)
@@ -109,16 +88,18 @@ def _bundled_files() -> Iterator[tuple[Path, bytes]]:
                 yield path.relative_to(source.root), data
 
 
-def start_problem(problem_set: ProblemSet, name: str) -> list[Path]:
+def start_problem(problem_set: ProblemSet, name: str, kind: str = "program") -> list[Path]:
     """Writes a small working problem, and returns its files, relative to the set."""
+    starter = starters()[kind]
     with drafting(problem_set, name) as draft:
-        settings = [f"{key}: {value}\n" for key, value in _SETTINGS.items() if key not in draft.course_defaults]
-        draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + "".join(settings) + _GROUPS)
-        draft.write("statement.md", _STATEMENT)
-        draft.write("generators/pairs.py", _GENERATOR)
-        draft.write_reference(".py", _REFERENCE)
-        draft.write_sample("1.in", "2 3\n")
-        draft.write_sample("1.ans", "5\n")
+        settings = [f"{key}: {value}\n" for key, value in starter.settings.items() if key not in draft.course_defaults]
+        draft.write(SPEC_FILE, SCHEMA_LINE + _yaml_title(name) + "".join(settings) + starter.spec)
+        for path, text in starter.files.items():
+            draft.write(path, text)
+        for suffix, text in starter.reference.items():
+            draft.write_reference(suffix, text)
+        for path, text in starter.samples.items():
+            draft.write_sample(path, text)
         root = draft.problem_set.root
         return [path.relative_to(root) for path in files_under(root)]
 

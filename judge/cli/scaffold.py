@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from judge.authoring.scaffold import start_course, start_problem
+from judge.authoring.scaffold import start_course, start_problem, starters
 from judge.cli.session import Session
 from judge.model.text import visible
+
+_STARTERS = starters()
 
 
 @click.command("init")
@@ -29,10 +31,17 @@ def init_command(folder: Path, empty: bool) -> None:
 
 @click.command("new")
 @click.argument("name")
+@click.option(
+    "--kind",
+    type=click.Choice(list(_STARTERS)),
+    default="program",
+    show_default=True,
+    help=" ".join(f"{kind}: {starter.about}." for kind, starter in _STARTERS.items()),
+)
 @click.pass_obj
-def new_command(session: Session, name: str) -> None:
+def new_command(session: Session, name: str, kind: str) -> None:
     """Write a small working problem, to be edited into your own."""
-    files = start_problem(session.judge.problem_set, name)
+    files = start_problem(session.judge.problem_set, name, kind)
     click.echo(visible(f"Wrote in {session.judge.problem_set.root}:"))
     for path in files:
         click.echo(f"  {path}")

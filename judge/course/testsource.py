@@ -11,9 +11,9 @@ from judge.model.problem import Spec, TestSource
 # A key of the entry, what is wrong with it, and the fix.
 Mistake = tuple[Key, str, str]
 
-_ORIGINS = ("input", "generate", "files", "call", "unit")
-_GOES_WITH = {"count": ("generate",), "returns": ("call",), "raises": ("call",)}
-_OF_LIBRARIES = ("call", "unit")
+_ORIGINS = ("input", "generate", "files", "call", "random", "unit")
+_GOES_WITH = {"count": ("generate", "random"), "returns": ("call",), "raises": ("call",)}
+_OF_LIBRARIES = ("call", "random", "unit")
 _OF_PROGRAMS = ("input", "args", "given", "writes", "exit", "matches")
 
 
@@ -26,11 +26,12 @@ def source_mistakes(source: TestSource, given: set[str], spec: Spec, folder: Pat
             yield (key,), "needs a library to call", "add 'library: NAME', the name that students' code is loaded under"
     origins = given.intersection(_ORIGINS)
     if len(origins) > 1 or not (origins or source.has_setup):
-        keys = "call, unit, generate and files" if spec.library else "input, generate and files"
+        keys = "call, random, unit, generate and files" if spec.library else "input, generate and files"
         yield (), f"needs exactly one of {keys}", "start each test with '- '"
     for extra, needed in _GOES_WITH.items():
         if extra in given and not origins.intersection(needed):
-            yield (extra,), f"goes with {' or '.join(needed)} alone", "remove it"
+            usable = [key for key in needed if spec.library or key != "random"]
+            yield (extra,), f"goes with {' or '.join(usable)} alone", "remove it"
     if "answer" in given and origins - {"input", "call"}:
         yield ("answer",), f"goes with {'call' if spec.library else 'input'} alone", "remove it"
     if source.has_setup and spec.interactor:
@@ -38,6 +39,8 @@ def source_mistakes(source: TestSource, given: set[str], spec: Spec, folder: Pat
     yield from _in_setup(source, folder)
     if source.call is not None:
         yield from _in_call(source, is_python=spec.library_language in ("python", "pypy"))
+    if source.random is not None:
+        yield from _in_template(source.random)
     if source.unit is not None and not (folder / source.unit).is_file():
         yield ("unit",), f"there is no file {folder / source.unit}", "paths are relative to the problem's folder"
 
@@ -57,6 +60,15 @@ def _in_setup(source: TestSource, folder: Path) -> Iterator[Mistake]:
             re.compile(source.matches)
         except (re.error, RecursionError, OverflowError) as error:
             yield ("matches",), f"is not a regular expression ({error})", "put a backslash before a plain ( [ * + or ?"
+
+
+def _in_template(template: str) -> Iterator[Mistake]:
+    from judge.course import random_calls
+
+    try:
+        random_calls.check(template)
+    except random_calls.TemplateError as error:
+        yield ("random",), error.args[0], error.args[1]
 
 
 def _in_call(source: TestSource, *, is_python: bool) -> Iterator[Mistake]:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from judge.model.run import Limits
 
 SAMPLE = "sample"  # the group that the samples form
+RANDOM, RANDOM_SEED = "random: ", " with {seed}"  # stand around a template in `TestSource.command`
 MANIFEST = "manifest.json"  # lies among the folders of the hidden groups
 
 CompareMode = Literal["exact", "unordered", "lines", "tokens", "float", "numbers", "checker"]
@@ -53,7 +54,7 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class TestSource(Section, frozen=True, kw_only=True):
-    """Where some tests come from: give one of input, call, unit, generate and files."""
+    """Where some tests come from: give one of input, call, random, unit, generate and files."""
 
     meant: ClassVar[dict[str, str]] = dict.fromkeys(("output", "out", "expected", "expected_output"), "answer")
 
@@ -61,11 +62,12 @@ class TestSource(Section, frozen=True, kw_only=True):
     input: Annotated[str | None, _doc("The text of one test, exactly as typed.")] = None
     answer: Annotated[str | None, _doc("With input or call: what is printed, instead of the reference's.")] = None
     generate: Annotated[str | None, _doc("A generator and its arguments; {seed} becomes the seed.")] = None
-    count: Annotated[int, Meta(ge=1, le=10_000, description="With generate: how many tests to make.")] = 1
+    count: Annotated[int, Meta(ge=1, le=10_000, description="With generate or random: how many tests to make.")] = 1
     files: Annotated[str | None, _doc("A pattern of input files; NAME.ans or NAME.out answers NAME.in.")] = None
     call: Annotated[str | None, _doc("Source text that uses the student's library.")] = None
     returns: Annotated[str | None, _doc("With call, in Python: the value, as a Python literal.")] = None
     raises: Annotated[str | None, _doc("With call, in Python: the name of the exception.")] = None
+    random: Annotated[str | None, _doc("A call with placeholders, such as f($int(1, 9)).")] = None
     unit: Annotated[str | None, _doc("A file of pytest, unittest or JUnit tests; each case is one test.")] = None
     args: Annotated[tuple[str, ...] | None, _doc("The program's command-line arguments.")] = None
     given: Annotated[dict[str, str], _doc("Files for the working folder: each name, with the file to copy.")] = {}
@@ -74,6 +76,11 @@ class TestSource(Section, frozen=True, kw_only=True):
         None
     )
     matches: Annotated[str | None, _doc("A regular expression that must be found in standard output.")] = None
+
+    @property
+    def command(self) -> str | None:
+        """What names the generator of these tests, if they have one. `random` stands for a generator of ours."""
+        return self.generate if self.random is None else f"{RANDOM}{self.random.strip()}{RANDOM_SEED}"
 
     @property
     def has_setup(self) -> bool:

@@ -186,7 +186,7 @@ class _ClassSearch:
             self._warnings.add(Diagnostic(f"one has no picture, since {error}"))
             picture = ""
         evidence = contestant.evidence(failure.data, failure.answer, failure.attempt)
-        message = failure.message if self._programs.validated else _with_caveat(failure.message)
+        message = failure.message if self._programs.inputs_are_allowed else _with_caveat(failure.message)
         return Counterexample(verdict=failure.verdict, message=message, evidence=evidence, picture=picture)
 
     @cached_property

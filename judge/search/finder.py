@@ -175,7 +175,7 @@ class Search:
         self._verdicts[key] = None
         if not self._allowed(data) or not (trusted or self._pool.is_valid(data, origin)):
             return None
-        answer = self._pool.answer(data, origin)
+        answer = self._pool.answer(data, source, origin)
         if answer is None:
             return None
         args = self._pool.options(source)

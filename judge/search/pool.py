@@ -28,6 +28,7 @@ from judge.search.generators import (
     with_number,
     with_seed_argument,
 )
+from judge.testgen.plans import Planner
 from judge.testgen.programs import ProblemPrograms, ProgramFailure
 
 T = TypeVar("T")
@@ -43,11 +44,13 @@ _KEPT = 256 * KIB  # anything larger is made again when it is needed again
 
 def sources(problem: Problem) -> list[str]:
     """The problem's `generate` commands, each once."""
-    return list(dict.fromkeys(test.generate for group in problem.groups for test in group.tests if test.generate))
+    return list(dict.fromkeys(test.command for group in problem.groups for test in group.tests if test.command))
 
 
 def seeded_sources(problem: Problem) -> list[str]:
-    return [source for source in sources(problem) if "{seed}" in source]
+    """Those whose inputs a student may see. A test's arguments and files are as hidden as its input."""
+    with_setup = {test.command for group in problem.groups for test in group.tests if test.has_setup}
+    return [source for source in sources(problem) if "{seed}" in source and source not in with_setup]
 
 
 def require_answers(problem: Problem) -> None:
@@ -68,6 +71,8 @@ def lacks_for_search(programs: ProblemPrograms) -> list[Diagnostic]:
     lacks = []
     if not sources(problem):
         fix = "add a test such as 'generate: generators/make.py --seed {seed}' to its problem.yaml"
+        if problem.library:
+            fix = "add a test such as 'random: f($int(1, 100))' to its problem.yaml"
         lacks.append(Diagnostic(f"{problem.name} has no generator to make fresh inputs", fix=fix))
     if not programs.problem_set.reference(problem.name):
         fix = f"add {programs.problem_set.reference_folder / problem.name}.py"
@@ -146,9 +151,10 @@ class Pool:
         self._warn_of_input(fault, origin)
         return not fault
 
-    def answer(self, data: bytes, origin: str = "") -> bytes | None:
+    def answer(self, data: bytes, source: str, origin: str = "") -> bytes | None:
         """The reference's answer, or None if it fails. If the input has an `origin`, a failure is warned of."""
-        answer, fault = self._once(content_hash(data), lambda: self._answer(data))
+        options = self.options(source)
+        answer, fault = self._once((content_hash(data), options), lambda: self._answer(data, options))
         self._warn_of_input(fault, origin)
         return answer
 
@@ -166,17 +172,18 @@ class Pool:
 
     def warn_if_unvalidated(self) -> None:
         """Tells a teacher who is about to act on an input that no validator has seen it."""
-        if not self.validated:
+        if not self._programs.inputs_are_allowed:
             name = self._programs.problem.name
             self._programs.bench.warn(
                 Diagnostic(f"{name} has no validator: check that its statement allows the input that was found")
             )
 
     def options(self, source: str) -> TestOptions:
-        """The options of the first group that uses the command."""
+        """Those of the first entry that has the command."""
         for group in self._programs.problem.groups:
-            if any(test.generate == source for test in group.tests):
-                return TestOptions(checker_args=group.checker_args, memcheck=group.memcheck)
+            for test in group.tests:
+                if test.command == source:
+                    return self._once(("options", source), partial(Planner(self._programs, bytes).options, group, test))
         return TestOptions()
 
     def numeric_arguments(self, invocation: Invocation) -> dict[int, int]:
@@ -198,10 +205,10 @@ class Pool:
         except ProgramFailure as error:
             return str(error)
 
-    def _answer(self, data: bytes) -> tuple[bytes | None, str]:
+    def _answer(self, data: bytes, options: TestOptions) -> tuple[bytes | None, str]:
         limits = self._programs.problem.limits
         try:
-            answer = self._programs.answer(data, seconds=2 * limits.time + 1)
+            answer = self._programs.answer(data, seconds=2 * limits.time + 1, options=options)
         except ProgramFailure as error:
             return None, str(error)
         if len(answer) > limits.output and not self._programs.problem.checker:

@@ -44,14 +44,14 @@ class Planner:
 
     def _titled(self, group: Group, source: TestSource) -> list[TestPlan]:
         """The tests of one entry. Several share its name by number."""
-        plans = list(self._expand(source, self._options(group, source)))
+        plans = list(self._expand(source, self.options(group, source)))
         if not source.name:
             return plans
         if len(plans) == 1:
             return [replace(plans[0], title=source.name)]
         return [replace(plan, title=f"{source.name} {plan.title or number}") for number, plan in enumerate(plans, 1)]
 
-    def _options(self, group: Group, source: TestSource) -> TestOptions:
+    def options(self, group: Group, source: TestSource) -> TestOptions:
         options = TestOptions(checker_args=group.checker_args, memcheck=group.memcheck)
         if not source.has_setup:
             return options
@@ -70,8 +70,8 @@ class Planner:
         return tuple((name, self._put(cleaned(read_file(self._problem.folder / path)))) for name, path in paths.items())
 
     def _expand(self, source: TestSource, options: TestOptions) -> Iterator[TestPlan]:
-        if source.generate is not None:
-            yield from self._generated(source.generate, source.count, options)
+        if source.command is not None:
+            yield from self._generated(source.command, source.count, options)
         elif source.files is not None:
             for path in matching_files(self._problem.folder, source.files):
                 if path.suffix not in ANSWER_SUFFIXES:  # a pattern such as data/* matches the answers too

@@ -6,7 +6,9 @@ Whatever goes wrong with one of them is a JudgeError that names it.
 import shlex
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from judge.course.layout import ProblemSet
@@ -21,8 +23,8 @@ from judge.languages.reading.included import with_included
 from judge.languages.reading.problem_programs import load_problem_program
 from judge.languages.reading.source import files_under, read_file
 from judge.model.errors import InputError, JudgeError
-from judge.model.problem import Kind, Problem
-from judge.model.program import SourceFile, digest
+from judge.model.problem import RANDOM, RANDOM_SEED, Kind, Problem
+from judge.model.program import Program, SourceFile, digest
 from judge.model.report import Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
 from judge.model.suite import Command, TestOptions
@@ -61,11 +63,24 @@ class ProblemPrograms:
 
     def command(self, role: str, text: str) -> Command:
         """A command of the spec, with its source read once."""
+        if text.startswith(RANDOM):
+            return self._random_calls(text.removeprefix(RANDOM).removesuffix(RANDOM_SEED))
         if (role, text) not in self._commands:
             path, args = split_command(self.problem.folder, text)
             label = f"{role} {text.split()[0] if args else text} of {self.problem.name}"
             self._commands[role, text] = Command(label, load_problem_program(path, self.bench.catalog), args)
         return self._commands[role, text]
+
+    def _random_calls(self, template: str) -> Command:
+        """Our generator for the template of a `random` entry."""
+        from judge.course import random_calls
+
+        has_braces = self.bench.catalog.get(self.problem.library_language).family in ("c", "java")
+        files = (
+            SourceFile("random_calls.py", Path(random_calls.__file__).read_bytes()),
+            SourceFile("template.json", msgspec.json.encode([template, "{}" if has_braces else "[]"])),
+        )
+        return Command(f"generator of random calls of {self.problem.name}", Program("python", files), ("{seed}",))
 
     def generator(self, text: str, seed: int) -> Command:
         command = self.command("generator", text)
@@ -106,6 +121,11 @@ class ProblemPrograms:
     def validated(self) -> bool:
         """Whether a validator has a say on every input, whatever its group."""
         return bool(self.problem.validator) or all(group.validator for group in self.problem.groups)
+
+    @property
+    def inputs_are_allowed(self) -> bool:
+        """Whether a searched input is sure to be one that the problem allows. A template gives no others."""
+        return self.validated or not any(test.generate for group in self.problem.groups for test in group.tests)
 
     def objection(self, data: bytes) -> str | None:
         """Why the input would be valid in no group, or None if it is valid in some."""

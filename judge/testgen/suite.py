@@ -45,7 +45,7 @@ def fingerprint(programs: ProblemPrograms) -> str | None:
     inputs += [problem.folder / path for path in named]
     stamp = change_stamp([problem_set.secret_file, *inputs, *filter(None, map(answer_file, inputs))])
     try:
-        commands = [programs.command("generator", source.generate) for source in sources if source.generate]
+        commands = [programs.command("generator", source.command) for source in sources if source.command]
         commands += [command for group in problem.groups for command in programs.validators(group.name)]
         commands += [programs.reference] if problem_set.reference(problem.name) else []
         return stamp and digest(stamp, problem.groups, commands, empty_suite(programs))

@@ -84,7 +84,7 @@ def test_work_lost_with_a_worker_is_run_again(room, cache, start_cluster):
     assert b"2 3\n" in travelled and not any(secret.encode() in data for data in travelled)
 
     blobs = {path: path.stat().st_ino for path in cluster.cache(2).glob("blobs/*")}
-    room.hand_in(s999=RIGHT)
+    room.hand_in(s999=f"{RIGHT}# unlike the reference, whose result is stored\n")
     assert "1 run, 16 unchanged" in room.grade("--scheduler", cluster.address, env={"JUDGE_SECRET": secret}).stdout
     assert blobs and {path: path.stat().st_ino for path in cluster.cache(2).glob("blobs/*")} == blobs
 

@@ -17,7 +17,8 @@ from judge.course.spec import matching_files
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.files.cache import content_hash
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.problem import SAMPLE, Problem
+from judge.model.problem import SAMPLE, Problem, TestSource
+from judge.model.program import digest
 from judge.model.suite import Suite
 from judge.model.text import clean, counted
 from judge.testgen.programs import ProblemPrograms, ProgramFailure, Rejection
@@ -117,20 +118,28 @@ def _check_duplicates(programs: ProblemPrograms, suite: Suite) -> list[CheckResu
         more = f" (and {counted(len(shared) - 1, 'more input')} that groups share)" if len(shared) > 1 else ""
         results.append(CheckResult.warning(f"{names} are duplicates in different groups{more}"))
     for group in programs.problem.groups:
-        entries = Counter(source.generate or source.files or repr(source.input) for source in group.tests)
+        entries = Counter((_entry_text(source), _setup(source)) for source in group.tests)
         results += [
             CheckResult.error(f"group {group.name} lists {entry[:80]} {times} times, which makes duplicates")
-            for entry, times in entries.items()
+            for (entry, _), times in entries.items()
             if times > 1
         ]
     return or_passed(results, "no two hidden tests have the same input")
+
+
+def _entry_text(source: TestSource) -> str:
+    return source.command or source.files or source.unit or repr(source.call or source.input)
+
+
+def _setup(source: TestSource) -> str:
+    return digest(source.args, source.given, source.writes, source.exit, source.matches)
 
 
 def _generator_commands(problem: Problem) -> dict[str, int]:
     """Each `generate` command, with the most tests that it is asked for."""
     sources = [source for group in problem.groups for source in group.tests]
     sources.sort(key=lambda source: source.count)
-    return {source.generate: source.count for source in sources if source.generate}
+    return {source.command: source.count for source in sources if source.command}
 
 
 def _check_generators(programs: ProblemPrograms, suite: Suite, secret: Callable[[], bytes]) -> list[CheckResult]:

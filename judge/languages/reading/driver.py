@@ -93,6 +93,15 @@ class Driver:
         return module + self.language.suffixes[0]
 
 
+class LibraryDriver(Driver):
+    """Stands for the tests of a library problem, which ask for one file and for the names in their calls."""
+
+    def __init__(self, problem: Problem, language: Language) -> None:
+        sources = [source for group in problem.groups for source in group.tests]
+        super().__init__("", {"": "\n".join(source.call or source.random or "" for source in sources)}, language)
+        self.wanted_files = [f"{problem.library}{language.suffixes[0]}"]
+
+
 def is_named_like(filename: str, wanted: str) -> bool:
     """Whether two names differ only in folders, letter case, a copy mark and the suffix."""
     return without_copy_mark(PurePosixPath(filename).stem).casefold() == PurePosixPath(wanted).stem.casefold()
@@ -112,7 +121,9 @@ def find_driver(included: Sequence[SourceFile], language: Language) -> Driver | 
 
 
 def driver_of(problem: Problem | None, language: Language) -> Driver | None:
-    """The driver in a problem's `include` folder for this language, if there is one."""
+    """The driver in a problem's `include` folder for this language, or the one for its library."""
+    if problem and problem.library and language.name == problem.library_language:
+        return LibraryDriver(problem, language)
     include = problem.settings(language.name).include if problem else None
     if problem is None or include is None:
         return None

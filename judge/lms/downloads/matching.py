@@ -8,7 +8,7 @@ from msgspec import Struct
 from judge.files.junk import is_project_file
 from judge.files.tree import ESCAPES, archive_stem
 from judge.languages.reading.copies import copy_number
-from judge.languages.reading.driver import Driver
+from judge.languages.reading.driver import Driver, is_named_like
 from judge.lms.downloads.assembly import MAX_FILES, assemble
 from judge.lms.downloads.download import StudentAttempt
 from judge.lms.downloads.names import ProblemNames
@@ -60,7 +60,10 @@ class MatchedAttempt:
         self._libraries = {problem: self._called_by(problem, own) for problem, own in drivers.items() if own}
         for problem, library in self._libraries.items():
             if library and not self.has_source(problem):
-                self.matches.setdefault(problem, {}).update(dict.fromkeys(library, MatchKind.MENTIONED))
+                wanted = [name for driver in drivers[problem] for name in driver.wanted_files]
+                for file in library:
+                    is_named = any(is_named_like(file.plain_name, name) for name in wanted)
+                    self.matches.setdefault(problem, {})[file] = MatchKind.NAMED if is_named else MatchKind.MENTIONED
 
     def _called_by(self, problem: str, drivers: Sequence[Driver]) -> list[StudentFile]:
         """The files that a problem's drivers ask for, unless they are another problem's."""

@@ -221,7 +221,8 @@ class StudentWork:
 
 
 def _drivers(problem: Problem, names: ProblemNames) -> list[Driver]:
-    found = (driver_of(problem, names.catalog.get(language)) for language in problem.languages)
+    languages = dict.fromkeys([*problem.languages, *problem.allowed_languages])
+    found = (driver_of(problem, names.catalog.get(language)) for language in languages)
     return [driver for driver in found if driver]
 
 
