@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from judge.cli.session import Session
+from judge.course.policy import POLICY_FILE
 from judge.engine.parallel import cores
-from judge.grading.policy import POLICY_FILE
 from judge.model.grades import Mark
 from judge.model.intake import Review
 from judge.model.text import counted, points, visible

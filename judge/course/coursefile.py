@@ -1,14 +1,18 @@
-"""Reads course.yaml, the optional file that names a course and says which problems it shows, in what order."""
+"""Reads course.yaml, the optional file that names a course and says which problems it shows, and when."""
 
+from datetime import tzinfo
 from pathlib import Path
 
 from msgspec import Struct
 
-from judge.course.layout import ProblemSet
+from judge.course.assignments import read_assignments
+from judge.course.layout import COURSE_FILE, ProblemSet
+from judge.course.policy import POLICY_FILE, PolicyReader, course_policy
 from judge.course.spec import SPEC_FILE, natural_order
 from judge.files.yamlfile import suggest_item
 from judge.model.course import CourseFile
-from judge.model.errors import Diagnostic
+from judge.model.errors import Diagnostic, InputError, suggest
+from judge.model.policy import Assignment, Policy
 
 
 class Course(Struct, frozen=True, kw_only=True):
@@ -19,6 +23,18 @@ class Course(Struct, frozen=True, kw_only=True):
     introduction: str = ""
     introduction_line: int = 1  # where its text starts in the file
     unknown: tuple[Diagnostic, ...] = ()  # names and folders of no problem; they must not hold up grading
+    assignments: tuple[Assignment, ...] = ()  # in the order of their due times
+    zone: tzinfo | None = None
+    slip_days: int = 0
+    drop_lowest: int = 0
+    policy: Policy = Policy()  # that of policy.yaml, in a course without assignments
+
+    def assignment(self, name: str) -> Assignment:
+        by_name = {assignment.name: assignment for assignment in self.assignments}
+        if name not in by_name:
+            fix = suggest(name, by_name) if by_name else f"list it under assignments in {COURSE_FILE}"
+            raise InputError(Diagnostic(f"there is no assignment {name}", fix=fix))
+        return by_name[name]
 
 
 def load_course(problem_set: ProblemSet) -> Course:
@@ -27,7 +43,7 @@ def load_course(problem_set: ProblemSet) -> Course:
     fix = "add one, or start the folder's name with _"
     bare = [Diagnostic(f"has no {SPEC_FILE}, so it is left out", str(f), fix=fix) for f in problem_set.without_spec()]
     if document is None:
-        return Course(title=CourseFile().title, order=tuple(names), unknown=tuple(bare))
+        return Course(title=CourseFile().title, order=tuple(names), unknown=tuple(bare), policy=_policy(problem_set))
     stated = document.value
     unknown = [
         document.diagnostic((key, index), f"there is no problem {name}", suggest_item(name, names))
@@ -35,6 +51,11 @@ def load_course(problem_set: ProblemSet) -> Course:
         for index, name in enumerate(listed)
         if name not in names
     ]
+    assignments = read_assignments(document, names)
+    if not assignments:
+        fix = f"add assignments, or set a single deadline in {POLICY_FILE}"
+        idle = [key for key in ("grace", "late", "slip_days", "drop_lowest") if document.gives(key)]
+        unknown += [document.diagnostic((key,), "has no effect without assignments", fix) for key in idle]
     key_line = document.line("introduction")
     return Course(
         title=stated.title.strip() or CourseFile().title,
@@ -44,4 +65,17 @@ def load_course(problem_set: ProblemSet) -> Course:
         introduction=stated.introduction,
         introduction_line=key_line + ("\n" in stated.introduction),  # a block of text starts below its key
         unknown=(*unknown, *bare),
+        assignments=assignments,
+        zone=PolicyReader(document).zone(stated.zone),
+        slip_days=stated.slip_days,
+        drop_lowest=stated.drop_lowest,
+        policy=Policy() if assignments else _policy(problem_set),
     )
+
+
+def _policy(problem_set: ProblemSet) -> Policy:
+    """A mistake in policy.yaml holds up grading alone. Until it is mended, no deadline has passed."""
+    try:
+        return course_policy(problem_set, None, None)
+    except InputError:
+        return Policy()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,8 +12,10 @@ from msgspec.structs import replace
 from judge.course.coursefile import Course
 from judge.course.layout import ANSWER_SUFFIXES, COURSE_FILE, ProblemSet
 from judge.course.spec import matching_files, spec_path, split_command
+from judge.course.times import closing, readings
 from judge.files.spelling import spellings
 from judge.model.errors import InputError
+from judge.model.policy import Assignment, Policy
 from judge.model.problem import SAMPLE, Problem
 from judge.model.suite import Suite
 
@@ -22,11 +25,21 @@ _ABSENT = (-1, -1)
 
 class Public(Struct, frozen=True):
     problems: tuple[str, ...]  # in the course's order
-    withheld: tuple[str, ...]
+    withheld: tuple[str, ...]  # drafts, and the problems of assignments that are not released
+    assignments: tuple[Assignment, ...] = ()  # those that are released, in the order of their due times
+    upcoming: Assignment | None = None  # the next to be released; for the teacher alone
+    closed: frozenset[str] = frozenset()  # the problems that nobody can hand in any more
 
-    def shows_tests(self, group: str) -> bool:
+    @property
+    def next_release(self) -> datetime | None:
+        return self.upcoming.release if self.upcoming else None
+
+    def shows_tests(self, problem: Problem | Suite, group: str) -> bool:
         """Whether the tests of a group may be shown, with all that a program printed on them."""
-        return group == SAMPLE
+        if group == SAMPLE:
+            return True
+        show = next((own.show for own in problem.groups if own.name == group), "never")
+        return show == "always" or (show == "after_due" and problem.name in self.closed)
 
     def suite(self, whole: Suite) -> Suite:
         """A suite without its hidden tests, its hints and the problem's own code."""
@@ -38,14 +51,44 @@ class Public(Struct, frozen=True):
             replace(whole.rules, checker=None, interactor=None, languages=languages),
             tuple(replace(group, hint="") for group in whole.groups),
             # Where tests have no answers, even a sample's input is for the problem's own program alone.
-            tuple(test for test in whole.tests if self.shows_tests(test.group) and whole.rules.kind.has_answers),
+            tuple(test for test in whole.tests if self.shows_tests(whole, test.group) and whole.rules.kind.has_answers),
         )
 
 
-def what_is_public(course: Course, *, with_drafts: bool = False) -> Public:
-    """The site, feedback and grading all ask this. `with_drafts` is for a teacher's own preview."""
-    withheld = () if with_drafts else tuple(name for name in course.order if name in course.drafts)
-    return Public(tuple(name for name in course.order if name not in withheld), withheld)
+def what_is_public(
+    course: Course, at: datetime, *, with_drafts: bool = False, granted: Sequence[datetime] = ()
+) -> Public:
+    """The site, feedback and grading all ask this. A problem in no assignment is public unless it is a draft.
+
+    `with_drafts` is for a teacher's own preview, and withholds no problem. `granted` are extensions from the LMS.
+    """
+    waiting = [assignment for assignment in course.assignments if not assignment.is_released(at)]
+    upcoming = min(waiting, key=lambda item: (item.release or at).timestamp(), default=None)
+    unreleased = {name for assignment in waiting for name in assignment.problems}
+    hidden = set() if with_drafts else course.drafts | unreleased
+
+    closed = set(course.order) if _has_closed(course.policy, at, granted, slip_days=0) else set()
+    for assignment in course.assignments:
+        if _has_closed(assignment.policy, at, granted, course.slip_days):
+            closed.update(assignment.problems)
+    return Public(
+        problems=tuple(name for name in course.order if name not in hidden),
+        withheld=tuple(name for name in course.order if name in hidden),
+        assignments=tuple(item for item in course.assignments if with_drafts or item.is_released(at)),
+        upcoming=upcoming,
+        closed=frozenset(closed),
+    )
+
+
+def _has_closed(policy: Policy, at: datetime, granted: Sequence[datetime], slip_days: int) -> bool:
+    """Whether it is too late even for the student with the longest extension and every slip day left."""
+    if policy.due is None:
+        return False
+    zone = policy.due.tzinfo
+    from_lms = [readings(time, zone)[-1].astimezone(zone) for time in granted]
+    deadlines = [policy.due, *policy.extensions.values(), *from_lms]
+    now = at.replace(microsecond=0).timestamp()  # work counts by the second in which it came
+    return all(closing(policy, deadline, slip_days) < now for deadline in deadlines)
 
 
 class PrivateFiles:

@@ -116,7 +116,7 @@ def redact_mark(problem: Problem, mark: Mark, catalog: Catalog, public: Public) 
     return shown(
         state="judged",
         limits=problem.limits_for(report.language),
-        samples=tuple(_sample(test, problem) for test in report.tests if public.shows_tests(test.group)),
+        samples=tuple(_sample(test, problem) for test in report.tests if public.shows_tests(problem, test.group)),
         groups=tuple(_group(group, report, problem) for group in report.groups),
         counterexample=open_test(mark.counterexample, problem) if mark.counterexample else None,
     )

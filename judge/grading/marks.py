@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from judge.engine.batch import Batch
+from judge.grading.lateness import Penalty, late_penalty
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
-from judge.grading.policy import Penalty, Policy
 from judge.model.grades import DeadlineReview, Mark, StudentGrade, TimeGuess, show_time
 from judge.model.guess import Guess, Stake
 from judge.model.intake import Intake, Review, Student, Submission
+from judge.model.policy import Policy
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report, Verdict
 from judge.model.text import points
@@ -119,7 +120,7 @@ class Marker:
                 self._overridden[student, problem] = override
 
     def _penalty(self, submission: Submission) -> Penalty:
-        return self._policy.penalty(submission, self._extension_keys.get(submission.student, ()))
+        return late_penalty(self._policy, submission, self._extension_keys.get(submission.student, ()))
 
     def _review_deadline(self, submissions: Sequence[Submission]) -> None:
         """Tells if the deadline seems to be the wrong one, or could not be applied to anybody."""

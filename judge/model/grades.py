@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from judge.model.guess import Guess
 from judge.model.intake import Review, Student, Submission
+from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report
 
@@ -33,12 +34,13 @@ class Mark(Struct, frozen=True, kw_only=True):
     """One student's result on one problem."""
 
     problem: str
-    score: float | None  # after weight, penalty and override; None until a judge error is mended
+    score: float | None  # after weight, penalty and override; None after a judge error, and while it is pending
     max_score: float  # after weight
     submission: Submission | None = None  # None if nothing was handed in
     report: Report | None = None  # None if it is missing or unreadable
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
     overridden: bool = False
+    pending: bool = False  # it has no score, as that depends on slip days of an assignment that is not graded yet
     earned: float | None = None  # after weight and penalty, but before any override
     counterexample: Counterexample | None = None  # for the student
     audit: Counterexample | None = None  # for the teacher: full marks, but wrong on this input
@@ -55,18 +57,47 @@ class Mark(Struct, frozen=True, kw_only=True):
         return self.report.verdict if self.report else self.status
 
 
+class RubricMark(Struct, frozen=True, kw_only=True):
+    """The points that staff gave one student for one item of the rubric."""
+
+    item: str
+    points: float | None  # None while it is pending
+    maximum: float
+
+
+class Comment(Struct, frozen=True, kw_only=True):
+    """What staff wrote to one student."""
+
+    item: str = ""  # a rubric item or a problem; empty for the work as a whole
+    file: str = ""
+    line: int | None = None
+    text: str
+    flagged: bool = False  # the file has changed since, so the line may be another
+
+
+class SlipDays(Struct, frozen=True, kw_only=True):
+    """One student's slip days. A number is None while it depends on an assignment that is not graded yet."""
+
+    used: int | None  # on this assignment
+    left: int | None  # after it
+
+
 class StudentGrade(Struct, frozen=True):
     student: Student
     marks: tuple[Mark, ...]  # one for each problem, in the order of ClassGrades.problems
+    rubric: tuple[RubricMark, ...] = ()  # one for each item of the assignment's rubric
+    comments: tuple[Comment, ...] = ()
+    slip_days: SlipDays | None = None  # None in a course without them
 
     @property
     def total(self) -> float | None:
-        scores = [mark.score for mark in self.marks if mark.score is not None]
-        return round(sum(scores), 2) if len(scores) == len(self.marks) else None
+        parts = [*(mark.score for mark in self.marks), *(mark.points for mark in self.rubric)]
+        known = [part for part in parts if part is not None]
+        return round(sum(known), 2) if len(known) == len(parts) else None
 
     @property
     def max_total(self) -> float:
-        return round(sum(mark.max_score for mark in self.marks), 2)
+        return round(sum(mark.max_score for mark in self.marks) + sum(mark.maximum for mark in self.rubric), 2)
 
 
 class Similar(Struct, frozen=True, kw_only=True):
@@ -94,6 +125,7 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
     similar: tuple[Similar, ...] = ()  # the most alike first
     moved: tuple[Moved, ...] = ()
     due: datetime | None = None
+    assignment: Assignment | None = None
 
     @property
     def deadline(self) -> str:

@@ -1,16 +1,17 @@
 """Grades a class, from its download to the grade folder."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.course.coursefile import Course, load_course
+from judge.course.policy import course_policy
 from judge.course.public import what_is_public
 from judge.grading.marks import Marker
 from judge.grading.overrides import load_overrides
-from judge.grading.policy import course_policy
 from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
 from judge.grading.review import class_wide, guessed, reference_falls_short
 from judge.grading.similarity import find_similar
@@ -95,7 +96,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     if moodle and not gradebook:
         message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
-    root, public = judge.problem_set.root, what_is_public(course)
+    root, public = judge.problem_set.root, what_is_public(course, datetime.now(UTC))
     written = folder.write(grades, judge.catalog, root, public, upload=upload, moodle=moodle)
     return GradedClass(
         grades=grades,
@@ -111,7 +112,7 @@ def _problems(judge: Judge, course: Course, request: GradeRequest) -> list[Probl
         return judge.problem_set.problems(request.problems)
     for doubt in course.unknown:
         judge.warn(doubt)
-    return judge.problem_set.problems(what_is_public(course).problems)
+    return judge.problem_set.problems(what_is_public(course, datetime.now(UTC)).problems)
 
 
 def _earlier_scores(judge: Judge, folder: GradeFolder) -> EarlierMarks:

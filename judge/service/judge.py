@@ -7,6 +7,7 @@ import functools
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -97,7 +98,7 @@ class Judge:
         from judge.course.coursefile import load_course
         from judge.course.public import what_is_public
 
-        return what_is_public(load_course(self.problem_set)).suite(self.suite(name))
+        return what_is_public(load_course(self.problem_set), datetime.now(UTC)).suite(self.suite(name))
 
     def judge(self, name: str, program: Program) -> Report:
         """A result that counts. Tests that the same program has had before are not run again."""
@@ -123,7 +124,9 @@ class Judge:
         mark = Mark(
             problem=problem.name, score=report.score, max_score=report.max_score, submission=work, report=report
         )
-        return redact_mark(problem, mark, self.catalog, what_is_public(load_course(self.problem_set)))
+        return redact_mark(
+            problem, mark, self.catalog, what_is_public(load_course(self.problem_set), datetime.now(UTC))
+        )
 
     def try_out(self, problem: Problem, program: Program) -> Report:
         """A result for staff, who vouch for the program. It is always run afresh, and needs no isolation."""

@@ -1,5 +1,6 @@
 """Publishes a course: chooses what is public, has the problems' programs complete the samples, and writes the site."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,14 +35,14 @@ def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = F
     """Makes the site, and writes it if `out` is given. It is whole before that, so a mistake harms no earlier site."""
     problem_set = judge.problem_set
     course = load_course(problem_set)
-    public = what_is_public(course, with_drafts=with_drafts)
+    public = what_is_public(course, datetime.now(UTC), with_drafts=with_drafts)
     problems = _load_problems(problem_set, course, public, warn)
     sources = SiteSources(problem_set, problems, PrivateFiles(problem_set, problems, public.withheld))
 
     errors = ErrorCollector()
     samples: _Samples = {problem.name: [] for problem in problems}
-    if public.shows_tests(SAMPLE):
-        for problem in problems:
+    for problem in problems:
+        if public.shows_tests(problem, SAMPLE):
             samples[problem.name] = _read_samples(problem, problem_set.sample_folder(problem.name), sources, errors)
     samples |= _complete_samples(judge, problems, samples)
 

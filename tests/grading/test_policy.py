@@ -2,8 +2,9 @@ from datetime import datetime
 
 import pytest
 
+from judge.course.policy import load_policy
+from judge.grading.lateness import late_penalty
 from judge.grading.overrides import load_overrides
-from judge.grading.policy import load_policy
 from judge.model.errors import InputError
 from judge.model.intake import Submission
 
@@ -45,17 +46,20 @@ def work(time=None, late=False):
     ],
 )
 def test_late_penalties(tmp_path, time, keys, percent):
-    assert policy(tmp_path, POLICY).penalty(work(time), keys).percent == percent
+    assert late_penalty(policy(tmp_path, POLICY), work(time), keys).percent == percent
 
 
 def test_the_last_minute_of_the_day_is_on_time(tmp_path):
     rules = policy(tmp_path, "due: 2026-03-02T23:59+01:00\nlate: {penalty: 10%}")
-    assert [rules.penalty(work(time), []).percent for time in ("2026-03-02 23:59:59.5", "2026-03-03 00:00")] == [0, 10]
+    assert [late_penalty(rules, work(time), []).percent for time in ("2026-03-02 23:59:59.5", "2026-03-03 00:00")] == [
+        0,
+        10,
+    ]
 
 
 def test_late_by_an_unknown_time_favours_the_student_and_is_reviewed(tmp_path):
-    within_grace = policy(tmp_path, POLICY).penalty(work(late=True), [])
-    no_grace = policy(tmp_path, POLICY.replace("grace: 15min\n", "")).penalty(work(late=True), [])
+    within_grace = late_penalty(policy(tmp_path, POLICY), work(late=True), [])
+    no_grace = late_penalty(policy(tmp_path, POLICY.replace("grace: 15min\n", "")), work(late=True), [])
     assert (within_grace.percent, no_grace.percent) == (0, 10)
     assert "grace period" in within_grace.guesses[0].what and "smallest penalty" in no_grace.guesses[0].what
 

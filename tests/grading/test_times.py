@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from judge.grading.policy import load_policy
+from judge.course.policy import load_policy
+from judge.grading.lateness import late_penalty
 from judge.model.errors import InputError
 from judge.model.intake import Submission
 
@@ -25,7 +26,7 @@ def policy(tmp_path, due, more="", zone="America/New_York", per="1d"):
 
 def penalty(rules, time, **more):
     work = Submission(student="s", problem="sum", path="p", program=None, time=datetime.fromisoformat(time), **more)
-    return rules.penalty(work, ["s"])
+    return late_penalty(rules, work, ["s"])
 
 
 @pytest.mark.parametrize(

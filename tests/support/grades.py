@@ -20,7 +20,7 @@ from judge.service.reports import write_reports
 PROGRAMS = Path(__file__).parents[1] / "grading" / "similarity" / "data"
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>{{7*7}}\"'\x1b[31m\u202e"
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="60" height="40"><circle cx="30" cy="20" r="15"/></svg>'
-PUBLIC = what_is_public(Course(title="Algorithms", order=("maze",)))
+PUBLIC = what_is_public(Course(title="Algorithms", order=("maze",)), datetime.now(UTC))
 MAZE = Problem(
     name="maze",
     title="The maze",

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from judge.grading.policy import Late, Policy
-from judge.grading.times import Period
+from judge.grading.lateness import late_penalty
+from judge.model.policy import Late, Period, Policy
 from tests.support.downloads import RIGHT, WRONG, read, save, zipped
 
 pytestmark = pytest.mark.needs("git")
@@ -41,7 +41,7 @@ def clone(tmp_path):
 def dated(clone):
     """The day of the only submission, and what the teacher is told about it."""
     (work,) = read(clone.path.parent).submissions
-    return work.time.day, " ".join(guess.what for guess in POLICY.penalty(work, []).guesses)
+    return work.time.day, " ".join(guess.what for guess in late_penalty(POLICY, work, []).guesses)
 
 
 @pytest.mark.parametrize("hashes", ["sha1", "sha256"])

@@ -7,21 +7,12 @@ import math
 import re
 from datetime import datetime, timedelta, tzinfo
 
-from msgspec import Struct
-
+from judge.model.policy import Period, Policy
 from judge.model.text import counted
 from judge.model.units import parse_seconds
 
 _DAY = 86400
 _MAX_DAYS = 36500
-
-
-class Period(Struct, frozen=True):
-    days: int = 0  # on the calendar, so 23 or 25 hours when the clocks change
-    seconds: float = 0
-
-    def __bool__(self) -> bool:
-        return bool(self.days or self.seconds)
 
 
 def parse_period(text: str) -> Period:
@@ -67,6 +58,27 @@ def ends(start: datetime, period: Period, count: int = 1) -> list[float]:
         except OverflowError:
             return [math.inf]
     return [moment.timestamp() + period.seconds * count for moment in moments]
+
+
+def closing(policy: Policy, deadline: datetime, slip_days: int = 0) -> float:
+    """The timestamp after which no work is taken from a student with this deadline and so many slip days to spend.
+
+    A stated `closes` gives way to an extension and its grace, but not to slip days.
+    """
+    on_time = max(ends(deadline, policy.grace))
+    if policy.closes:
+        return max(policy.closes.timestamp(), on_time)
+    if policy.late:
+        return math.inf
+    return max(ends(days_later(deadline, slip_days), policy.grace))
+
+
+def days_later(deadline: datetime, days: int) -> datetime:
+    """The same time of day, so many calendar days on. Where a clock change gives two such moments, it is the later."""
+    try:
+        return datetime.fromtimestamp(max(ends(deadline, Period(days=1), days)), deadline.tzinfo)
+    except (OverflowError, ValueError):  # the year 9999 stands for never
+        return deadline
 
 
 def periods_begun(start: datetime, moment: datetime, period: Period, *, lenient: bool = True) -> int:
