@@ -21,19 +21,24 @@ _SHOWN = 10
 
 @click.command("grade")
 @click.argument("download", metavar="PATH", type=click.Path(exists=True, path_type=Path))
-@click.option("--out", required=True, metavar="DIR", type=Path, help="Where the grades and pages go.")
+@click.option("--assignment", metavar="NAME", help="Grade this assignment of course.yaml, by its deadline.")
+@click.option(
+    "--out", metavar="DIR", type=Path, help="Where the grades and pages go. Default, with --assignment: grades/NAME."
+)
 @click.option(
     "--problem",
     "problems",
     multiple=True,
     metavar="NAME",
-    help="Grade this problem; repeatable. Default: all but drafts.",
+    help="Grade this problem; repeatable. Default: the assignment's, or all that are public.",
 )
-@click.option("--roster", metavar="CSV", type=_FILE, help="The class list: finds who handed in nothing.")
-@click.option("--gradebook", metavar="CSV", type=_FILE, help="The LMS's exported sheet, to fill as upload.csv.")
+@click.option("--roster", metavar="CSV", type=_FILE, help="The class list, CSV or .xlsx: finds who handed in nothing.")
+@click.option(
+    "--gradebook", metavar="CSV", type=_FILE, help="The LMS's exported sheet, CSV or .xlsx, to fill as upload.csv."
+)
 @click.option("--column", metavar="TITLE", help="The gradebook's column to fill, if several could be meant.")
 @click.option("--policy", metavar="YAML", type=_FILE, help=f"Weights and deadlines. Default: the set's {POLICY_FILE}.")
-@click.option("--encoding", metavar="CODEC", help="How to read source that is not Unicode, such as gbk.")
+@click.option("--encoding", metavar="CODEC", help="How to read source and sheets that are not Unicode, such as gbk.")
 @click.option("--no-counterexamples", is_flag=True, help="Do not look for small inputs that break wrong programs.")
 @click.option("--audit", is_flag=True, help="Look for inputs that break programs with full marks. Changes no grade.")
 @click.option(
@@ -69,12 +74,20 @@ def _summary_text(graded: GradedClass) -> str:
     for index, problem in enumerate(grades.problems):
         lines.append(f"  {problem.name:{width}}  {_tally([grade.marks[index] for grade in grades.students])}")
     lines.append(f"Deadline: {grades.deadline or 'none, so nothing is late'}")
+    slip_days = [grade.slip_days for grade in grades.students if grade.slip_days]
+    if slip_days:
+        used = [own.used for own in slip_days if own.used]
+        lines.append(f"Slip days: {sum(used):,} used by {counted(len(used), 'student')}")
     moved = [f"{m.student}, {m.problem}: {_score(m.before)} -> {_score(m.after)}" for m in grades.moved]
     lines += _listing(f"{counted(len(moved), 'score')} moved:", moved)
     review = [_review_text(item) for item in for_review(grades)]
     lines += _listing(f"{counted(len(review), 'item')} to review:", review)
     if grades.similar:
         lines.append(f"{counted(len(grades.similar), 'pair')} of similar programs, side by side in the overview.")
+    if graded.out_of_date:
+        lines.append(
+            f"Now out of date, as the slip days left have changed: {', '.join(graded.out_of_date)}. Grade again."
+        )
     lines.append(f"Wrote {', '.join(map(str, graded.written))}")
     return "\n".join(map(visible, lines))
 

@@ -70,15 +70,18 @@ def closing(policy: Policy, deadline: datetime, slip_days: int = 0) -> float:
         return max(policy.closes.timestamp(), on_time)
     if policy.late:
         return math.inf
-    return max(ends(days_later(deadline, slip_days), policy.grace))
+    return max(days_later(deadline, slip_days).timestamp(), on_time)
 
 
-def days_later(deadline: datetime, days: int) -> datetime:
-    """The same time of day, so many calendar days on. Where a clock change gives two such moments, it is the later."""
-    try:
-        return datetime.fromtimestamp(max(ends(deadline, Period(days=1), days)), deadline.tzinfo)
-    except (OverflowError, ValueError):  # the year 9999 stands for never
+def days_later(deadline: datetime, days: int, *, lenient: bool = True) -> datetime:
+    """The same time of day, so many calendar days on. Where a clock change gives two, `lenient` takes the later."""
+    if not days:
         return deadline
+    try:
+        moments = readings(deadline.replace(tzinfo=None) + timedelta(days=days), deadline.tzinfo)
+    except OverflowError:  # the year 9999 stands for never
+        return deadline
+    return moments[-1] if lenient else moments[0]
 
 
 def periods_begun(start: datetime, moment: datetime, period: Period, *, lenient: bool = True) -> int:

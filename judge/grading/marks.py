@@ -1,20 +1,21 @@
-"""Turns reports into marks: weight, then late penalty, then override. No I/O, so none of these reruns anything."""
+"""Turns reports into marks: weight, then lateness, then override. No I/O, so none of these reruns anything."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from judge.engine.batch import Batch
 from judge.grading.lateness import Penalty, late_penalty
 from judge.grading.lookup import StudentLookup
-from judge.grading.overrides import OVERRIDES_FILE, Overrides
+from judge.grading.overrides import OVERRIDES_FILE, Override, Overrides
+from judge.grading.slipdays import SlipLedger, spend
 from judge.model.grades import DeadlineReview, Mark, StudentGrade, TimeGuess, show_time
 from judge.model.guess import Guess, Stake
 from judge.model.intake import Intake, Review, Student, Submission
-from judge.model.policy import Policy
+from judge.model.policy import Assignment, Policy
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report, Verdict
-from judge.model.text import points
+from judge.model.text import listed, points
 
 _NEARLY_ALL = 0.8  # of the students who handed something in
 
@@ -23,8 +24,17 @@ class Marker:
     """Marks a class, and gathers in `review` whatever it finds doubtful on the way."""
 
     def __init__(
-        self, batch: Batch, inputs: Mapping[tuple[str, str], Counterexample], policy: Policy, overrides: Overrides
+        self,
+        batch: Batch,
+        inputs: Mapping[tuple[str, str], Counterexample],
+        policy: Policy,
+        overrides: Overrides,
+        assignment: Assignment | None = None,
+        ledger: SlipLedger | None = None,
     ) -> None:
+        """There is a `ledger` only for an assignment of a course with slip days."""
+        self._assignment = assignment
+        self._ledger = ledger
         self._batch = batch
         self._inputs = inputs  # keyed as the batch's reports are
         self._policy = policy
@@ -40,13 +50,32 @@ class Marker:
         self._has_times = any(submission.time for submission in intake.submissions)
         self._review_deadline(intake.submissions)
         work = {(submission.student, submission.problem): submission for submission in intake.submissions}
-        grades = []
-        for student in intake.students:
-            marks = [self._mark(student, problem, work.get((student.id, problem.name))) for problem in problems]
-            grades.append(StudentGrade(student, tuple(marks)))
-        return tuple(grades)
+        return tuple(self._grade(student, problems, work) for student in intake.students)
 
-    def _mark(self, student: Student, problem: Problem, submission: Submission | None) -> Mark:
+    def _grade(
+        self, student: Student, problems: Sequence[Problem], work: Mapping[tuple[str, str], Submission]
+    ) -> StudentGrade:
+        ledger, assignment = self._ledger, self._assignment
+        possible = ledger.left_for(assignment, student) if ledger and assignment else {0}
+        marks = []
+        days_late = []
+        for problem in problems:
+            submission = work.get((student.id, problem.name))
+            penalties = self._penalties(submission, possible) if submission else [Penalty()]
+            days_late.append(penalties[0].days_late)
+            mark = self._mark(problem, submission, penalties)
+            if override := self._overridden.get((student.id, problem.name)):
+                mark = _with_override(mark, override)
+            self._review_lateness(mark, penalties[0])
+            marks.append(mark)
+        if not (ledger and assignment):
+            return StudentGrade(student, tuple(marks))
+        slip_days = spend(self._policy, days_late, possible)
+        self._review_identity(student, ledger, assignment, is_late=any(days_late))
+        return StudentGrade(student, tuple(marks), slip_days=slip_days)
+
+    def _mark(self, problem: Problem, submission: Submission | None, penalties: Sequence[Penalty]) -> Mark:
+        """`penalties` has one for each number of slip days that the student may have left, the mildest first."""
         program = submission.program if submission else None
         report = self._report(problem, submission) if submission else None
         score = report.score if report else 0.0
@@ -54,30 +83,30 @@ class Marker:
         if (weight := self._policy.weight(problem.name)) != 1:
             adjustments.append(f"This problem has weight {weight:g}")
         max_score = round(problem.max_score * weight, 2)
+        penalty = penalties[0]
+        is_certain = all(other.cost == penalty.cost for other in penalties)
+        if not is_certain:
+            adjustments.append("Handed in late: what that costs depends on the slip days of an earlier assignment")
+        elif penalty.words:
+            adjustments.append(penalty.words)
         if submission:
-            penalty = self._penalty(submission)
-            weight *= 1 - penalty.percent / 100
-            if penalty.words:
-                adjustments.append(penalty.words)
             guesses = [guess for guess in submission.guesses if not isinstance(guess, TimeGuess)]
-            if score and max_score:  # lateness takes nothing from nothing
+            if (score and max_score) or self._ledger:  # lateness takes nothing from nothing, but for slip days
                 guesses += self._lateness_guesses(submission, penalty)
             submission = replace(submission, guesses=tuple(guesses))
-        earned = None if score is None else round(score * weight, 2)
-        score = earned
-        if override := self._overridden.get((student.id, problem.name)):
-            score = override.score
-            adjustments.append(f"Set to {points(score)} by the teacher: {override.reason}")
+        pending = bool(score and max_score) and any(other.percent != penalty.percent for other in penalties)
+        weight *= 1 - penalty.percent / 100
+        earned = None if score is None or pending else round(score * weight, 2)
         found = self._inputs.get((problem.name, program.digest)) if program else None
         accepted = report is not None and report.verdict is Verdict.AC
         return Mark(
             problem=problem.name,
-            score=score,
+            score=earned,
             max_score=max_score,
             submission=submission,
             report=report,
             adjustments=tuple(adjustments),
-            overridden=override is not None,
+            pending=pending,
             earned=earned,
             counterexample=None if accepted else found,
             audit=found if accepted else None,
@@ -119,8 +148,33 @@ class Marker:
                     self.review.append(Review(OVERRIDES_FILE, f"{reason}; remove one of them", student))
                 self._overridden[student, problem] = override
 
-    def _penalty(self, submission: Submission) -> Penalty:
-        return late_penalty(self._policy, submission, self._extension_keys.get(submission.student, ()))
+    def _penalties(self, submission: Submission, slip_days: Collection[int] = (0,)) -> list[Penalty]:
+        keys = self._extension_keys.get(submission.student, ())
+        return [late_penalty(self._policy, submission, keys, left) for left in sorted(slip_days, reverse=True)]
+
+    def _review_lateness(self, mark: Mark, penalty: Penalty) -> None:
+        """Tells of work that was not taken, and of a score that is pending. An override settles both."""
+        work = mark.submission
+        if work is None or mark.overridden:
+            return
+        if penalty.refused:
+            reason = penalty.words.replace("Handed in", "was handed in").replace(": not taken", ", so it is not taken")
+            if mark.report and mark.report.score is not None:
+                reason += f"; it would earn {points(mark.report.score * self._policy.weight(mark.problem))}"
+            remedy = "if it or an earlier version should count, give an extension or an override"
+            self.review.append(Review(work.path, f"{reason}; {remedy}", work.student))
+        elif mark.pending:
+            reason = "is late, and its score is pending until the student's earlier slip days are known"
+            self.review.append(Review(work.path, reason, work.student))
+
+    def _review_identity(self, student: Student, ledger: SlipLedger, assignment: Assignment, *, is_late: bool) -> None:
+        remedy = "grade each assignment with --roster, so that its students can be told by their ids there"
+        if unclear := ledger.in_doubt(assignment, student):
+            reason = f"cannot be told for sure in the grades of {listed(unclear)}, so the slip days left are not known"
+            self.review.append(Review(student.id, f"{reason}; {remedy}", student.id))
+        if is_late and (lacking := ledger.lacking(assignment, student)):
+            reason = f"is not in the grades of {listed(lacking)}, and counts as having used no slip days there"
+            self.review.append(Review(student.id, f"{reason}; if they had another id, {remedy}", student.id))
 
     def _review_deadline(self, submissions: Sequence[Submission]) -> None:
         """Tells if the deadline seems to be the wrong one, or could not be applied to anybody."""
@@ -128,12 +182,13 @@ class Marker:
         if due is None or not submissions:
             return
         students = {submission.student for submission in submissions}
-        late = {submission.student for submission in submissions if self._penalty(submission).is_late}
+        late = {submission.student for submission in submissions if self._penalties(submission)[0].is_late}
         self._nearly_all_late = len(late) > 1 and len(late) >= _NEARLY_ALL * len(students)
         if self._nearly_all_late:
+            other = "assignment with --assignment" if self._assignment else "file with --policy"
             reason = (
                 f"{len(late):,} of {len(students):,} students are late for the deadline of {show_time(due)}; "
-                "if that is not this assignment's deadline, correct due and zone, or name the right file with --policy"
+                f"if that is not this assignment's deadline, correct due and zone, or name the right {other}"
             )
             self.review.append(DeadlineReview(self._policy.path, reason))
         elif not self._has_times and not any(submission.late for submission in submissions):
@@ -149,6 +204,18 @@ class Marker:
         if self._policy.due and self._has_times and not (submission.time or submission.late):
             what = "has no time that could be read, so it counts as on time"
             yield Guess(what, "if it was late, give an override", Stake.EITHER)
-        if penalty.is_late and self._policy.late is None and not self._nearly_all_late:
+        is_free = penalty.is_late and not penalty.words
+        if is_free and self._policy.late is None and not self._nearly_all_late:
             what = "was handed in late, but the policy sets no penalty"
             yield Guess(what, "add 'late: {penalty: 10%}', or 0% if lateness is free", Stake.EITHER)
+
+
+def _with_override(mark: Mark, override: Override) -> Mark:
+    if override.score is not None:
+        adjustments = (*mark.adjustments, f"Set to {points(override.score)} by the teacher: {override.reason}")
+        return replace(mark, score=override.score, adjustments=adjustments, overridden=True, pending=False)
+    added = override.add or 0
+    change = f"{points(abs(added))} {'added' if added >= 0 else 'taken off'}"
+    adjustments = (*mark.adjustments, f"{change} by the teacher: {override.reason}")
+    score = None if mark.score is None else max(0.0, round(mark.score + added, 2))
+    return replace(mark, score=score, adjustments=adjustments, added=added)

@@ -16,6 +16,7 @@ OVERRIDES_FILE = "overrides.yaml"
 _EMPTY = f"""\
 # Scores set by hand. Each replaces the judge's score, after weight and late penalty, whenever the class is graded
 # into this folder. The student sees the reason. Add entries like the one below, then run judge grade again.
+# With `add: 5` or `add: -5` in place of `score`, the judge's score stays, and the points are added to it.
 format: {FORMAT}
 overrides:
 #  - student: s001
@@ -28,7 +29,8 @@ overrides:
 class Override(Section, frozen=True, kw_only=True):
     student: str
     problem: str
-    score: Annotated[float, Meta(ge=0)]
+    score: Annotated[float, Meta(ge=0)] | None = None
+    add: float | None = None
     reason: Annotated[str, Meta(min_length=1)]
 
 
@@ -49,6 +51,10 @@ def load_overrides(path: Path, problems: Collection[str], warn: Warn) -> Overrid
         if entry.problem not in problems:
             fix = suggest(entry.problem, problems)
             raise document.error(("overrides", index, "problem"), f"there is no problem {entry.problem}", fix)
+        if entry.score is None and entry.add is None:
+            raise document.error(("overrides", index, "score"), "is missing", "add 'score:' or 'add:' with a value")
+        if entry.score is not None and entry.add is not None:
+            raise document.error(("overrides", index, "add"), "cannot go with score", "remove one of them")
         if (entry.student, entry.problem) in found:
             message = f"{entry.student} already has an override for {entry.problem}"
             raise document.error(("overrides", index), message, "remove one of them")

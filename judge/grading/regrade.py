@@ -54,7 +54,7 @@ def work_digest(mark: Mark) -> str | None:
 
 def overridden_work(mark: Mark, earlier: EarlierMark | None) -> str | None:
     """The digest of the work that an override was written for: that of the last grading before it was written."""
-    if not mark.overridden:
+    if not mark.overridden and mark.added is None:
         return None
     if earlier is None:
         return work_digest(mark)
@@ -65,7 +65,11 @@ def overridden_work(mark: Mark, earlier: EarlierMark | None) -> str | None:
 
 
 def _override_doubt(mark: Mark, earlier: EarlierMark | None) -> str:
-    if not mark.overridden or mark.score is None:
+    if mark.score is None:
+        return ""
+    if mark.added is not None:
+        return _addition_doubt(mark, mark.score, earlier)
+    if not mark.overridden:
         return ""
     override = f"the override of {points(mark.score)} for {mark.problem}"
     if mark.score > mark.max_score:
@@ -78,4 +82,14 @@ def _override_doubt(mark: Mark, earlier: EarlierMark | None) -> str:
         return f"{override} was set for work that has changed since, and now earns {earns}; {remedy}"
     if mark.score < mark.earned:
         return f"{override} is below the {earns} that the work now earns; remove it, unless it is meant as a deduction"
+    return ""
+
+
+def _addition_doubt(mark: Mark, score: float, earlier: EarlierMark | None) -> str:
+    override = f"the override that adds {mark.added:g} to {mark.problem}"
+    if score > mark.max_score:
+        above = f"{points(score)}, above its {points(mark.max_score)} points"
+        return f"{override} gives {above}; lower it, unless it is a bonus"
+    if overridden_work(mark, earlier) != work_digest(mark):
+        return f"{override} was set for work that has changed since; remove it, or change its reason to confirm it"
     return ""

@@ -39,7 +39,8 @@ class Mark(Struct, frozen=True, kw_only=True):
     submission: Submission | None = None  # None if nothing was handed in
     report: Report | None = None  # None if it is missing or unreadable
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
-    overridden: bool = False
+    overridden: bool = False  # the teacher has set the score
+    added: float | None = None  # by an override that leaves the rest of the score to the judge
     pending: bool = False  # it has no score, as that depends on slip days of an assignment that is not graded yet
     earned: float | None = None  # after weight and penalty, but before any override
     counterexample: Counterexample | None = None  # for the student
@@ -80,6 +81,7 @@ class SlipDays(Struct, frozen=True, kw_only=True):
 
     used: int | None  # on this assignment
     left: int | None  # after it
+    days_late: tuple[int, ...] = ()  # of each late submission; later gradings work out the rest from these
 
 
 class StudentGrade(Struct, frozen=True):
@@ -98,6 +100,23 @@ class StudentGrade(Struct, frozen=True):
     @property
     def max_total(self) -> float:
         return round(sum(mark.max_score for mark in self.marks) + sum(mark.maximum for mark in self.rubric), 2)
+
+
+class StudentSummary(Struct, frozen=True, kw_only=True):
+    """What the totals and later gradings need of one student's grade."""
+
+    id: str
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    handed_in: bool = False
+    total: float | None
+    max_total: float
+    rubric: tuple[RubricMark, ...] = ()
+    slip_days: SlipDays | None = None
+
+    @property
+    def student(self) -> Student:
+        return Student(id=self.id, name=self.name, aliases=self.aliases)
 
 
 class Similar(Struct, frozen=True, kw_only=True):
@@ -126,6 +145,7 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
     moved: tuple[Moved, ...] = ()
     due: datetime | None = None
     assignment: Assignment | None = None
+    whole: bool = True  # False if only some of the assignment's problems were graded
 
     @property
     def deadline(self) -> str:

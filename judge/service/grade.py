@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.course.coursefile import Course, load_course
-from judge.course.policy import course_policy
-from judge.course.public import what_is_public
+from judge.course.policy import POLICY_FILE, course_policy
+from judge.course.public import Public, what_is_public
+from judge.files.spelling import spellings
 from judge.grading.marks import Marker
 from judge.grading.overrides import load_overrides
 from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
@@ -19,22 +20,26 @@ from judge.languages.reading.decoding import check_encoding
 from judge.lms.downloads.read import read_class
 from judge.lms.sheets.apply import apply_sheets
 from judge.lms.sheets.gradebook import Gradebook
-from judge.model.errors import Diagnostic
+from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades, Similar
 from judge.model.intake import Intake
+from judge.model.policy import Assignment, Policy
 from judge.model.problem import Problem
 from judge.model.report import Verdict
+from judge.model.text import listed
 from judge.service.batch import judge_class, judge_references, search_class
 from judge.service.gradefolder import GradeFolder
 from judge.service.judge import Judge
+from judge.service.termfolder import TermFolder
 
 
 class GradeRequest(Struct, frozen=True, kw_only=True):
     """What to grade, and how. `judge grade --help` explains each field."""
 
     download: Path
-    out: Path
-    problems: tuple[str, ...] = ()  # by default, those that are public
+    out: Path | None = None  # by default, the assignment's own folder
+    assignment: str | None = None
+    problems: tuple[str, ...] = ()  # by default, those of the assignment, or else those that are public
     roster: Path | None = None
     gradebook: Path | None = None
     column: str | None = None
@@ -51,16 +56,21 @@ class GradedClass(Struct, frozen=True, kw_only=True):
     ran: int  # how many of those had to be run
     judge_errors: int  # how many submissions got JE
     written: list[Path]  # what the teacher should look at or hand on
+    out_of_date: tuple[str, ...] = ()  # the later assignments whose slip days have changed
 
 
 def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     """Everything that the teacher can get wrong is read before the long work starts."""
     course = load_course(judge.problem_set)
-    problems = _problems(judge, course, request)
-    folder = GradeFolder(request.out)
+    assignment = None if request.assignment is None else course.assignment(request.assignment)
+    term = TermFolder(judge.problem_set.root, course)
+    folder = GradeFolder(_out(term, course, assignment, request))
+    request = replace(request, out=folder.path)
+    problems = _problems(judge, course, assignment, request)
     folder.check(judge.problem_set, request.download, filter(None, (request.roster, request.gradebook)))
     earlier = _earlier_scores(judge, folder)
-    policy = course_policy(judge.problem_set, request.policy, judge.warn)
+    policy = _policy(judge, course, assignment, request.policy)
+    ledger = term.ledger() if assignment and course.slip_days else None
     overrides = load_overrides(folder.overrides, judge.problem_set.names(), judge.warn)
     gradebook = Gradebook.open(request.gradebook, request.column, request.encoding) if request.gradebook else None
     overridden = [student for student, _ in overrides]
@@ -68,14 +78,16 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     intake = _read_download(judge, request, problems)
     intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
 
-    judge.bench.hide([request.download, request.out])
+    judge.bench.hide([request.download, folder.path, *term.folders()])
     judged = judge_class(judge, problems, intake.submissions, request.scheduler)
     intake, batch = replace(intake, submissions=tuple(judged.submissions)), judged.batch
     examples = search_class(judge, judged, feedback=request.counterexamples, audit=request.audit)
-    marker = Marker(batch, examples, policy, overrides)
+    marker = Marker(batch, examples, policy, overrides, assignment, ledger)
     students = marker.mark_class(intake, problems)
     review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
     review += [*class_wide(students), *intake.review, *marker.review, *guessed(students)]
+    if assignment and ledger:
+        review += term.review_earlier(assignment, ledger, judge.warn)
     grades = ClassGrades(
         title=course.title,
         problems=tuple(problems),
@@ -83,6 +95,8 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         review=(*review, *review_regrade(earlier, students)),
         similar=_similar(judge, problems, intake),
         due=policy.due,
+        assignment=assignment,
+        whole=not (assignment and _left_out(course, assignment, problems)),
         moved=moved_scores(earlier, students),
     )
 
@@ -96,23 +110,92 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     if moodle and not gradebook:
         message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
-    root, public = judge.problem_set.root, what_is_public(course, datetime.now(UTC))
+    root, public = judge.problem_set.root, _public(course, policy, intake)
     written = folder.write(grades, judge.catalog, root, public, upload=upload, moodle=moodle)
+    out_of_date = []
+    if assignment and ledger and grades.whole:
+        term.remember(assignment, folder.path, judge.warn)
+        out_of_date = term.out_of_date(after=assignment)
     return GradedClass(
         grades=grades,
         distinct=len(batch.reports),
         ran=batch.ran,
         judge_errors=sum(mark.outcome == Verdict.JE for grade in students for mark in grade.marks),
         written=written,
+        out_of_date=tuple(out_of_date),
     )
 
 
-def _problems(judge: Judge, course: Course, request: GradeRequest) -> list[Problem]:
-    if request.problems:
-        return judge.problem_set.problems(request.problems)
-    for doubt in course.unknown:
-        judge.warn(doubt)
-    return judge.problem_set.problems(what_is_public(course, datetime.now(UTC)).problems)
+def _out(term: TermFolder, course: Course, assignment: Assignment | None, request: GradeRequest) -> Path:
+    if assignment:
+        out = request.out or term.own_folder(assignment)
+        term.check(assignment, out)
+        return out
+    if request.out:
+        return request.out
+    if course.assignments:
+        raise InputError(Diagnostic("the judge does not guess the assignment or its deadline", fix=_name_one(course)))
+    raise InputError(Diagnostic("there is no folder for the grades", fix="give one with --out DIR"))
+
+
+def _name_one(course: Course) -> str:
+    return f"give --assignment with one of {listed([assignment.name for assignment in course.assignments], 20)}"
+
+
+def _problems(judge: Judge, course: Course, assignment: Assignment | None, request: GradeRequest) -> list[Problem]:
+    if not request.problems:
+        for doubt in course.unknown:
+            judge.warn(doubt)
+    if assignment is None:
+        names = request.problems or what_is_public(course, datetime.now(UTC)).problems
+        if course.assignments and not names:
+            raise InputError(Diagnostic("no problem is public yet", fix=_name_one(course)))
+        return judge.problem_set.problems(names)
+
+    names = request.problems or tuple(name for name in assignment.problems if name not in course.drafts)
+    if not names:
+        raise InputError(Diagnostic(f"every problem of {assignment.name} is a draft", fix="take them out of drafts"))
+    problems = judge.problem_set.problems(names)
+    for problem in problems:
+        if problem.name not in assignment.problems:
+            fix = f"choose from {', '.join(assignment.problems)}"
+            raise InputError(Diagnostic(f"{problem.name} is no problem of {assignment.name}", fix=fix))
+    if left_out := _left_out(course, assignment, problems):
+        message = f"{listed(left_out)} is left out, so these are not the whole grades of {assignment.name}"
+        judge.warn(Diagnostic(message, fix="grade without --problem before you grade a later assignment or add up"))
+    for name in assignment.problems:
+        if name in course.drafts and not request.problems:
+            judge.warn(Diagnostic(f"{name} is a draft, so it is not graded", fix="take it out of drafts"))
+    return problems
+
+
+def _left_out(course: Course, assignment: Assignment, problems: Sequence[Problem]) -> list[str]:
+    graded = {problem.name for problem in problems}
+    return [name for name in assignment.problems if name not in graded and name not in course.drafts]
+
+
+def _policy(judge: Judge, course: Course, assignment: Assignment | None, given: Path | None) -> Policy:
+    if assignment and given:
+        message = f"--policy cannot go with --assignment, as {assignment.name} has its own deadline"
+        raise InputError(Diagnostic(message, fix=f"move the keys of {given} to that assignment"))
+    if given or not course.assignments:
+        return course_policy(judge.problem_set, given, judge.warn)
+    for path in spellings(judge.problem_set.root / POLICY_FILE):
+        fix = "move its keys to an assignment, or name it with --policy"
+        judge.warn(Diagnostic("is not read in a course with assignments", str(path), fix=fix))
+    if assignment:
+        return assignment.policy
+    message = "no assignment is named, and the judge does not guess a deadline, so nothing counts as late"
+    judge.warn(Diagnostic(message, fix=_name_one(course)))
+    return Policy()
+
+
+def _public(course: Course, policy: Policy, intake: Intake) -> Public:
+    """What students may see now, by the policy of this grading and the extensions that the LMS granted."""
+    granted = [submission.extension for submission in intake.submissions if submission.extension]
+    if not course.assignments:
+        course = replace(course, policy=policy)
+    return what_is_public(course, datetime.now(UTC), granted=granted)
 
 
 def _earlier_scores(judge: Judge, folder: GradeFolder) -> EarlierMarks:

@@ -1,17 +1,30 @@
 """Results as JSON. Outside scripts read these keys: add to them, but never rename or drop one."""
 
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from judge.files.formats import read_json
+from judge.files.formats import read_json, refuse_newer
 from judge.grading.regrade import EarlierMark, EarlierMarks, overridden_work, work_digest
-from judge.model.grades import ClassGrades, Mark, StudentGrade
+from judge.model.grades import ClassGrades, Mark, StudentGrade, StudentSummary
 from judge.model.intake import Review
+from judge.model.policy import Policy
 from judge.model.report import Counterexample, Report, TestResult, Verdict
 
 FORMAT = 1  # of results.json
+_AFTER_HEAD = b'  "review":'  # starts the first line that `read_head` does not need
+
+
+class ResultsHead(msgspec.Struct, frozen=True, kw_only=True):
+    """The first keys of results.json. Files of earlier releases have `format` alone."""
+
+    format: int
+    assignment: str | None = None
+    whole: bool = True  # False if only some of the assignment's problems were graded
+    deadlines: str = ""  # a digest of those that lateness was measured against
+    summary: tuple[StudentSummary, ...] = ()
 
 
 def to_json(value: object) -> bytes:
@@ -54,16 +67,60 @@ def _test_json(test: TestResult) -> dict[str, object]:
 
 def results_json(grades: ClassGrades, before: EarlierMarks) -> Iterator[bytes]:
     """results.json in pieces, a student on each line, so that a large class is never in memory twice."""
+    assignment = grades.assignment
     head = {
         "format": FORMAT,
-        "review": for_review(grades),
-        "similar": grades.similar,
-        "moved": grades.moved,
+        "assignment": assignment.name if assignment else None,
+        "whole": grades.whole,
+        "deadlines": deadlines_digest(assignment.policy) if assignment else "",
     }
-    yield to_json(head).removesuffix(b"\n}") + b',\n  "students": ['
+    summary = b",\n    ".join(msgspec.json.encode(_summary(grade)) for grade in grades.students)
+    yield to_json(head).removesuffix(b"\n}") + b',\n  "summary": [\n    ' + summary + b"\n  ],"
+    lists = {"review": for_review(grades), "similar": grades.similar, "moved": grades.moved}
+    yield to_json(lists).removeprefix(b"{").removesuffix(b"\n}") + b',\n  "students": ['
     for index, grade in enumerate(grades.students):
         yield (b",\n    " if index else b"\n    ") + msgspec.json.encode(_student_json(grade, before))
     yield b"\n  ]\n}\n"
+
+
+def read_head(path: Path) -> ResultsHead | None:
+    """Reads no further into a results.json than it must. None if the file is missing or damaged."""
+    lines = []
+    try:
+        with path.open("rb") as file:
+            for line in file:
+                if line.startswith(_AFTER_HEAD):
+                    break
+                lines.append(line)
+    except OSError:
+        return None
+    try:
+        head = msgspec.json.decode(b"".join(lines).rstrip().removesuffix(b",") + b"}", type=ResultsHead)
+    except (msgspec.DecodeError, UnicodeError):
+        head = None
+    if head is None or not head.summary:  # another program may have laid the file out anew
+        return read_json(path, ResultsHead, FORMAT)
+    refuse_newer(path, head.format, FORMAT)
+    return head
+
+
+def deadlines_digest(policy: Policy) -> str:
+    """It changes with all that bears on how many days late a submission is."""
+    times = (policy.due, str(policy.due and policy.due.tzinfo), policy.grace, policy.closes, policy.extensions)
+    return hashlib.sha256(msgspec.json.encode(times, order="sorted")).hexdigest()[:16]
+
+
+def _summary(grade: StudentGrade) -> StudentSummary:
+    return StudentSummary(
+        id=grade.student.id,
+        name=grade.student.name,
+        aliases=grade.student.aliases,
+        handed_in=any(mark.submission for mark in grade.marks),
+        total=grade.total,
+        max_total=grade.max_total,
+        rubric=grade.rubric,
+        slip_days=grade.slip_days,
+    )
 
 
 def for_review(grades: ClassGrades) -> list[Review]:
@@ -75,11 +132,12 @@ def for_review(grades: ClassGrades) -> list[Review]:
     for grade in grades.students:
         for mark in grade.marks:
             path = mark.submission.path if mark.submission else ""
-            if mark.report and mark.score is None:
+            if mark.report and mark.score is None and not mark.pending:
                 reason = f"judge error, so no score yet: {mark.report.message}; mend the cause, and grade again"
                 found.append(Review(path, reason, grade.student.id))
             if mark.audit:
-                reason = f"full marks, but the audit found it wrong on this input:\n{mark.audit.evidence.input}"
+                fault = f"a lower score ({mark.audit.message})" if mark.audit.verdict is Verdict.AC else "it wrong"
+                reason = f"full marks, but the audit found {fault} on this input:\n{mark.audit.evidence.input}"
                 found.append(Review(path, reason, grade.student.id))
     return sorted([*found, *grades.ranked_review], key=lambda item: bool(item.student))
 
@@ -87,9 +145,7 @@ def for_review(grades: ClassGrades) -> list[Review]:
 def _student_json(grade: StudentGrade, before: EarlierMarks) -> dict[str, object]:
     marks = {mark.problem: _mark_json(mark, before.get((grade.student.id, mark.problem))) for mark in grade.marks}
     return {
-        "id": grade.student.id,
-        "name": grade.student.name,
-        "total": grade.total,
+        **msgspec.structs.asdict(_summary(grade)),
         "marks": marks,
         "problems": {mark.problem: report_json(mark.report) for mark in grade.marks if mark.report},
     }
