@@ -1,0 +1,2 @@
+numbers = [float(input()), float(input()), float(input())]
+print(round(sum(numbers) / 3, 2))

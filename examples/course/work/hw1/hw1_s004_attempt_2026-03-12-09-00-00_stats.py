@@ -1,0 +1,5 @@
+from statistics import mean, median
+
+
+def spread(data):
+    return max(data) - min(data)

@@ -1,0 +1,2 @@
+print("Enter three numbers")
+print((int(input()) + int(input()) + int(input())) / 3)

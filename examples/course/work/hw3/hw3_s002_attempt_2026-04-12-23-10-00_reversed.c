@@ -1,0 +1,10 @@
+#include <stdlib.h>
+#include <string.h>
+
+char *reversed(const char *s) {
+    int n = strlen(s);
+    char *r = malloc(n);
+    for (int i = 0; i < n; i++) r[n - 1 - i] = s[i];
+    r[n] = 0;
+    return r;
+}
