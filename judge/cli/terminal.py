@@ -5,7 +5,7 @@ from textwrap import indent
 
 from click import style
 
-from judge.model.report import Report, TestResult, Verdict
+from judge.model.report import Report, TestResult, Verdict, guesses_that_matter
 from judge.model.text import points, visible
 from judge.model.units import show_size
 
@@ -30,6 +30,7 @@ def report_text(report: Report) -> str:
             lines += _group_lines(report, name, list(tests), width)
     if report.message:
         lines.append(block(report.message, 0))
+    lines += [f"check: it {visible(reason)}" for reason in guesses_that_matter(report)]
     score = "no score" if report.score is None else f"{points(report.score)} of {points(report.max_score)} points"
     lines.append(f"{badge(report.verdict)} ({report.verdict.meaning}): {score}")
     return "\n".join(lines)

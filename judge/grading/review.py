@@ -7,10 +7,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from judge.model.grades import Mark, StudentGrade
-from judge.model.guess import Stake
+from judge.model.grades import StudentGrade
 from judge.model.intake import Review
-from judge.model.report import Report, Verdict
+from judge.model.report import Report, Verdict, guesses_that_matter
 from judge.model.text import listed, points
 
 _MANY = 3  # fewer students may well share a mistake of their own
@@ -32,17 +31,8 @@ def guessed(students: Sequence[StudentGrade]) -> Iterator[Review]:
     for grade in students:
         for mark in grade.marks:
             if mark.submission and mark.score is not None and not mark.overridden:
-                for reason in _guesses_that_matter(mark):
+                for reason in guesses_that_matter(mark.report, mark.submission.guesses):
                     yield Review(mark.submission.path, reason, grade.student.id)
-
-
-def _guesses_that_matter(mark: Mark) -> list[str]:
-    guesses = [*mark.submission.guesses] if mark.submission else []
-    harmless = Stake.GAIN
-    if report := mark.report:
-        guesses += [*report.guesses, *(guess for test in report.tests for guess in test.ruling.guesses)]
-        harmless = Stake.COST if report.score == report.max_score else Stake.GAIN
-    return [f"{guess.what}; {guess.remedy}" for guess in dict.fromkeys(guesses) if guess.stake is not harmless]
 
 
 def class_wide(students: Sequence[StudentGrade]) -> Iterator[Review]:

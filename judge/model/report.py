@@ -1,10 +1,11 @@
 """The result of one program on one problem. These values are for staff: they may quote hidden tests."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 
-from judge.model.guess import Guess
+from judge.model.guess import Guess, Stake
 from judge.model.run import Exceeded
 
 
@@ -100,8 +101,18 @@ class Report(Struct, frozen=True, kw_only=True):
     host: str = ""  # where it ran
 
 
+def guesses_that_matter(report: Report | None, further: Sequence[Guess] = ()) -> list[str]:
+    """The guesses that may have changed a report's score, each with its remedy."""
+    guesses = list(further)
+    harmless = Stake.GAIN
+    if report:
+        guesses += [*report.guesses, *(guess for test in report.tests for guess in test.ruling.guesses)]
+        harmless = Stake.COST if report.score == report.max_score else Stake.GAIN
+    return [f"{guess.what}; {guess.remedy}" for guess in dict.fromkeys(guesses) if guess.stake is not harmless]
+
+
 class Counterexample(Struct, frozen=True, kw_only=True):
-    """A valid input, equal to no hidden test, on which a program fails."""
+    """A valid input on which a program fails. One for a student is derived from no hidden test."""
 
     verdict: Verdict
     message: str

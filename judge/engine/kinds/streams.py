@@ -21,7 +21,9 @@ from judge.model.report import Evidence, Ruling, Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
 from judge.model.suite import Suite
 from judge.model.text import excerpt
+from judge.model.units import MIB
 
+_WATCHED_BYTES = 8 * MIB  # of output, in which prompts are looked for
 _PROMPT_ALONE = "only the prompt differs: print the answer alone, with no text that asks for input"
 _PROMPT_TOO = "print the answer alone, with no text that asks for input; apart from that"
 _UNCLEAR_PROMPTS = Guess(
@@ -159,7 +161,8 @@ def with_waits(bench: Workbench, request: RunRequest, outcome: RunOutcome) -> Ru
     Only the ordinary run is judged, since some programs read or print otherwise at a terminal. The places count as far
     as the two outputs agree.
     """
-    typed = bench.runner.run(replace(request, terminal=True))
+    limits = replace(request.limits, output=min(request.limits.output, _WATCHED_BYTES))
+    typed = bench.runner.run(replace(request, terminal=True, limits=limits))
     agreed = common_prefix(outcome.stdout, typed.stdout)
     waits, final_waits = ([wait for wait in found if wait <= agreed] for found in (typed.waits, typed.final_waits))
     return replace(outcome, waits=tuple(waits), final_waits=tuple(final_waits))
