@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -24,10 +24,15 @@ from judge.model.units import show_seconds, show_size
     help="How the output of plain tests is compared. Default: the course's, or else tokens.",
 )
 @click.option("--split/--no-split", default=None, help="Whether each subfolder is a problem. Default: a guess.")
+@click.option(
+    "--show",
+    metavar="N",
+    type=click.IntRange(0),
+    default=0,
+    help="Let students see the N smallest hidden tests of each problem. No score changes.",
+)
 @click.pass_obj
-def import_command(
-    session: Session, package: Path, name: str | None, compare: CompareMode | None, split: bool | None
-) -> None:
+def import_command(session: Session, /, package: Path, **options: Any) -> None:
     """Add a Kattis/ICPC package, a folder of .in and .out files, or a folder of several such, to the set.
 
     PACKAGE is a folder or a zip. What cannot be carried over is listed. If it would change verdicts or scores, the
@@ -43,17 +48,21 @@ def import_command(
 
     with progress_bar("Trying the package's programs") as progress:
         importer = Importer(judge.problem_set, judge.catalog, workbench, progress)
-        done = importer.run(package, ImportOptions(name=name, compare=compare, split=split))
+        done = importer.run(package, ImportOptions(**options))
     for imported in done.problems:
         _show_imported(imported)
     for line in done.notes:
         click.echo(visible(line[0].upper() + line[1:]))
+    if not options["show"] and not any(imported.shown for imported in done.problems):
+        click.echo("Students will see no hidden test that they fail; importing with --show 3 shows the 3 smallest")
     click.echo(f"Next: judge verify {' '.join(imported.problem.name for imported in done.problems)}")
 
 
 def _show_imported(imported: ImportedProblem) -> None:
     problem = imported.problem
-    contents = f"{counted(imported.samples, 'sample')}, {counted(imported.tests, 'hidden test')}"
+    contents = f"{counted(imported.samples, 'sample')}, {counted(imported.tests - imported.shown, 'hidden test')}"
+    if imported.shown:
+        contents += f" and {counted(imported.shown, 'shown test')}"
     groups = f"{counted(len(problem.groups), 'group')}, {points(problem.max_score)} points"
     limits = f"{show_seconds(problem.limits.time)}, {show_size(problem.limits.memory)}"
     click.echo(f"Imported {problem.name}: {contents} in {groups}; {limits}")

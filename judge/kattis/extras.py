@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from judge.model.problem import Files, LanguageSettings, Section, ToleranceKind
+from judge.model.problem import Files, LanguageSettings, Section, Show, ToleranceKind
 from judge.model.program import digest
 
 EXTRAS_FILE = "course-judge.yaml"
@@ -29,6 +29,7 @@ class ComparisonExtras(Section, frozen=True, kw_only=True):
 class GroupExtras(Section, frozen=True, kw_only=True):
     name: str
     hint: str = ""
+    show: Show = "never"
 
 
 class Extras(Section, frozen=True, kw_only=True):

@@ -27,7 +27,7 @@ ROOT = Path(__file__).parents[2]
 GROUPS = """
 groups:
   - {name: the first, points: 10, hint: Mind one., validator: small.py 1, tests: [{input: "1 0\\n"}]}
-  - {name: b, points: 20, requires: the first, scoring: each, validator: small.py 4,
+  - {name: b, points: 20, show: always, requires: the first, scoring: each, validator: small.py 4,
      tests: [{input: "2 0\\n"}, {input: "3 0\\n"}, {input: "4 0\\n"}]}
   - {name: c, points: 40.5, requires: [b, sample], tests: [{input: "6 0\\n"}]}
 """
@@ -77,7 +77,9 @@ def test_the_bundled_problems(bench, tmp_path, name):
     assert_same_results(rig, tmp_path / name, [right, right + "\nprint()", wrong], name)
     old, new = problem_set.problem(name), problem_set.problem("again")
     assert (new.title, new.limits, new.compare, new.files) == (old.title, old.limits, old.compare, old.files)
-    assert [(g.name, g.points, g.hint) for g in new.groups] == [(g.name, g.points, g.hint) for g in old.groups]
+    assert [(g.name, g.points, g.hint, g.show) for g in new.groups] == [
+        (g.name, g.points, g.hint, g.show) for g in old.groups
+    ]
     assert new.validator
 
 
@@ -103,7 +105,9 @@ def test_scores_required_groups_and_group_validators(course, rig, tmp_path):
     results = assert_same_results(rig, tmp_path / "sum", sources)
     assert [verdict for verdict, _ in results] == ["WA", "WA", "WA", "WA", "AC", "PE"]
     old, new = (rig.programs(name).problem for name in ("sum", "again"))
-    assert [(g.name, set(g.requires)) for g in new.groups] == [(g.name, set(g.requires)) for g in old.groups]
+    assert [(g.name, set(g.requires), g.show) for g in new.groups] == [
+        (g.name, set(g.requires), g.show) for g in old.groups
+    ]
     assert "Scoring" not in (new.folder / "statement.md").read_text()
     assert rig.programs("again").validate(b"2 0\n", "the first")
     assert not rig.programs("again").validate(b"2 0\n", "c")
@@ -239,3 +243,23 @@ def test_the_generated_validator_agrees_with_our_comparison(shared, answer, outp
     flags = FLAGS.get(mode, "").split() + ["case_sensitive"] * (not ignore_case)
     for got in (shared + output, answer + shared, (shared + answer).swapcase(), shared + answer + output):
         assert (difference(shared + answer, got, flags) == "") == (compare(shared + answer, got, spec).verdict == "AC")
+
+
+def test_all_that_kattis_cannot_express_is_named_at_once(rig, tmp_path):
+    spec = """
+compare: numbers
+rules: {forbid: [sorted]}
+groups:
+  - name: all
+    points: 1
+    memcheck: true
+    tests: [{args: [a], given: {a: a.txt}, writes: {b: a.txt}}, {exit: 1, matches: usage}]
+"""
+    write_files(rig.root, {"problems/odd/problem.yaml": spec, "problems/odd/a.txt": "1\n"})
+    with pytest.raises(InputError, match="rules, compare: numbers, memcheck, args, given, writes, exit, matches"):
+        export(rig, tmp_path / "odd", "odd")
+    spec = "library: stats\ngroups: [{name: all, points: 1, tests: [{call: f(), returns: '1'}, {unit: t.py}]}]"
+    write_files(rig.root, {"problems/lib/problem.yaml": spec, "problems/lib/t.py": ""})
+    with pytest.raises(InputError, match="library, call, unit"):
+        export(rig, tmp_path / "odd", "lib")
+    assert not (tmp_path / "odd").exists()

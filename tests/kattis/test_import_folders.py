@@ -128,3 +128,23 @@ def test_an_input_without_a_final_line_break_is_named(take):
     (warning,) = (note for note in notes if "line break" in note)
     assert "2.in" in warning
     assert "1.in" not in warning
+
+
+def test_show_moves_the_smallest_tests_and_keeps_their_worth(course, judge, tmp_path):
+    lab = write_files(tmp_path / "lab", plain("t", numbers=(100, 7, 2000)))
+    assert "--show 3" in judge("-C", course.root, "import", lab, "--name", "dark", status=0).stdout
+    said = judge("-C", course.root, "import", lab, "--show", "1", status=0).stdout
+    assert "2 hidden tests and 1 shown test" in said
+    assert "--show" not in said
+    problem = ProblemSet.at(course.root).problem("lab")
+    assert [(group.show, round(group.points, 2)) for group in problem.groups] == [("always", 33.33), ("never", 66.67)]
+    assert problem.max_score == 100
+    assert [path.read_text() for path in problem.folder.glob("data/shown/*.in")] == ["7 0\n"]
+
+
+def test_show_in_a_pass_fail_package_still_needs_every_test(take):
+    files = LEGACY | plain("data/secret", numbers=(80, 900))
+    files = {name.replace(".out", ".ans"): text for name, text in files.items()}
+    shown, rest = take(files, show=1).problems[0].problem.groups
+    assert (shown.name, shown.show, shown.points) == ("shown", "always", 0)
+    assert (rest.show, rest.points, rest.scoring, rest.requires[-1]) == ("never", 100, "all", "shown")

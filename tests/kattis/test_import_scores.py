@@ -4,10 +4,11 @@ import itertools
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from judge.files.tree import TreeEntry
+from judge.kattis.importing.groupplan import split_shown
 from judge.kattis.importing.metadata import read_metadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.scoring import plan_groups
@@ -62,8 +63,9 @@ def ours(plans, passed):
 
 
 @settings(max_examples=150)
-@given(TREES)
-def test_scores_are_the_graders(tree):
+@given(TREES, st.sets(st.integers(0, 6), max_size=3))
+@example((("break", "sum", "", 0), [(("continue", "sum", "", 1), [None, None])]), set())
+def test_scores_are_the_graders(tree, shown):
     files = files_of(tree, "data/secret") | {"problem.yaml": "type: scoring"}
     entries = {name: TreeEntry((name,), len(text), lambda _, text=text: text.encode()) for name, text in files.items()}
     package = Package(Path("pack"), "pack", entries)
@@ -75,6 +77,7 @@ def test_scores_are_the_graders(tree):
     except InputError as error:
         assert "not supported" in str(error)
         return
+    plans = split_shown(plans, [test for number, test in enumerate(tests) if number in shown])
     for chosen in itertools.product([False, True], repeat=len(tests)):
         passed = set(itertools.compress(tests, chosen))
         assert ours(plans, passed) == pytest.approx(graded(tree, "data/secret", passed)[1])

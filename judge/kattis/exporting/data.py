@@ -40,7 +40,7 @@ class DataWriter:
         for name, path in ((SAMPLE, "data/sample"), (group.name, "data/secret")):
             if self._write_tests(name, path):
                 self._out.write_yaml(f"{path}/testdata.yaml", self._flags(name, 0))
-        return {"data/secret": GroupExtras(name=group.name, hint=group.hint)}
+        return {"data/secret": GroupExtras(name=group.name, hint=group.hint, show=group.show)}
 
     def write_scoring(self) -> dict[str, GroupExtras]:
         total = self._suite.max_score
@@ -52,7 +52,7 @@ class DataWriter:
         extras = {}
         for group in self._groups.values():
             path = f"data/secret/{self._folders[group.name]}"
-            extras[path] = GroupExtras(name=group.name, hint=group.hint)
+            extras[path] = GroupExtras(name=group.name, hint=group.hint, show=group.show)
             copies = 0
             for name in self._required(group):
                 copies += self._write_unscored(name, f"{path}/{NEEDS}{self._folders[name]}")

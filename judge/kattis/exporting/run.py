@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge.authoring.draft import yaml_text
 from judge.course.coursefile import load_course
+from judge.course.spec import spec_path
 from judge.engine.parallel import Progress
 from judge.kattis.exporting.data import DataWriter
 from judge.kattis.exporting.output import ZIPS, Output, contents, writing
@@ -18,7 +19,8 @@ from judge.kattis.exporting.submissions import write_submissions
 from judge.kattis.exporting.validators import OutputValidation, write_input_validators, write_output_validator
 from judge.kattis.extras import EXTRAS_FILE, FORMAT, Extras
 from judge.kattis.format import language_codes
-from judge.model.problem import Problem
+from judge.model.errors import Diagnostic, InputError
+from judge.model.problem import Problem, Restrictions
 from judge.model.suite import Suite
 from judge.model.units import MIB
 from judge.testgen.programs import ProblemPrograms
@@ -31,6 +33,7 @@ def export_problem(
 ) -> list[str]:
     """Writes the package to a folder or a zip, and returns the notes for the teacher."""
     problem = programs.problem
+    _refuse_inexpressible(problem)
     course = load_course(programs.problem_set)
     with writing(target) as out:
         suite = make_suite()
@@ -65,6 +68,23 @@ def export_problem(
     return out.notes
 
 
+def _refuse_inexpressible(problem: Problem) -> None:
+    """Names every key without which another judge would give other verdicts."""
+    sources = [source for group in problem.groups for source in group.tests]
+    used = {
+        "library": bool(problem.library),
+        "rules": problem.rules != Restrictions(),
+        "compare: numbers": problem.compare == "numbers",
+        "memcheck": any(group.memcheck for group in problem.groups),
+    }
+    for key in ("call", "unit", "args", "given", "writes", "exit", "matches"):
+        used[key] = any(getattr(source, key) not in (None, {}) for source in sources)
+    if keys := [key for key, present in used.items() if present]:
+        message = f"cannot be exported, as the Kattis format has nothing like {', '.join(keys)}"
+        fix = "export a copy of the problem that uses standard input and output alone, without these keys"
+        raise InputError(Diagnostic(message, str(spec_path(problem.folder)), fix=fix))
+
+
 def _write_metadata(out: Output, problem: Problem, course: str, validator: OutputValidation, *, scoring: bool) -> None:
     limits = problem.limits
     metadata = {
@@ -89,6 +109,8 @@ def _note_losses(out: Output, problem: Problem, target: Path) -> None:
         "allowed_languages": problem.allowed_languages,
         "flags and time factors by language": any(each.flags or each.time_factor != 1 for each in settings),
         "hints": any(group.hint for group in problem.groups),
+        "show": any(group.show != "never" for group in problem.groups),
+        "the tests' names": any(source.name for group in problem.groups for source in group.tests),
     }
     if named := [name for name, present in lost.items() if present]:
         out.note(f"other judges will do without {', '.join(named)}")

@@ -57,6 +57,13 @@ def copy_tests(package: Package, draft: Draft, folder: str, tests: Sequence[tupl
     return f"data/{folder}/*.in"
 
 
+def smallest(package: Package, tests: Sequence[tuple[str, str]], count: int) -> list[tuple[str, str]]:
+    """The tests whose input and answer are shortest together, in their own order."""
+    sizes = {test: sum(len(package.peek(path)) for path in test if path in package) for test in tests}
+    chosen = set(sorted(tests, key=sizes.__getitem__)[:count])
+    return [test for test in tests if test in chosen]
+
+
 def copy_samples(
     package: Package, draft: Draft, group: KattisGroup, *, interactive: bool
 ) -> tuple[list[KattisCase], str]:

@@ -14,12 +14,13 @@ from judge.files.formats import refuse_newer
 from judge.files.yamlfile import Document
 from judge.kattis.extras import EXTRAS_FILE, FORMAT, Extras, contents_digest
 from judge.kattis.format import file_name, language_codes, unique
-from judge.kattis.importing.cases import copy_samples, copy_tests
+from judge.kattis.importing.cases import copy_samples, copy_tests, smallest
+from judge.kattis.importing.groupplan import GroupPlan, split_shown
 from judge.kattis.importing.metadata import read_metadata
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.programs import ProgramCopier
 from judge.kattis.importing.runner import DraftRunner
-from judge.kattis.importing.scoring import GroupPlan, plan_exported_groups, plan_groups, split_by_flags
+from judge.kattis.importing.scoring import plan_exported_groups, plan_groups, split_by_flags
 from judge.kattis.importing.statement import copy_statement
 from judge.kattis.importing.submissions import ExampleSubmission, copy_submissions
 from judge.kattis.importing.testdata import KattisCase, KattisTestData, read_testdata
@@ -37,7 +38,9 @@ _REFERENCE_ORDER = {".cpp": 0, ".cc": 0, ".c": 0, ".py": 1}
 class KattisImporter:
     """Fills a draft from a package."""
 
-    def __init__(self, package: Package, draft: Draft, catalog: Catalog) -> None:
+    def __init__(self, package: Package, draft: Draft, catalog: Catalog, show: int = 0) -> None:
+        """`show` is the number of hidden tests that students are to see."""
+        self._show = show
         self._package = package
         self._draft = draft
         self._catalog = catalog
@@ -110,7 +113,17 @@ class KattisImporter:
                 if SAMPLE in plan.requires:
                     plans[index] = replace(plan, requires=(*plan.requires, _HIDDEN_SAMPLES))
             plans.insert(0, GroupPlan(_HIDDEN_SAMPLES, tuple(hidden), 0))
-        return split_by_flags(plans, package, metadata)
+        plans = split_by_flags(plans, package, metadata)
+        return split_shown(plans, self._tests_to_show(plans)) if self._show else plans
+
+    def _tests_to_show(self, plans: list[GroupPlan]) -> list[str]:
+        """The paths of the smallest tests that can leave their group."""
+        movable = [plan for plan in plans if plan.path != _HIDDEN_SAMPLES]
+        if self._metadata.custom_score and any(plan.scoring == "all" for plan in movable):
+            self._package.note("--show passes over the groups that earn the lowest of their tests' scores")
+            movable = [plan for plan in movable if plan.scoring == "each"]
+        tests = [(f"{case.path}.in", f"{case.path}.ans") for plan in movable for case in plan.cases]
+        return [given.removesuffix(".in") for given, _ in smallest(self._package, tests, self._show)]
 
     def _output_flags(self, case: KattisCase) -> tuple[str, ...]:
         return self._metadata.flags + case.inherited.output_flags()
@@ -142,12 +155,14 @@ class KattisImporter:
             names[plan.path] = name
             pattern = self._copy_cases(plan.cases, unique(file_name(name), taken_folders))
             flags = self._output_flags(plan.cases[0])
+            show = exported.show if exported else "never"
             group = Group(
                 name=name,
                 points=round(self._points(plan), 9),
                 tests=(TestSource(files=pattern),),
                 scoring=plan.scoring,
                 hint=exported.hint if exported else "",
+                show="always" if plan.shown else show,
                 requires=tuple(names[path] for path in plan.requires),
                 checker_args=None if usual_flags in (None, flags) else flags,
             )
@@ -209,7 +224,7 @@ class KattisImporter:
 
 def _group_name(path: str) -> str:
     """A name for the group in this folder of the package."""
-    relative = path.removeprefix("data/secret/").removeprefix("data/")
+    relative = path.replace("//", "/").removeprefix("data/secret/").removeprefix("data/")
     name = file_name(relative.replace("/", "-"))
     return name[-50:].lstrip(".-") or "tests"
 

@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.authoring.draft import Draft
 from judge.authoring.scaffold import title_from
 from judge.course.spec import natural_order
-from judge.kattis.importing.cases import case_names, case_stem, copy_tests, read_data
+from judge.kattis.importing.cases import case_names, case_stem, copy_tests, read_data, smallest
 from judge.kattis.importing.package import Package
 from judge.kattis.importing.scoring import FULL_MARKS
 from judge.model.problem import CompareMode, Group, Spec, TestSource
@@ -23,7 +25,7 @@ _DATA_SUFFIX = re.compile(r"(?i)|\.(txt|dat|\d\w*)")
 _AnswersByInput = dict[str, list[str]]
 
 
-def import_plain(package: Package, draft: Draft, compare: CompareMode | None) -> None:
+def import_plain(package: Package, draft: Draft, compare: CompareMode | None, show: int = 0) -> None:
     """Fills the draft. Its spec leaves to the course's defaults all that was not asked for."""
     tests = _pair_tests(package)
     refuse_checker(package, package.under(""))
@@ -43,9 +45,22 @@ def import_plain(package: Package, draft: Draft, compare: CompareMode | None) ->
     package.note("every test earns an equal share of the points (scoring: each), and the limits are the defaults")
     if not samples:
         package.note("there are no samples, since no test or folder is named sample or example")
-    source = TestSource(files=copy_tests(package, draft, "tests", hidden))
-    group = Group(name="tests", points=FULL_MARKS, scoring="each", tests=(source,))
-    draft.write_spec(Spec(title=title_from(draft.name), compare=compare or "tokens", groups=(group,)), inherited)
+    groups = _copy_groups(package, draft, hidden, show)
+    draft.write_spec(Spec(title=title_from(draft.name), compare=compare or "tokens", groups=groups), inherited)
+
+
+def _copy_groups(package: Package, draft: Draft, tests: list[tuple[str, str]], show: int) -> tuple[Group, ...]:
+    """A group of the `show` smallest tests, and one of the rest. Every test is worth the same."""
+    shown = smallest(package, tests, show) if show else []
+    rest = [test for test in tests if test not in shown]
+    groups = []
+    for name, own in (("shown", shown), ("tests", rest)):
+        if own:
+            source = TestSource(files=copy_tests(package, draft, name, own))
+            points = round(FULL_MARKS * len(own) / len(tests), 9)
+            group = Group(name=name, points=points, scoring="each", tests=(source,))
+            groups.append(replace(group, show="always") if own is shown else group)
+    return tuple(groups)
 
 
 def refuse_checker(package: Package, paths: list[str]) -> None:

@@ -30,12 +30,14 @@ class ImportOptions(Struct, frozen=True, kw_only=True):
     name: str | None = None  # of the problem, or the start of each name if there are several
     compare: CompareMode | None = None  # for plain tests
     split: bool | None = None  # whether each subfolder is a problem; None to guess
+    show: int = 0  # how many of each problem's hidden tests students may see
 
 
 class ImportedProblem(Struct, frozen=True):
     problem: Problem
     samples: int
     tests: int
+    shown: int  # how many of those tests students may see
     notes: tuple[str, ...]  # what was chosen, and what was left out
 
 
@@ -62,24 +64,24 @@ class Importer:
             with ExitStack() as stack:
                 drafts = [stack.enter_context(drafting(self._problem_set, name)) for name in packages]
                 for draft in drafts:
-                    self._fill(draft, packages[draft.name], options.compare)
+                    self._fill(draft, packages[draft.name], options)
             problems = tuple(self._imported(name, package) for name, package in packages.items())
             if whole in packages.values():
                 return ImportResult(problems, ())
             _note_unused(whole, "they belong to no exercise")
             return ImportResult(problems, tuple(whole.notes))
 
-    def _fill(self, draft: Draft, package: Package, compare: CompareMode | None) -> None:
+    def _fill(self, draft: Draft, package: Package, options: ImportOptions) -> None:
         if not _is_kattis(package):
-            import_plain(package, draft, compare)
+            import_plain(package, draft, options.compare, options.show)
             _note_unused(package, "they were not recognised as tests")
             return
-        if compare:
+        if options.compare:
             fix = "import it without --compare, and then edit problem.yaml"
             raise package.error("", "is a Kattis package, which says itself how output is compared", fix)
         prepare = partial(DraftRunner, package, draft, self._workbench(), self._progress)
         language = load_course(self._problem_set).language
-        KattisImporter(package, draft, self._catalog).run(prepare, language)
+        KattisImporter(package, draft, self._catalog, options.show).run(prepare, language)
         _note_unused(package, "they play no part in judging")
 
     def _imported(self, name: str, package: Package) -> ImportedProblem:
@@ -88,7 +90,9 @@ class Importer:
         tests = len(list(problem.folder.glob("data/*/*.in")))
         for warning in unended_inputs(self._problem_set, problem):
             package.note(f"warning: {warning.message}; add the line break")
-        return ImportedProblem(problem, samples, tests, tuple(package.notes))
+        patterns = [source.files for group in problem.groups if group.show != "never" for source in group.tests]
+        shown = sum(len(list(problem.folder.glob(pattern))) for pattern in patterns if pattern)
+        return ImportedProblem(problem, samples, tests, shown, tuple(package.notes))
 
 
 def import_problem(
