@@ -1,7 +1,8 @@
 """A failed run as a reader needs it: input, expected and actual output, with what differs marked.
 
 A mark must never point at something that the problem's comparison accepts. Where the excerpts cannot tell (a
-checker, a tolerance, allowed prompts, unordered output that was cut), nothing is marked and the message speaks alone.
+checker, a tolerance, Python's values, allowed prompts, unordered output that was cut), nothing is marked and the
+message speaks alone.
 """
 
 import re
@@ -13,7 +14,7 @@ from html import escape
 from markupsafe import Markup
 from msgspec import Struct
 
-from judge.model.problem import Problem
+from judge.model.problem import Kind, Problem
 from judge.model.report import Evidence, Verdict
 
 _MAX_LINES = 120
@@ -60,12 +61,15 @@ class _Excerpt(Struct, frozen=True):
         return cls(lines[:_MAX_LINES], bool(cut) or len(lines) > _MAX_LINES)
 
 
-def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Difference:
+def difference(
+    evidence: Evidence, verdict: Verdict, problem: Problem, kind: Kind | None = None, *, compares_output: bool = True
+) -> Difference:
+    """`kind` is that of the test, where it is not the problem's."""
     expected, output = _Excerpt.read(evidence.expected), _Excerpt.read(evidence.output)
     one_of_many = problem.compare == "checker"
     marks: tuple[_Marks, _Marks] = {}, {}
     legend = "What differs is marked."
-    if verdict in (Verdict.WA, Verdict.PE) and not (one_of_many or problem.allow_prompts):
+    if verdict in (Verdict.WA, Verdict.PE) and compares_output and _compares_text(problem, kind or problem.kind):
         left, right = _compared_lines(expected, problem), _compared_lines(output, problem)
         if problem.compare in ("exact", "lines"):
             marks = _in_order(left, right, cut=expected.cut or output.cut)
@@ -78,13 +82,24 @@ def difference(evidence: Evidence, verdict: Verdict, problem: Problem) -> Differ
     marked = "".join(line.html for panel in panels for line in panel.lines if line.differs)
     legend += "".join(f" {meaning}" for html, meaning in _SIGNS.values() if html in marked)
     return Difference(
-        input=_panel(_Excerpt.read(evidence.input), {}),
+        input=plain_panel(evidence.input),
         expected=panels[0],
         output=panels[1],
         error=evidence.error,
         legend=legend if any(marks) else "",
         one_of_many=one_of_many,
     )
+
+
+def plain_panel(excerpt: str) -> DiffPanel:
+    return _panel(_Excerpt.read(excerpt), {})
+
+
+def _compares_text(problem: Problem, kind: Kind) -> bool:
+    """Whether the two excerpts are the very texts that were compared."""
+    if kind is Kind.CALL:
+        return problem.library_language != "python"
+    return kind is Kind.STREAMS and not problem.allow_prompts
 
 
 def _compared_lines(text: _Excerpt, problem: Problem) -> list[str]:

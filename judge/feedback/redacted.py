@@ -4,7 +4,6 @@ Nothing here holds a Report, a Problem or another student. Of a hidden test only
 hit are copied: its name, messages, output, time and memory can all be steered by the program that read its input.
 """
 
-from base64 import b64encode
 from collections import Counter
 from functools import partial
 from typing import Literal
@@ -12,13 +11,16 @@ from typing import Literal
 from msgspec import Struct
 
 from judge.course.public import Public
-from judge.feedback.difference import Difference, difference
 from judge.feedback.listing import SourceListing, listings
+from judge.feedback.opentest import OpenTest, open_test, shown_test
+from judge.feedback.setup import Setups, TestSetup
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Mark, StudentGrade
-from judge.model.problem import Problem
-from judge.model.report import Counterexample, GroupResult, Report, TestResult, Verdict
+from judge.model.problem import SAMPLE, Kind, Problem
+from judge.model.report import GroupResult, Report, TestResult, Verdict
 from judge.model.run import Exceeded, Limits
+
+_MAX_IN_FULL = 20  # failed tests of one group
 
 
 class HiddenFailures(Struct, frozen=True):
@@ -40,16 +42,8 @@ class GroupFeedback(Struct, frozen=True, kw_only=True):
     failures: tuple[HiddenFailures, ...]
     hint: str  # empty unless the group was run and fell short
     requires: tuple[str, ...]
-
-
-class OpenTest(Struct, frozen=True, kw_only=True):
-    """A run on an input that is no secret: a sample or a counterexample."""
-
-    name: str
-    verdict: Verdict
-    message: str
-    difference: Difference | None
-    picture: str = ""  # a data: URL
+    tests: tuple[OpenTest, ...] = ()  # empty while they are hidden
+    shown_later: bool = False  # its tests are hidden until nobody can hand in any more
 
 
 class ProblemFeedback(Struct, frozen=True, kw_only=True):
@@ -67,6 +61,7 @@ class ProblemFeedback(Struct, frozen=True, kw_only=True):
     groups: tuple[GroupFeedback, ...] = ()
     counterexample: OpenTest | None = None
     sources: tuple[SourceListing, ...] = ()
+    kind: Kind = Kind.STREAMS
 
 
 class Feedback(Struct, frozen=True, kw_only=True):
@@ -78,7 +73,9 @@ class Feedback(Struct, frozen=True, kw_only=True):
     problems: tuple[ProblemFeedback, ...]
 
 
-def redact(grades: ClassGrades, grade: StudentGrade, catalog: Catalog, public: Public) -> Feedback:
+def redact(
+    grades: ClassGrades, grade: StudentGrade, catalog: Catalog, public: Public, setups: Setups | None = None
+) -> Feedback:
     """One student's results on every problem, without what they may not see."""
     marks = zip(grades.problems, grade.marks, strict=True)
     return Feedback(
@@ -87,11 +84,13 @@ def redact(grades: ClassGrades, grade: StudentGrade, catalog: Catalog, public: P
         name=grade.student.name,
         total=grade.total,
         max_total=grade.max_total,
-        problems=tuple(redact_mark(problem, mark, catalog, public) for problem, mark in marks),
+        problems=tuple(redact_mark(problem, mark, catalog, public, setups) for problem, mark in marks),
     )
 
 
-def redact_mark(problem: Problem, mark: Mark, catalog: Catalog, public: Public) -> ProblemFeedback:
+def redact_mark(
+    problem: Problem, mark: Mark, catalog: Catalog, public: Public, setups: Setups | None = None
+) -> ProblemFeedback:
     """One result, with the details of only those tests that are public."""
     submission, report = mark.submission, mark.report
     program = submission.program if submission else None
@@ -99,6 +98,7 @@ def redact_mark(problem: Problem, mark: Mark, catalog: Catalog, public: Public) 
         ProblemFeedback,
         name=problem.name,
         title=problem.title or problem.name,
+        kind=problem.kind,
         score=mark.score,
         max_score=mark.max_score,
         adjustments=mark.adjustments,
@@ -113,24 +113,40 @@ def redact_mark(problem: Problem, mark: Mark, catalog: Catalog, public: Public) 
         return shown(state="judge error")
     if report.verdict is Verdict.CE:
         return shown(state="compile error", message=report.message)
+    open_tests = {}  # by group
+    for name in (SAMPLE, *(group.name for group in report.groups)):
+        if public.shows_tests(problem, name):
+            open_tests[name] = _shown_tests(name, report, problem, setups or {})
     return shown(
         state="judged",
         limits=problem.limits_for(report.language),
-        samples=tuple(_sample(test, problem) for test in report.tests if public.shows_tests(problem, test.group)),
-        groups=tuple(_group(group, report, problem) for group in report.groups),
+        samples=open_tests.get(SAMPLE, ()),
+        groups=tuple(_group(group, report, problem, open_tests.get(group.name, ())) for group in report.groups),
         counterexample=open_test(mark.counterexample, problem) if mark.counterexample else None,
     )
 
 
-def _sample(test: TestResult, problem: Problem) -> OpenTest:
-    name = test.name.removeprefix(f"{test.group}/")
-    if test.evidence is None:
-        return OpenTest(name=name, verdict=test.verdict, message=test.ruling.message, difference=None)
-    run = Counterexample(verdict=test.verdict, message=test.ruling.message, evidence=test.evidence)
-    return open_test(run, problem, name)
+def _shown_tests(group: str, report: Report, problem: Problem, setups: Setups) -> tuple[OpenTest, ...]:
+    """The first tests that fell short are shown in full, and the others are only listed."""
+    shown = []
+    room = _MAX_IN_FULL
+    for test in report.tests:
+        if test.group == group:
+            in_full = room > 0 and _fell_short(test)
+            if in_full:
+                room -= 1
+            setup = setups.get((problem.name, test.name), TestSetup())
+            shown.append(shown_test(test, problem, setup, in_full=in_full))
+    return tuple(shown)
 
 
-def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedback:
+def _fell_short(test: TestResult) -> bool:
+    if test.verdict is Verdict.AC:
+        return test.ruling.share < 1
+    return test.verdict is not Verdict.SKIPPED
+
+
+def _group(group: GroupResult, report: Report, problem: Problem, tests: tuple[OpenTest, ...]) -> GroupFeedback:
     ends = Counter((test.verdict, test.exceeded) for test in report.tests if test.group == group.name)
     failures = [
         HiddenFailures(verdict, exceeded, count)
@@ -138,6 +154,7 @@ def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedbac
         if verdict not in (Verdict.AC, Verdict.SKIPPED)
     ]
     perfect = group.verdict is Verdict.AC and group.score >= group.max_score
+    spec = next((spec for spec in problem.groups if spec.name == group.name), None)
     return GroupFeedback(
         name=group.name,
         verdict=group.verdict,
@@ -148,19 +165,7 @@ def _group(group: GroupResult, report: Report, problem: Problem) -> GroupFeedbac
         skipped=ends[Verdict.SKIPPED, None],
         failures=tuple(failures),
         hint="" if perfect or group.verdict is Verdict.SKIPPED else group.hint,
-        requires=next((spec.requires for spec in problem.groups if spec.name == group.name), ()),
-    )
-
-
-def open_test(found: Counterexample, problem: Problem, name: str = "") -> OpenTest:
-    # After its first line, the message of a crash repeats the error output.
-    repeats = found.verdict is Verdict.RE and found.evidence.error
-    # Inside an <img>, an SVG runs no script and fetches nothing.
-    picture = f"data:image/svg+xml;base64,{b64encode(found.picture.encode()).decode()}" if found.picture else ""
-    return OpenTest(
-        name=name,
-        verdict=found.verdict,
-        message=found.message.partition("\n")[0] if repeats else found.message,
-        difference=difference(found.evidence, found.verdict, problem),
-        picture=picture,
+        requires=spec.requires if spec else (),
+        tests=tests,
+        shown_later=not tests and spec is not None and spec.show == "after_due",
     )

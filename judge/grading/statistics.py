@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from judge.feedback.redacted import OpenTest, open_test
+from judge.feedback.opentest import OpenTest, open_test
 from judge.model.grades import ClassGrades, Mark
 from judge.model.problem import Problem
 from judge.model.report import Report, TestResult, Verdict
@@ -24,6 +24,7 @@ class FailureSummary(Struct, frozen=True, gc=False):
     verdict: Verdict
     test: str  # the first that failed; empty if none ran
     message: str
+    title: str = ""  # the name that the spec gives that test
 
 
 class SharedJudgeError(Struct, frozen=True):
@@ -56,6 +57,7 @@ class ProblemRates(Struct, frozen=True, kw_only=True):
     outcomes: list[tuple[str, int]]  # verdicts, "missing" and "unreadable", the most common first
     groups: dict[str, int]  # how many passed each
     mistakes: list[SharedMistake]
+    titles: dict[str, str]  # of the tests that the spec names
 
 
 class Distribution(Struct, frozen=True, kw_only=True):
@@ -100,7 +102,9 @@ def failure(report: Report, most: int = _MAX_CHARACTERS) -> FailureSummary | Non
     message = report.message or "\n".join(dict.fromkeys(filter(None, said)))
     if len(message) > most:  # a compiler's first words matter most, and a traceback's last
         message = f"{message[: most // 2]} … {message[-most // 2 :]}"
-    return FailureSummary(report.problem, report.verdict, test.name if test else "", message)
+    if test is None:
+        return FailureSummary(report.problem, report.verdict, "", message)
+    return FailureSummary(report.problem, report.verdict, test.name, message, test.title)
 
 
 def _failed(report: Report) -> list[TestResult]:
@@ -154,6 +158,7 @@ def _rates(problem: Problem, marks: _StudentMarks) -> ProblemRates:
         outcomes=Counter(mark.outcome for _, mark in marks).most_common(),
         groups={group.name: passed[group.name] for group in problem.groups},
         mistakes=_mistakes(reports),
+        titles={test.name: test.title for _, report in reports for test in report.tests if test.title},
     )
 
 

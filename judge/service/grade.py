@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from judge.course.coursefile import Course, load_course
 from judge.course.policy import POLICY_FILE, course_policy
 from judge.course.public import Public, what_is_public
+from judge.feedback.setup import read_setups
 from judge.files.spelling import spellings
 from judge.grading.marks import Marker
 from judge.grading.overrides import load_overrides
@@ -111,7 +112,8 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
     root, public = judge.problem_set.root, _public(course, policy, intake)
-    written = folder.write(grades, judge.catalog, root, public, upload=upload, moodle=moodle)
+    setups = read_setups(judged.suites.values(), judge.bench.cache.blob)
+    written = folder.write(grades, judge.catalog, root, public, setups, upload=upload, moodle=moodle)
     out_of_date = []
     if assignment and ledger and grades.whole:
         term.remember(assignment, folder.path, judge.warn)

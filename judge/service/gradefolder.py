@@ -5,6 +5,7 @@ from pathlib import Path
 
 from judge.course.layout import ProblemSet
 from judge.course.public import Public
+from judge.feedback.setup import Setups
 from judge.files.spelling import spellings
 from judge.files.writing import locked, sweep, write_file
 from judge.grading.overrides import OVERRIDES_FILE, offer_overrides
@@ -63,6 +64,7 @@ class GradeFolder:
         catalog: Catalog,
         set_root: Path,
         public: Public,
+        setups: Setups,
         *,
         upload: bytes | None,
         moodle: bool,
@@ -72,7 +74,7 @@ class GradeFolder:
         with locked(self.path):
             sweep(self.path)
             offer_overrides(self.overrides)  # first, as it marks the folder as ours
-            pages = write_reports(grades, self.path, catalog, set_root, public)
+            pages = write_reports(grades, self.path, catalog, set_root, public, setups)
             write_file(self.grades, grades_csv(grades))
             if upload is not None:
                 write_file(self.upload, upload)

@@ -7,6 +7,7 @@ from pathlib import Path
 from judge.course.public import Public
 from judge.feedback.listing import listings
 from judge.feedback.redacted import redact
+from judge.feedback.setup import Setups
 from judge.files.ownership import remove_sealed, write_sealed
 from judge.files.writing import sweep
 from judge.grading.similarity.fingerprint import fingerprint
@@ -19,7 +20,12 @@ from judge.pages.reports import FEEDBACK, OVERVIEW, SIMILAR, ReportPages, Simila
 
 
 def write_reports(
-    grades: ClassGrades, out: Path, catalog: Catalog, set_root: Path | None, public: Public
+    grades: ClassGrades,
+    out: Path,
+    catalog: Catalog,
+    set_root: Path | None,
+    public: Public,
+    setups: Setups | None = None,
 ) -> dict[str, Path]:
     """Writes index.html, feedback/ and similar/, and returns each student's page by their id."""
     pages = ReportPages(grades, set_root)
@@ -31,7 +37,7 @@ def write_reports(
 
     paths = {student: out / FEEDBACK / name for student, name in pages.feedback_names.items()}
     for grade in grades.students:
-        write_sealed(paths[grade.student.id], pages.feedback(redact(grades, grade, catalog, public)))
+        write_sealed(paths[grade.student.id], pages.feedback(redact(grades, grade, catalog, public, setups)))
     for name, pair in zip(pages.pair_names, _similar_pairs(grades, catalog), strict=True):
         write_sealed(out / SIMILAR / name, pages.pair(pair))
     write_sealed(out / OVERVIEW, pages.overview())

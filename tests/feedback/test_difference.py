@@ -42,6 +42,8 @@ def marked(panel):
         ({"compare": "unordered"}, "a\nb\nc\n", "c\na\na\n", ["b"], ["a"]),
         ({"compare": "tokens"}, "1 2\n3 4\n", "1\n2 3  5\n", ["3 [4]"], ["2 3  [5]"]),
         ({"compare": "float"}, "0.5\n1\n", "0.50\n2\n", [], []),
+        ({"compare": "numbers"}, "1 2\n", "I got 1.0 and 3\n", [], []),
+        ({"library": "m"}, "{1, 2}", "{2, 1, 3}", [], []),
         ({"compare": "checker"}, "1\n", "2\n", [], []),
         ({"allow_prompts": True}, "1\n", "n? 2\n", [], []),
         ({"verdict": Verdict.TLE}, "1\n", "", [], []),

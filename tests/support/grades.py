@@ -1,5 +1,7 @@
 """Graded classes, built as values. Everything that a student must not see holds the word SECRET."""
 
+import html
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -124,6 +126,11 @@ def everything():
         ),
         moved=(Moved("s002", "maze", 100, 40), Moved("s006", "maze", 40, None)),
     )
+
+
+def text_of(path):
+    main = path.read_text().partition("<main")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", main)).split())
 
 
 def write(grades, out, set_root=None):

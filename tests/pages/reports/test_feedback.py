@@ -1,4 +1,3 @@
-import html
 import re
 
 import pytest
@@ -10,12 +9,7 @@ from judge.feedback.redacted import redact
 from judge.languages.catalog import Catalog
 from judge.model.report import Verdict
 from judge.pages.reports import page_names
-from tests.support.grades import PUBLIC, everything, graded, report, student, write
-
-
-def text_of(path):
-    main = path.read_text().partition("<main")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", main)).split())
+from tests.support.grades import PUBLIC, everything, graded, report, student, text_of, write
 
 
 @pytest.fixture(scope="module")
