@@ -11,10 +11,13 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
 from judge.languages.building.compile_errors import (
     CompileError,
     compiler_message,
+    compiler_output,
     is_compiler_fault,
     is_too_large,
     linker_hints,
@@ -55,18 +58,24 @@ class Builder:
         return self._recipe(language).fingerprint
 
     def build(
-        self, program: Program, profile: Profile, flags: Sequence[str] = (), *, own: Collection[str] | None = None
+        self,
+        program: Program,
+        profile: Profile,
+        flags: Sequence[str] = (),
+        *,
+        own: Collection[str] | None = None,
+        options: tuple[str, ...] = (),
     ) -> Executable:
         """Raises CompileError if the source is at fault, and JudgeError if this machine is.
 
         Warnings are given for the files named in `own` alone, since the others may be the teacher's. Without it,
-        only a program of one file gets them.
+        only a program of one file gets them. `options` are flags of ours for this one program, and need no self-test.
         """
         recipe = self._recipe(program.language)
         flags = tuple(flags)
         if own is None:
             own = [program.main.name] if len(program.files) == 1 else []
-        executable = self._executable(recipe, program, profile, flags, own)
+        executable = self._executable(recipe, program, profile, flags, own, options)
         if profile is Profile.SUBMISSION:
             # A runtime that cannot start in this sandbox would look like a whole class of crashing programs.
             host = (self._runner.isolation, os.uname().release)
@@ -99,11 +108,18 @@ class Builder:
         return BuildFiles({})
 
     def _executable(
-        self, recipe: BuildRecipe, program: Program, profile: Profile, flags: tuple[str, ...], own: Collection[str] = ()
+        self,
+        recipe: BuildRecipe,
+        program: Program,
+        profile: Profile,
+        flags: tuple[str, ...],
+        own: Collection[str] = (),
+        options: tuple[str, ...] = (),
     ) -> Executable:
         language = recipe.language
         layout = recipe.layout(program)
-        key = recipe.key("program", program.digest, flags)
+        layout = replace(layout, options=layout.options + options)
+        key = recipe.key("program", program.digest, flags, *options)
         build = self._cache.get(key, lambda: self._compile(recipe, program, layout, flags))
         if profile is Profile.TRUSTED and build not in self._recent:
             self._recent.append(build)
@@ -265,8 +281,9 @@ def _build_error(
 ) -> Exception:
     if outcome.ok:
         return CompileError(f"{program.main.name} compiles, but is not a whole program")
-    said = compiler_message(outcome, BUILD_LIMITS, _renames(layout, recipe.readable(Profile.BUILD) + tuning.readable))
+    renames = _renames(layout, recipe.readable(Profile.BUILD) + tuning.readable)
+    said = compiler_message(outcome, BUILD_LIMITS, renames)
     if is_compiler_fault(outcome):
         return JudgeError(f"the {recipe.language.title} compiler broke down (status {outcome.status})\n{said}")
     hints = [*typographic_hints(program, recipe.language.family), *linker_hints(said)]
-    return CompileError("\n".join([*hints, "", said] if hints else [said]))
+    return CompileError("\n".join([*hints, "", said] if hints else [said]), compiler_output(outcome, renames))

@@ -57,6 +57,10 @@ _PASCAL = {'"': "'", "!=": "<>"}
 class CompileError(Exception):
     """The student's source does not build (verdict CE). The text is for the student."""
 
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output  # all that the compiler said, where the message has only its start
+
 
 def is_compiler_fault(outcome: RunOutcome) -> bool:
     """Whether the compiler failed in a way that says nothing about the source."""
@@ -85,11 +89,7 @@ def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> s
     """Returns what the compiler said, shortened and with the student's file names, or the limit that it hit."""
     if outcome.exceeded is not None:
         return _limit_message(outcome.exceeded, limits)
-    said = re.sub(_WORK_FOLDER, b"", outcome.stdout[:200_000] + outcome.stderr)
-    text = rename(said, renames).decode(errors="backslashreplace")
-    text = re.sub(_NOISE, "", text)
-    text = re.sub(_OBJECT_FILE, "(object file)", text)
-    lines = text.strip("\n").split("\n")
+    lines = compiler_output(outcome, renames).strip("\n").split("\n")
     first_error = next((number for number, line in enumerate(lines) if re.search(_ERROR, line)), 0)
     if first_error > MAX_LINES // 2:  # warnings must not crowd out the error
         lines = lines[first_error - 2 :]
@@ -97,6 +97,14 @@ def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> s
     if len(lines) > MAX_LINES:
         shown.append(f"[{len(lines) - MAX_LINES:,} more lines]")
     return "\n".join(shown).rstrip() or f"the compiler ended with status {outcome.status}"
+
+
+def compiler_output(outcome: RunOutcome, renames: Renames) -> str:
+    """Returns what the compiler said, with the student's file names."""
+    said = re.sub(_WORK_FOLDER, b"", outcome.stdout[:200_000] + outcome.stderr)
+    text = rename(said, renames).decode(errors="backslashreplace")
+    text = re.sub(_NOISE, "", text)
+    return re.sub(_OBJECT_FILE, "(object file)", text)
 
 
 def _limit_message(exceeded: Exceeded, limits: Limits) -> str:
