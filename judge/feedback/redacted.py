@@ -5,17 +5,19 @@ hit are copied: its name, messages, output, time and memory can all be steered b
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.course.public import Public
-from judge.feedback.listing import SourceListing, listings
+from judge.feedback.listing import SourceListing, listings, with_comments
 from judge.feedback.opentest import OpenTest, open_test, shown_test
 from judge.feedback.setup import Setups, TestSetup
 from judge.languages.catalog import Catalog
-from judge.model.grades import ClassGrades, Mark, StudentGrade
+from judge.model.grades import ClassGrades, Comment, Mark, SlipDays, StudentGrade
 from judge.model.problem import SAMPLE, Kind, Problem
 from judge.model.report import GroupResult, Report, TestResult, Verdict
 from judge.model.run import Exceeded, Limits
@@ -62,6 +64,14 @@ class ProblemFeedback(Struct, frozen=True, kw_only=True):
     counterexample: OpenTest | None = None
     sources: tuple[SourceListing, ...] = ()
     kind: Kind = Kind.STREAMS
+    comments: tuple[Comment, ...] = ()  # on the problem, or on a file that is not among the sources
+
+
+class RubricFeedback(Struct, frozen=True, kw_only=True):
+    item: str
+    points: float | None  # None while it is pending
+    maximum: float
+    comments: tuple[Comment, ...]  # those that name no file
 
 
 class Feedback(Struct, frozen=True, kw_only=True):
@@ -71,20 +81,48 @@ class Feedback(Struct, frozen=True, kw_only=True):
     total: float | None
     max_total: float
     problems: tuple[ProblemFeedback, ...]
+    assignment: str = ""  # its title
+    deadline: str = ""  # that of the class, with its zone and offset
+    slip_days: SlipDays | None = None
+    rubric: tuple[RubricFeedback, ...] = ()
+    comments: tuple[Comment, ...] = ()  # on the work as a whole
 
 
 def redact(
     grades: ClassGrades, grade: StudentGrade, catalog: Catalog, public: Public, setups: Setups | None = None
 ) -> Feedback:
     """One student's results on every problem, without what they may not see."""
-    marks = zip(grades.problems, grade.marks, strict=True)
+    problems = []
+    for problem, mark in zip(grades.problems, grade.marks, strict=True):
+        shown = redact_mark(problem, mark, catalog, public, setups)
+        problems.append(_commented(shown, grade.comments))
+    unplaced = [comment for comment in grade.comments if not comment.problem]
+    rubric = []
+    for given in grade.rubric:
+        comments = tuple(comment for comment in unplaced if comment.item == given.item)
+        rubric.append(RubricFeedback(item=given.item, points=given.points, maximum=given.maximum, comments=comments))
     return Feedback(
         course=grades.title,
         id=grade.student.id,
         name=grade.student.name,
         total=grade.total,
         max_total=grade.max_total,
-        problems=tuple(redact_mark(problem, mark, catalog, public, setups) for problem, mark in marks),
+        problems=tuple(problems),
+        assignment=grades.assignment.title if grades.assignment else "",
+        deadline=grades.deadline,
+        slip_days=grade.slip_days,
+        rubric=tuple(rubric),
+        comments=tuple(comment for comment in unplaced if not comment.item),
+    )
+
+
+def _commented(problem: ProblemFeedback, comments: Sequence[Comment]) -> ProblemFeedback:
+    own = [comment for comment in comments if comment.problem == problem.name]
+    listed = {source.name for source in problem.sources}
+    return replace(
+        problem,
+        sources=tuple(with_comments(source, own) for source in problem.sources),
+        comments=tuple(comment for comment in own if comment.file not in listed),
     )
 
 

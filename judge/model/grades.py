@@ -70,6 +70,7 @@ class Comment(Struct, frozen=True, kw_only=True):
     """What staff wrote to one student."""
 
     item: str = ""  # a rubric item or a problem; empty for the work as a whole
+    problem: str = ""  # the one that the item or the file names
     file: str = ""
     line: int | None = None
     text: str

@@ -31,6 +31,7 @@ from judge.model.text import listed
 from judge.service.batch import judge_class, judge_references, search_class
 from judge.service.gradefolder import GradeFolder
 from judge.service.judge import Judge
+from judge.service.marking import Marking
 from judge.service.termfolder import TermFolder
 
 
@@ -74,19 +75,21 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     ledger = term.ledger() if assignment and course.slip_days else None
     overrides = load_overrides(folder.overrides, judge.problem_set.names(), judge.warn)
     gradebook = Gradebook.open(request.gradebook, request.column, request.encoding) if request.gradebook else None
-    overridden = [student for student, _ in overrides]
+    marking = Marking(folder.path, assignment, request.encoding, judge.warn)
+    overridden = [*(student for student, _ in overrides), *marking.with_points]
     earlier_ids = {student for student, _ in earlier}
     intake = _read_download(judge, request, problems)
     intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
+    marking.check(intake, problems)
 
     judge.bench.hide([request.download, folder.path, *term.folders()])
     judged = judge_class(judge, problems, intake.submissions, request.scheduler)
     intake, batch = replace(intake, submissions=tuple(judged.submissions)), judged.batch
     examples = search_class(judge, judged, feedback=request.counterexamples, audit=request.audit)
     marker = Marker(batch, examples, policy, overrides, assignment, ledger)
-    students = marker.mark_class(intake, problems)
+    students, by_hand = marking.apply(marker.mark_class(intake, problems))
     review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
-    review += [*class_wide(students), *intake.review, *marker.review, *guessed(students)]
+    review += [*class_wide(students), *by_hand, *intake.review, *marker.review, *guessed(students)]
     if assignment and ledger:
         review += term.review_earlier(assignment, ledger, judge.warn)
     grades = ClassGrades(
@@ -113,7 +116,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
     root, public = judge.problem_set.root, _public(course, policy, intake)
     setups = read_setups(judged.suites.values(), judge.bench.cache.blob)
-    written = folder.write(grades, judge.catalog, root, public, setups, upload=upload, moodle=moodle)
+    written = folder.write(grades, judge.catalog, root, public, setups, upload=upload, moodle=moodle, marking=marking)
     out_of_date = []
     if assignment and ledger and grades.whole:
         term.remember(assignment, folder.path, judge.warn)

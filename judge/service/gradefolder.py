@@ -15,6 +15,7 @@ from judge.lms.sheets.exports import grades_csv, write_feedback_zip
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades
 from judge.pages.reports import FEEDBACK, OVERVIEW
+from judge.service.marking import Marking
 from judge.service.reports import write_reports
 from judge.service.results import earlier_marks, results_json
 from judge.service.sitefolder import refuse_publishable
@@ -68,12 +69,14 @@ class GradeFolder:
         *,
         upload: bytes | None,
         moodle: bool,
+        marking: Marking,
     ) -> list[Path]:
         """Writes every file of the folder, and returns what the teacher should look at or hand on."""
         written = [self.overview, self.grades, self.feedback]
         with locked(self.path):
             sweep(self.path)
             offer_overrides(self.overrides)  # first, as it marks the folder as ours
+            written += marking.write()
             pages = write_reports(grades, self.path, catalog, set_root, public, setups)
             write_file(self.grades, grades_csv(grades))
             if upload is not None:

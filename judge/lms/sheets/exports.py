@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from judge.files.writing import write_file
@@ -17,20 +17,34 @@ _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
 def grades_csv(grades: ClassGrades) -> bytes:
-    """For spreadsheets and scripts alike. No cell is a formula, and a judge error is not a number."""
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(["id", "name", *(_text(problem.name) for problem in grades.problems), "total"])
+    """For spreadsheets and scripts alike. No cell is a formula, and a judge error or a pending mark is no number."""
+    titles = [problem.name for problem in grades.problems]
+    if grades.assignment:
+        titles += grades.assignment.rubric
+    rows = [["id", "name", *map(text_cell, titles), "total"]]
     for grade in grades.students:
-        scores = [*(mark.score for mark in grade.marks), grade.total]
-        cells = ["JE" if score is None else points(score) for score in scores]
-        writer.writerow([_text(grade.student.id), _text(grade.student.name), *cells])
+        cells = [_score_cell(mark.score, is_pending=mark.pending) for mark in grade.marks]
+        cells += [_score_cell(mark.points, is_pending=True) for mark in grade.rubric]
+        total = _score_cell(grade.total, is_pending="JE" not in cells)
+        rows.append([text_cell(grade.student.id), text_cell(grade.student.name), *cells, total])
+    return csv_bytes(rows)
+
+
+def _score_cell(score: float | None, *, is_pending: bool) -> str:
+    if score is not None:
+        return points(score)
+    return "pending" if is_pending else "JE"
+
+
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows(rows)
     text = out.getvalue()
     # Excel needs the byte-order mark to see UTF-8. Scripts trip over it, so plain ASCII goes without.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _text(value: str) -> str:
+def text_cell(value: str) -> str:
     """Makes text safe for a cell: nothing in it is invisible, and nothing starts a formula."""
     # Names are spelled with the joiners and the wide spaces, which do no harm in a cell.
     return _FORMULA.sub("'", visible(value, keep="\u00a0\u200c\u200d\u3000"))

@@ -1,7 +1,8 @@
 """Reads the teacher's own exported gradebook, and fills it with grades.
 
-Only cells of the one column change, and only to a grade that was earned. A judge error, a student with nothing to
-grade and an excused student leave the cell as it was. Every such cell, and every grade that is replaced, is listed.
+Only cells of the one column change, and only to a grade that was earned. A judge error, a pending mark, a student
+with nothing to grade and an excused student leave the cell as it was. Every such cell, and every grade that is
+replaced, is listed.
 """
 
 import re
@@ -20,9 +21,10 @@ from judge.lms.sheets.people import SheetPerson, find_columns, read_people
 from judge.lms.sheets.table import Sheet, SheetRow
 from judge.model.grades import ClassGrades, StudentGrade
 from judge.model.intake import Intake, Review
-from judge.model.text import folded
+from judge.model.text import counted, folded, listed
 
 _NOTHING = "has nothing to grade"
+_PENDING = "has a mark that is pending"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
 _UNGRADED = ("", "-", "needs grading", "needs marking", "in progress")
 _WORDED_GRADE = re.compile(r"[A-F][-+−]?|(in)?complete|pass|fail|[\d.,]+ ?%", re.IGNORECASE)
@@ -118,6 +120,7 @@ class Gradebook:
         already_listed = {item.student for item in grades.review}
         new_cells: dict[int, str] = {}  # by line
         some_unscaled = False
+        waiting = []
         for grade in grades.students:
             student = grade.student.id
             if student not in paired:
@@ -127,6 +130,9 @@ class Gradebook:
             old_cell = person.row[self._column.index]
 
             reason = _reason_to_leave(grade, old_cell, is_remark=self._is_remark(old_cell))
+            if reason == _PENDING and not old_cell:  # a whole class may be waiting, so they share one line
+                waiting.append(student)
+                continue
             if reason:
                 is_repetition = reason == _NOTHING and not old_cell and student in already_listed
                 if not is_repetition:
@@ -145,6 +151,9 @@ class Gradebook:
                 if old_cell.casefold() not in _UNGRADED:
                     note = f"the grade of {person} changes from {old_cell} to {new_cell}"
                     review.append(Review(place, note, student))
+        if waiting:
+            note = f"the cell was left empty for {counted(len(waiting), 'student')} with a pending mark"
+            review.append(Review(self._sheet.path.name, f"{note} ({listed(waiting)})"))
         if some_unscaled:
             note = f"gives no maximum for {self._column.title}, so the totals were written without scaling"
             review.append(Review(self._sheet.path.name, note))
@@ -185,10 +194,11 @@ class Gradebook:
 def _reason_to_leave(grade: StudentGrade, old_cell: str, *, is_remark: bool) -> str:
     """Says why a student's cell must stay as it is, or returns "" if it takes the grade."""
     if grade.total is None:
-        return "has a judge error"
+        has_judge_error = any(mark.score is None and not mark.pending for mark in grade.marks)
+        return "has a judge error" if has_judge_error else _PENDING
     if old_cell.casefold() in _EXCUSED:
         return "is excused"
-    # Points without a submission come from an override.
+    # Points without a submission come from an override or the rubric.
     if not grade.total and not any(mark.submission for mark in grade.marks):
         return _NOTHING
     if is_remark:

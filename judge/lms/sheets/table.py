@@ -84,6 +84,15 @@ class Sheet:
         """Names a row for the review list, as in "roster.csv:12"."""
         return f"{self.path.name}:{row.line}"
 
+    def whole_text(self, row: SheetRow, column: int | None) -> str:
+        """Returns a cell with its line breaks and spaces, which `rows` leaves out."""
+        if column is None or not row[column]:
+            return ""
+        found = _cell_pattern(self._separator).match(self._text, row.starts[column])
+        assert found  # every part of the pattern can be empty
+        text = found["bare"] if found["quoted"] is None else found["quoted"].replace('""', '"')
+        return re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()).strip()
+
     def edited(self, column: int, values: Mapping[int, str]) -> bytes:
         """Returns the file with new values, which hold no quotes, in one column. `values` go by the rows' lines."""
         pieces = []
