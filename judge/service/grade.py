@@ -20,6 +20,7 @@ from judge.grading.similarity import find_similar
 from judge.languages.reading.decoding import check_encoding
 from judge.lms.downloads.read import read_class
 from judge.lms.sheets.apply import apply_sheets
+from judge.lms.sheets.extensions import granted_extensions
 from judge.lms.sheets.gradebook import Gradebook
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades, Similar
@@ -114,7 +115,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     if moodle and not gradebook:
         message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
-    root, public = judge.problem_set.root, _public(course, policy, intake)
+    root, public = judge.problem_set.root, _public(course, policy, request)
     setups = read_setups(judged.suites.values(), judge.bench.cache.blob)
     written = folder.write(grades, judge.catalog, root, public, setups, upload=upload, moodle=moodle, marking=marking)
     out_of_date = []
@@ -195,9 +196,9 @@ def _policy(judge: Judge, course: Course, assignment: Assignment | None, given: 
     return Policy()
 
 
-def _public(course: Course, policy: Policy, intake: Intake) -> Public:
+def _public(course: Course, policy: Policy, request: GradeRequest) -> Public:
     """What students may see now, by the policy of this grading and the extensions that the LMS granted."""
-    granted = [submission.extension for submission in intake.submissions if submission.extension]
+    granted = granted_extensions(request.gradebook, request.encoding) if request.gradebook else []
     if not course.assignments:
         course = replace(course, policy=policy)
     return what_is_public(course, datetime.now(UTC), granted=granted)

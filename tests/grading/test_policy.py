@@ -90,6 +90,8 @@ def test_a_wrong_policy_is_named(tmp_path, old, new, complaint):
     ("entries", "complaint"),
     [
         ("{student: a, problem: sum, score: 1}", "reason: is missing"),
+        ("{student: a, problem: sum, reason: r}", "add 'score:' or 'add:'"),
+        ("{student: a, problem: sum, score: 1, add: 1, reason: r}", "add: cannot go with score"),
         ("{student: a, problem: sun, score: 1, reason: r}", "did you mean sum?"),
         ("&a {student: a, problem: sum, score: 1, reason: r}, *a", "already has an override"),
     ],
