@@ -1,0 +1,185 @@
+"""A student's Python files as a library: which of them it is, and how it gets loaded in the sandbox."""
+
+import marshal
+import re
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path, PurePosixPath
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.compare.literals import plain_data
+from judge.engine.kinds.python_files import LibraryFiles
+from judge.engine.kinds.python_harness.calling import MARK
+from judge.engine.kinds.python_harness.loading import ENDLESS_INPUT
+from judge.engine.outcomes import error_text, failure
+from judge.engine.workbench import Workbench
+from judge.languages.building.builder import CompileError, Executable
+from judge.languages.building.recipe import SOURCES
+from judge.model.errors import JudgeError
+from judge.model.guess import Guess, Stake
+from judge.model.program import Program, SourceFile
+from judge.model.run import Limits, Profile, RunOutcome, RunRequest
+from judge.model.suite import Suite
+from judge.model.text import visible
+
+_HARNESS = Path(__file__).with_name("python_harness")
+_MAIN = b"import _ast\nfrom python_harness.calling import main\nmain()\n"
+_MAX_REMOVED = 4  # statements, each of which may cost the time limit to find
+_MAX_NOTES = 3
+_MAX_LOG = 2**20
+
+
+class TopLevelStatement(Struct, frozen=True, array_like=True):
+    file: int  # its index among the student's
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class PythonLibrary:
+    """Builds the library, and loads it once on trial. A top-level statement that does not come to an end is removed.
+
+    Raises CompileError if a file that it needs does not parse.
+    """
+
+    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+        self._bench = bench
+        self._name = suite.rules.library
+        self._language = program.language
+        self._rules = suite.rules.for_language(program.language)
+        self._choice = LibraryFiles(program, self._name, self._rules.included, bench.catalog.get(program.language))
+        self.files = list(self._choice.files)  # the student's, the library first
+        self.notes = list(self._choice.notes)
+        self.guesses = list(self._choice.guesses)
+        self.removed: list[str] = []  # each statement that was taken out, and why
+        self.executable = self._build()
+        self.harness = self._build_harness()
+        self._try_out(suite.rules.limits_for(program.language))
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The arguments of `python_harness.loading.LibraryLoader`, for a run that can read `executable.readable`."""
+        root = f"{self.executable.values['dir']}/{SOURCES}"
+        entry = f"{self.executable.values['dir']}/{self.executable.values['main']}"
+        paths = [entry, *(f"{root}/{file.name}" for file in self.files[1:])]
+        folders = [path.rpartition("/")[0] for path in paths if not self._is_in_package(path, paths)]
+        stem = PurePosixPath(self.files[0].name).stem
+        return {
+            "name": self._name,
+            "files": paths,
+            "aliases": [] if stem in sys.stdlib_module_names else [stem],
+            "elsewhere": {name: f"{root}/{file}" for name, file in self._choice.elsewhere.items()},
+            "folders": list(dict.fromkeys([*folders[:1], root, *folders[1:]])),
+        }
+
+    def request(self, call: bytes | None, limits: Limits) -> RunRequest:
+        """The run that makes a call. Without one, it only loads the library."""
+        job = marshal.dumps((self.settings, call, _standard_modules(call or b"")), 2)  # a form that every Python reads
+        request = self.harness.request(limits, stdin=job, files=self.executable.data)
+        return replace(request, readable=(*request.readable, str(self.executable.values["dir"])), repeated=True)
+
+    def _is_in_package(self, path: str, paths: list[str]) -> bool:
+        return path.rpartition("/")[0] + "/__init__.py" in paths
+
+    def _build(self) -> Executable:
+        program = Program(self._language, (*self.files, *self._choice.others))
+        own = [file.name for file in self.files]
+        return self._bench.builder.build(program, Profile.SUBMISSION, self._rules.flags, own=own)
+
+    def _build_harness(self) -> Executable:
+        program = Program(self._language, (SourceFile("call.py", _MAIN), *harness_files()))
+        try:
+            return replace(self._bench.builder.build(program, Profile.SUBMISSION, self._rules.flags), data=())
+        except CompileError as error:
+            raise JudgeError(f"calls need Python 3.8 or later; set another tool in languages.yaml\n{error}") from None
+
+    def _try_out(self, limits: Limits) -> None:
+        """No test is in this run, so a student may read all that it shows."""
+        while True:
+            outcome = self._bench.runner.run(self.request(None, limits))
+            running, given_up = self._read_log(outcome)
+            if running is None or len(self.removed) == _MAX_REMOVED:
+                break
+            self.removed.append(f"{self._place(running)} {self._why_stopped(outcome, limits)}")
+            self.files[running.file] = _without(self.files[running.file], running)
+            try:
+                self.executable = self._build()
+            except CompileError as error:
+                raise JudgeError(f"{self.removed[-1]}, and the file does not parse without it\n{error}") from None
+        if outcome.status > 0 and not outcome.stdout and outcome.stderr.startswith(b"Traceback"):
+            raise JudgeError(f"the library cannot be loaded:\n{error_text(self.harness, outcome)}")
+        self.notes += [f"{what}, so it was left out" for what in self.removed]
+        self.notes += [f"{what} as the file loads, so the rest of it was skipped" for what in given_up[:_MAX_NOTES]]
+
+    def _why_stopped(self, outcome: RunOutcome, limits: Limits) -> str:
+        if outcome.status == ENDLESS_INPUT:
+            return "keeps asking for input as the file loads"
+        fault = failure(self.harness, outcome, limits)
+        reason = fault.message.partition("\n")[0] if fault else "ended the program"
+        what = "was tested without a top-level statement that kept it from loading"
+        guess = Guess(what, "see the notes of judge run, and give an override if that was unfair", Stake.COST)
+        self.guesses = list(dict.fromkeys([*self.guesses, guess]))
+        return f"{reason} as the file loaded"
+
+    def _read_log(self, outcome: RunOutcome) -> tuple[TopLevelStatement | None, list[str]]:
+        """The statement that was running at the end, and a sentence for each that was given up."""
+        running: list[TopLevelStatement] = []
+        given_up = []
+        if len(outcome.stdout) > _MAX_LOG:
+            return None, []
+        try:
+            for entry in outcome.stdout.split(MARK)[1:]:
+                event, *details = msgspec.convert(plain_data(entry.decode()), list[int | str])
+                if event == "begin":
+                    running.append(msgspec.convert(details, TopLevelStatement))
+                    self._place(running[-1])  # raises IndexError unless the file is one of the student's
+                    continue
+                place = self._place(running.pop())
+                if details[0]:
+                    given_up.append(f"{place} {visible(self.tidy(str(details[0])[:400]))}")
+        except (ValueError, IndexError, msgspec.ValidationError):  # the student's code has written to the log
+            return None, []
+        return (running[-1] if running else None), given_up
+
+    def tidy(self, text: str) -> str:
+        """Replaces our paths with the student's own file names."""
+        return self.executable.tidy(text.encode(errors="backslashreplace")).decode(errors="replace")
+
+    def _place(self, statement: TopLevelStatement) -> str:
+        return f"the statement at line {statement.line} of {self.files[statement.file].name}"
+
+
+def _without(file: SourceFile, statement: TopLevelStatement) -> SourceFile:
+    """The file with `pass` in place of a statement. The other lines keep their numbers."""
+    lines = file.data.split(b"\n")
+    covered = lines[max(statement.line - 1, 0) : statement.end_line]
+    if covered:
+        replacement = b"pass" if len(covered) == 1 else b"(" + b"\n" * (len(covered) - 1) + b")"
+        before, after = covered[0][: statement.column], covered[-1][statement.end_column :]
+        lines[statement.line - 1 : statement.end_line] = [before + replacement + after]
+    return SourceFile(file.name, b"\n".join(lines))
+
+
+def _standard_modules(call: bytes) -> list[str]:
+    owners = {name.decode() for name in re.findall(rb"\b([a-z]\w*+)\.", call)}
+    return sorted(owners & sys.stdlib_module_names)
+
+
+@cache
+def harness_files() -> Sequence[SourceFile]:
+    """The package python_harness, with bytecode for the judge's own Python: compiling it takes longer than a call."""
+    files = []
+    for path in sorted(_HARNESS.glob("*.py")):
+        source = path.read_bytes()
+        code = compile(source, path.name, "exec", dont_inherit=True, optimize=0)
+        unchecked = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)  # see PEP 552
+        cached = f"{_HARNESS.name}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
+        files.append(SourceFile(f"{_HARNESS.name}/{path.name}", source))
+        files.append(SourceFile(cached, unchecked + marshal.dumps(code, 2)))
+    return tuple(files)
