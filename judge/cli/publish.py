@@ -1,6 +1,7 @@
 """`judge publish`."""
 
 import errno
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,13 +29,17 @@ USUAL_PORT = 8000
     type=click.IntRange(0, 65535),
     help=f"With --serve. Default: {USUAL_PORT}, or any free port if that one is taken.",
 )
-@click.option("--drafts", is_flag=True, help="With --serve and no --out: show the drafts too.")
+@click.option("--drafts", is_flag=True, help="With --serve and no --out: show the drafts and unreleased problems too.")
+@click.option("--at", metavar="TIME", help="Make the site as it is at this time, such as '2026-02-01 09:00'.")
 @click.pass_obj
-def publish_command(session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool) -> None:
+def publish_command(
+    session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool, at: str | None
+) -> None:
     """Make a static site of the problems.
 
-    It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions and drafts are
-    never published. Files in DIR that the judge did not make are left alone.
+    It has an index, a page for each problem and a booklet to print. Hidden tests, the secret, solutions, grades and
+    drafts are never published, and an assignment only from its release. Files in DIR that the judge did not make are
+    left alone.
     """
     from judge.service.publish import publish
     from judge.service.sitefolder import check_destination
@@ -49,48 +54,61 @@ def publish_command(session: Session, out: Path | None, serve: bool, port: int |
     if out is not None:
         check_destination(out, judge.problem_set)
     if serve:
-        _serve(judge, out, port, drafts=drafts)
+        _serve(judge, out, port, drafts=drafts, at=at)
     else:
         warnings: list[Diagnostic] = []
-        site = publish(judge, out, warnings.append)
+        site = publish(judge, out, warnings.append, at=at)
         _report(site, warnings, out)
 
 
 def _report(site: "Site", warnings: list[Diagnostic], out: Path | None) -> None:
+    from judge.model.grades import show_time
     from judge.pages.site.links import INDEX
 
     for warning in warnings:
         warn(warning)
-    made = counted(site.problems, "problem") + (f" ({counted(site.drafts, 'draft')} left out)" if site.drafts else "")
+    made = counted(len(site.public.problems), "problem")
+    if site.drafts:
+        made += f" ({counted(site.drafts, 'draft')} left out)"
+    if site.as_of:
+        made += f" as of {show_time(site.as_of)}"
     click.echo(visible(f"Published {made}: {out / INDEX}" if out else f"Built {made}"))
+    upcoming = site.public.upcoming
+    if upcoming and upcoming.release:
+        advice = ": publish again then" if out else ""
+        click.echo(visible(f"The next release is {upcoming.name}, at {show_time(upcoming.release)}{advice}"))
 
 
-def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool) -> None:
+def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool, at: str | None) -> None:
     from judge.pages.site.preview import snapshot, wait_for_change
     from judge.service.publish import publish
 
     problem_set = judge.problem_set
 
-    def refresh() -> None:
-        """Rebuilds the site. It prints only after a change, since its own log may be among the watched files."""
+    def refresh() -> Callable[[], bool]:
+        """Rebuilds the site, and gives the test of whether time has outdated it.
+
+        It prints only after a change, since its own log may be among the watched files.
+        """
         warnings: list[Diagnostic] = []
         try:
-            site = publish(judge, out, warnings.append, with_drafts=drafts)
+            site = publish(judge, out, warnings.append, with_drafts=drafts, at=at)
         except (InputError, JudgeError, OSError) as error:  # the next save may mend it
             if preview.show(preview.state.files, str(error)):
                 say(f"error: {error}")
-        else:
-            if preview.show(site.files):
-                _report(site, warnings, out)
+            return lambda: False
+        if preview.show(site.files):
+            _report(site, warnings, out)
+        return site.is_outdated
 
     with _listen(port) as preview, suppress(KeyboardInterrupt):
         seen = snapshot(problem_set, out)
-        refresh()
+        is_outdated = refresh()
         preview.start()
         click.echo(f"Serving {preview.url} until you press Ctrl-C")
         while True:
-            seen = wait_for_change(problem_set, out, seen)
-            refresh()
+            seen = wait_for_change(problem_set, out, seen, is_outdated)
+            is_outdated = refresh()
 
 
 def _listen(port: int | None) -> "Preview":

@@ -1,4 +1,4 @@
-"""Publishes a course: chooses what is public, has the problems' programs complete the samples, and writes the site."""
+"""Publishes a course: chooses what is public, has the problems' programs make the public tests, and writes the site."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,15 +8,18 @@ from msgspec.structs import replace
 
 from judge.course.coursefile import Course, load_course
 from judge.course.layout import ProblemSet, answer_file
-from judge.course.public import PrivateFiles, Public, what_is_public
-from judge.course.spec import matching_files
+from judge.course.public import Public, what_is_public
+from judge.course.spec import matching_files, spec_path
+from judge.course.typedtime import parse_moment
 from judge.engine.parallel import as_finished, cores, own_core
-from judge.model.errors import JudgeError, Warn
-from judge.model.problem import SAMPLE, Problem
+from judge.model.errors import Diagnostic, InputError, JudgeError, Warn
+from judge.model.grades import show_time
+from judge.model.problem import SAMPLE, Problem, TestSource
 from judge.model.text import clean
 from judge.pages.errors import ErrorCollector, SourceLocation
 from judge.pages.site.build import render_site
-from judge.pages.site.problem import SampleCase
+from judge.pages.site.problem import ProblemData, SampleCase
+from judge.pages.site.shown_tests import PublicTests, on_page
 from judge.pages.site.sources import MAX_TEXT_BYTES, SiteSources, media_fault
 from judge.service.judge import Judge
 from judge.service.sitefolder import write_site
@@ -27,29 +30,78 @@ _Samples = dict[str, list[SampleCase]]  # by problem
 
 class Site(Struct, frozen=True):
     files: dict[str, bytes]  # by path, with "/" between folders
-    problems: int
-    drafts: int  # left out
+    course: Course
+    public: Public
+    as_of: datetime | None  # the time that it was made for, if one was asked for
+    with_drafts: bool
+
+    @property
+    def drafts(self) -> int:
+        """How many were left out."""
+        return len(self.course.drafts.intersection(self.public.withheld))
+
+    def is_outdated(self) -> bool:
+        """Whether an assignment has been released or has closed since it was made."""
+        at = self.as_of or datetime.now(UTC)
+        return what_is_public(self.course, at, with_drafts=self.with_drafts) != self.public
 
 
-def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = False) -> Site:
-    """Makes the site, and writes it if `out` is given. It is whole before that, so a mistake harms no earlier site."""
+def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = False, at: str | None = None) -> Site:
+    """Makes the site, and writes it if `out` is given. It is whole before that, so a mistake harms no earlier site.
+
+    `at` is a time as the teacher typed it, for which the site is made instead of for the present.
+    """
     problem_set = judge.problem_set
     course = load_course(problem_set)
-    public = what_is_public(course, datetime.now(UTC), with_drafts=with_drafts)
+    now = datetime.now(UTC)
+    as_of = None if at is None else _read_time(at, course)
+    public = what_is_public(course, as_of or now, with_drafts=with_drafts)
     problems = _load_problems(problem_set, course, public, warn)
-    sources = SiteSources(problem_set, problems, PrivateFiles(problem_set, problems, public.withheld))
+    sources = SiteSources(problem_set, problems, course, public)
 
     errors = ErrorCollector()
-    samples: _Samples = {problem.name: [] for problem in problems}
+    samples: _Samples = {}
     for problem in problems:
-        if public.shows_tests(problem, SAMPLE):
-            samples[problem.name] = _read_samples(problem, problem_set.sample_folder(problem.name), sources, errors)
+        samples[problem.name] = _read_samples(problem, problem_set.sample_folder(problem.name), sources, errors)
     samples |= _complete_samples(judge, problems, samples)
+    gathered = []
+    for problem in problems:
+        with errors.at(SourceLocation(spec_path(problem.folder))):
+            tests = _public_tests(judge, problem, public, sources, warn)
+            gathered.append(ProblemData(problem, samples[problem.name], tests))
+    if len(gathered) < len(problems):  # links to the missing pages would only add false errors
+        errors.raise_any()
 
-    files = render_site(course, problems, samples, catalog=judge.catalog, sources=sources, errors=errors, warn=warn)
+    files = render_site(
+        course,
+        public,
+        as_of or now,
+        gathered,
+        is_preview=as_of is not None,
+        catalog=judge.catalog,
+        sources=sources,
+        errors=errors,
+        warn=warn,
+    )
     if out is not None:
         write_site(files, out, warn)
-    return Site(files, problems=len(problems), drafts=len(public.withheld))
+        if as_of and as_of.timestamp() > now.timestamp():
+            message = f"holds the site as of {show_time(as_of)}, which is in the future"
+            warn(Diagnostic(message, str(out), fix="do not upload it before then, or publish again without --at"))
+    return Site(files, course, public, as_of, with_drafts)
+
+
+def _read_time(text: str, course: Course) -> datetime:
+    """A time without a zone is in the course's, or else in the one that all its times share."""
+    times = [course.policy.due]
+    for assignment in course.assignments:
+        times += [assignment.release, assignment.due]
+    zones = {time.tzinfo for time in times if time} or {UTC}
+    shared = zones.pop() if len(zones) == 1 else None
+    try:
+        return parse_moment(text, course.zone or shared, is_start=True)
+    except InputError as error:
+        raise InputError(replace(error.diagnostics[0], key="--at")) from None
 
 
 def _load_problems(problem_set: ProblemSet, course: Course, public: Public, warn: Warn) -> list[Problem]:
@@ -108,3 +160,29 @@ def _completed(case: SampleCase, programs: ProblemPrograms, *, repeated: bool) -
     if fault:
         raise JudgeError(f"what the visualiser of {programs.problem.name} drew for sample {case.path.stem} {fault}")
     return replace(case, answer=answer, picture=picture)
+
+
+def _public_tests(judge: Judge, problem: Problem, public: Public, sources: SiteSources, warn: Warn) -> PublicTests:
+    """Only a problem with a group to show has its tests made."""
+    groups = [group for group in problem.groups if public.shows_tests(problem, group.name)]
+    if not (groups and problem.kind.has_answers):
+        return PublicTests()
+    entries = [source for group in groups for source in group.tests]
+    for source in entries:
+        for path in _data_files(problem, source):
+            sources.check_test_data(path)
+    secret_file = judge.problem_set.secret_file
+    lacks_secret = not (judge.settings.secret or secret_file.exists())
+    whole = judge.suite(problem.name)
+    if lacks_secret and any("{seed}" in (source.command or "") for source in entries):
+        message = f"did not exist, so the random tests on the page of {problem.name} come from a new secret"
+        warn(Diagnostic(message, str(secret_file), fix="grade with the same one, or set JUDGE_SECRET"))
+    tests = [test for test in public.suite(whole).tests if test.group != SAMPLE]
+    hashes = {blob for test in on_page(tests) for blob in test.blobs}
+    return PublicTests(tests, {blob: judge.bench.cache.blob(blob) for blob in hashes})
+
+
+def _data_files(problem: Problem, source: TestSource) -> list[Path]:
+    paths = [problem.folder / name for name in (*source.given.values(), *source.writes.values())]
+    inputs = matching_files(problem.folder, source.files) if source.files else []
+    return [*paths, *inputs, *filter(None, map(answer_file, inputs))]

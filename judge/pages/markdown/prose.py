@@ -132,7 +132,8 @@ class ProseWriter:
         elif token.type.startswith("math_inline"):
             self._formula(token, line, display=token.markup == "$$")
         elif token.type == "link_open":
-            token.attrs["href"] = self._address("a", str(token.attrs["href"]), line)
+            address = self._address("a", str(token.attrs["href"]), line)
+            token.attrs = {**token.attrs, "href": address} if address else {}
         elif token.type == "image":
             token.attrs["src"] = self._address("img", str(token.attrs["src"]), line)
             token.attrs["class"] = "picture"

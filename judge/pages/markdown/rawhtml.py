@@ -28,7 +28,7 @@ class RawHtml:
     """Cleans the pieces of HTML of one text, in order. Lines count from the start of the text."""
 
     def __init__(self, text: str, address: Callable[[str, str, int], str]) -> None:
-        """`address(tag, url, line)` gives the address in the site for a link or an image."""
+        """`address(tag, url, line)` gives the address in the site for a link or an image, or nothing."""
         self.ids: set[str] = set()
         self.active: list[tuple[str, int]] = []  # tags that would have run or loaded something, with their lines
         self._address = address
@@ -73,7 +73,10 @@ class RawHtml:
         if "id" in kept:
             self.ids.add(kept["id"])
         if (name := _ADDRESSES.get(tag, "")) in values:
-            kept[name] = self._address(tag, values[name].strip(), line)
+            if address := self._address(tag, values[name].strip(), line):
+                kept[name] = address
+            else:
+                kept.pop("title", None)  # it tells of the target
         defaults = {"img": {"class": "picture", "alt": ""}, "pre": {"tabindex": "0"}}
         return defaults.get(tag, {}) | kept
 

@@ -1,63 +1,105 @@
 """Renders a whole site in memory, from the problems and samples that it is given."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from markupsafe import Markup, escape
 
 from judge.course.coursefile import Course
 from judge.course.layout import COURSE_FILE
+from judge.course.public import Public
 from judge.files.spelling import locate
 from judge.languages.catalog import Catalog
 from judge.model.errors import Warn
+from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.pages.environment import TEMPLATE_FOLDER, environment, render
 from judge.pages.errors import ErrorCollector, SourceLocation
 from judge.pages.markdown.prose import ProseWriter, guess_language
-from judge.pages.site.content import ShownCourse
-from judge.pages.site.links import BOOKLET, INDEX, SiteLinks
-from judge.pages.site.problem import ProblemReader, SampleCase, SiteContext
+from judge.pages.site import deadlines
+from judge.pages.site.content import ShownAssignment, ShownCourse
+from judge.pages.site.links import BOOKLET, CALENDAR, INDEX, SiteLinks
+from judge.pages.site.problem import ProblemData, ProblemReader, SiteContext
 from judge.pages.site.sources import SiteSources, site_path
 
-_TEMPLATE_ANCHORS = ("main", "samples", "points", "judging", "files")  # the ids in site/*.html
+_TEMPLATE_ANCHORS = ("main", "samples", "tests", "points", "judging", "files")  # the ids in site/*.html
 
 
 def render_site(
     course: Course,
-    problems: Sequence[Problem],
-    samples: Mapping[str, list[SampleCase]],
+    public: Public,
+    at: datetime,
+    gathered: Sequence[ProblemData],
     *,
+    is_preview: bool,
     catalog: Catalog,
     sources: SiteSources,
     errors: ErrorCollector,
     warn: Warn,
 ) -> dict[str, bytes]:
-    """The site's files by path. Its own mistakes are raised together with those already in `errors`."""
+    """The site's files by path. Its own mistakes are raised together with those already in `errors`.
+
+    `public` holds for the time `at`. With `is_preview`, that is not the present, and every page says so.
+    """
+    assignments = _listed_assignments(public)
+    gathered = _by_assignment(gathered, assignments)
+    problems = [data.problem for data in gathered]
     pages = _page_names(problems)
-    links = SiteLinks(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)})
+    links = SiteLinks(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)}, warn)
     for page in (INDEX, *pages):
         links.anchors[page].update(_TEMPLATE_ANCHORS)
     for path in sorted(sources.root.glob(f"{TEMPLATE_FOLDER}/**/*")):
         with errors.at(SourceLocation(path)):
             sources.refuse_private(path)
-    context = SiteContext(drafts=course.drafts, catalog=catalog, sources=sources, links=links, errors=errors, warn=warn)
-    readers = [
-        ProblemReader(context, problem, page, samples[problem.name])
-        for problem, page in zip(problems, pages, strict=True)
-    ]
+    if calendar := deadlines.calendar(course, assignments):
+        links.files[CALENDAR] = calendar
+    shown_assignments = []
+    by_problem: dict[str, ShownAssignment] = {}
+    for assignment in assignments:
+        shown_assignments.append(deadlines.shown_assignment(course, assignment, is_released=assignment.is_released(at)))
+        by_problem |= dict.fromkeys(assignment.problems, shown_assignments[-1])
+        links.anchors[INDEX].add(shown_assignments[-1].anchor)
+    context = SiteContext(
+        drafts=course.drafts,
+        public=public,
+        assignments=by_problem,
+        catalog=catalog,
+        sources=sources,
+        links=links,
+        errors=errors,
+        warn=warn,
+    )
+    readers = [ProblemReader(context, data, page) for data, page in zip(gathered, pages, strict=True)]
     place = SourceLocation(locate(sources.root / COURSE_FILE), course.introduction_line)
     shown = ShownCourse(
         title=course.title,
         language=course.language,
         introduction=ProseWriter(course.introduction, place, INDEX, links, errors, warn).render(),
         problems=tuple(reader.shown() for reader in readers),
+        assignments=tuple(shown_assignments),
+        slip_rule=deadlines.slip_rule(course.slip_days) if calendar else "",
+        calendar=CALENDAR if calendar else "",
+        as_of=deadlines.shown_time(at) if is_preview else None,
     )
     links.check_anchors(errors)
     errors.raise_any()
 
     files = _render_pages(sources.root, shown, pages, links) | links.files
     return dict(sorted(files.items()))
+
+
+def _listed_assignments(public: Public) -> list[Assignment]:
+    """One whose problems are all drafts is withheld with them."""
+    return [item for item in public.assignments if not item.problems or set(item.problems) & set(public.problems)]
+
+
+def _by_assignment(gathered: Sequence[ProblemData], assignments: Sequence[Assignment]) -> list[ProblemData]:
+    """The problems in the order of the assignments, and then the others as they were."""
+    names = [name for assignment in assignments for name in assignment.problems]
+    places = {name: place for place, name in enumerate(names)}
+    return sorted(gathered, key=lambda data: places.get(data.problem.name, len(places)))
 
 
 def _page_names(problems: Sequence[Problem]) -> list[str]:

@@ -40,10 +40,44 @@ class ShownSample(Struct, frozen=True, kw_only=True):
     explanation: Prose = Prose()
 
 
+class ShownPart(Struct, frozen=True):
+    """One text of a test, such as its call, its arguments or a file. The file's `href` is empty if it is too large."""
+
+    label: str
+    file: ShownFile
+
+
+class ShownTest(Struct, frozen=True, kw_only=True):
+    name: str
+    given: tuple[ShownPart, ...] = ()
+    expected: tuple[ShownPart, ...] = ()
+    exit: int | None = None
+    is_unit: bool = False  # a case of a file of unit tests, which has only its name
+
+
 class ShownGroup(Struct, frozen=True):
     name: str
     points: float
     rule: str
+    visibility: str = ""  # whether and when its tests are shown; empty where that is never so for any group
+    tests: tuple[ShownTest, ...] = ()
+    more_tests: int = 0  # public, but too many for the page
+
+
+class ShownTime(Struct, frozen=True):
+    words: str  # with its zone and offset
+    iso: str
+
+
+class ShownAssignment(Struct, frozen=True, kw_only=True):
+    name: str
+    title: str
+    anchor: str  # on the index
+    is_released: bool  # false only ever in a preview
+    due: ShownTime | None
+    closes: ShownTime | None  # only if that is after `due`
+    late_rule: str
+    marking: str  # its weights, and the points that are given by hand
 
 
 class ShownProblem(Struct, frozen=True, kw_only=True):
@@ -51,9 +85,12 @@ class ShownProblem(Struct, frozen=True, kw_only=True):
     title: str
     href: str
     draft: bool  # only ever in a preview
+    assignment: ShownAssignment | None
     limits: Limits
     points: float
     comparison: str
+    library: str  # the name that students' code is loaded under; empty for a whole program
+    input_label: str
     answer_label: str
     statement: Prose
     judging: tuple[Markup, ...]
@@ -61,21 +98,28 @@ class ShownProblem(Struct, frozen=True, kw_only=True):
     groups: tuple[ShownGroup, ...]
     starter: tuple[ShownFile, ...]
     attachments: tuple[ShownFile, ...]
-    download: ShownFile | None  # a zip of the samples, the starter and the attachments
+    download: ShownFile | None  # a zip of the samples, the shown tests, the starter and the attachments
+    download_contents: str
 
 
 class ShownCourse(Struct, frozen=True, kw_only=True):
     title: str
     language: str
     introduction: Prose
-    problems: tuple[ShownProblem, ...]
+    problems: tuple[ShownProblem, ...]  # by assignment, and then those that are in none
+    assignments: tuple[ShownAssignment, ...]  # in the order of their due times
+    slip_rule: str
+    calendar: str  # an address; empty if there is no deadline
+    as_of: ShownTime | None  # the time that the site was made for, if that was not the present
 
 
-def listing(name: str, href: str, data: bytes, lexer: str = "") -> ShownFile:
+def listing(
+    name: str, href: str, data: bytes, lexer: str = "", *, lines: int = MAX_LINES, characters: int = MAX_CHARACTERS
+) -> ShownFile:
     """A file as a page shows it. What is not shown whole and unchanged cannot be copied, only downloaded."""
-    whole = data[: 4 * MAX_CHARACTERS + 4].decode(errors="surrogateescape")
-    lines = whole[:MAX_CHARACTERS].split("\n", MAX_LINES)
-    start = "\n".join([*lines[:MAX_LINES], ""] if len(lines) > MAX_LINES else lines)
+    whole = data[: 4 * characters + 4].decode(errors="surrogateescape")
+    rows = whole[:characters].split("\n", lines)
+    start = "\n".join([*rows[:lines], ""] if len(rows) > lines else rows)
     text = _UNSHOWABLE.sub(_escape, start)
     html = highlight(text, lexer)
     return ShownFile(name=name, href=href, size=len(data), html=html, cut=start != whole, exact=text == whole)

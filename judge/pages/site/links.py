@@ -11,11 +11,11 @@ from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
-from judge.model.errors import suggest
+from judge.model.errors import Warn, suggest
 from judge.pages.errors import ErrorCollector, SourceLocation, mistake
-from judge.pages.site.sources import PICTURES, SiteSources, media_fault
+from judge.pages.site.sources import PICTURES, SiteSources, media_fault, site_path
 
-INDEX, BOOKLET = "index.html", "booklet.html"
+INDEX, BOOKLET, CALENDAR = "index.html", "booklet.html", "calendar.ics"
 STATEMENT_FILE = "statement.md"
 OUTWARD = re.compile(r"(https?|ftp|mailto|tel):", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -24,12 +24,13 @@ _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=%\s]*", re.
 
 
 class SiteLinks:
-    def __init__(self, sources: SiteSources, pages: Mapping[Path, str]) -> None:
+    def __init__(self, sources: SiteSources, pages: Mapping[Path, str], warn: Warn) -> None:
         """`pages` maps each published problem's folder to its page."""
         self.files: dict[str, bytes] = {}  # by address
         self.anchors: dict[str, set[str]] = defaultdict(set)  # by page
         self._sources = sources
         self._pages = pages
+        self._warn = warn
         self._wanted: list[tuple[str, str, SourceLocation]] = []
 
     def offer(self, path: Path, data: bytes) -> str:
@@ -51,7 +52,10 @@ class SiteLinks:
         return self._media(path)
 
     def link(self, url: str, place: SourceLocation, page: str) -> str:
-        """The address for a link that stands at `place` and is shown on `page`."""
+        """The address for a link that stands at `place` and is shown on `page`.
+
+        It is empty for a link into an unreleased problem. Such a link is no mistake, since it will work one day.
+        """
         if OUTWARD.match(url):
             return url
         if url.startswith("//"):
@@ -62,6 +66,10 @@ class SiteLinks:
         tail = f"#{quote(fragment)}" if fragment else ""
         target = page if url.startswith("#") or not url else self._page(path, url)
         if target is None:
+            if name := self._unreleased_problem(path, url):
+                message = f"{name} is not released yet, so the words of this link are published without the link"
+                self._warn(place.diagnostic(message, "check that they give nothing away"))
+                return ""
             if _HOST.match(url) and not os.path.lexists(path):
                 raise mistake(f"there is no file {url[:100]}", f"for another site, write https://{url[:100]}")
             return self._file(path) + (f"#{url.partition('#')[2]}" if fragment else "")
@@ -79,9 +87,19 @@ class SiteLinks:
     def _page(self, path: Path, url: str) -> str | None:
         """A page is named by its problem's folder, by its statement, or as the site names it."""
         name = unquote(url.partition("#")[0])
-        if name in (INDEX, BOOKLET, *self._pages.values()) and not path.exists():
+        is_ours = name in (INDEX, BOOKLET, *self._pages.values()) or (name == CALENDAR and name in self.files)
+        if is_ours and not path.exists():
             return name
         return self._pages.get(path.parent if path.name == STATEMENT_FILE else path)
+
+    def _unreleased_problem(self, path: Path, url: str) -> str:
+        """The one that a link leads to, by one of its files or by the name that its page will have."""
+        page = unquote(url.partition("#")[0])
+        for name in self._sources.unreleased:
+            if page == site_path(f"{name}.html") and not path.exists():
+                return name
+        owner = self._sources.withheld_problem(path)
+        return owner if owner in self._sources.unreleased else ""
 
     def _file(self, path: Path) -> str:
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)

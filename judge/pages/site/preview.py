@@ -8,7 +8,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -22,6 +22,7 @@ from judge.course.layout import ProblemSet
 from judge.files.junk import is_system_file, is_tool_folder
 from judge.pages.environment import environment, render
 from judge.pages.site.links import INDEX
+from judge.pages.site.sources import GRADES_FOLDER
 
 HOST = "127.0.0.1"
 _VERSION_PATH = ".version"
@@ -89,7 +90,7 @@ class _PreviewHandler(BaseHTTPRequestHandler):
         if name == _VERSION_PATH:
             return HTTPStatus.OK, "text/plain", state.version.encode()
         body = state.files.get(name)
-        if body is not None and "/" in name:
+        if body is not None and ("/" in name or not name.endswith(".html")):
             return HTTPStatus.OK, mimetypes.guess_type(name)[0] or "text/plain", body
         values = {"error": state.error, "version": state.version, "version_path": _VERSION_PATH}
         extra = render(self.server.templates, "site/preview.html", **values).encode(errors="replace")
@@ -103,7 +104,11 @@ class _PreviewHandler(BaseHTTPRequestHandler):
 
 def snapshot(problem_set: ProblemSet, out: Path | None) -> Snapshot:
     """Changes whenever a file that the site may be made from does."""
-    skipped = [*map(problem_set.hidden_folder, problem_set.names()), *filter(None, [out])]
+    skipped = [
+        *map(problem_set.hidden_folder, problem_set.names()),
+        problem_set.root / GRADES_FOLDER,
+        *filter(None, [out]),
+    ]
     seen = {os.path.realpath(folder) for folder in skipped}
     found: Snapshot = {}
     for folder, folders, files in os.walk(problem_set.root, followlinks=True):
@@ -120,13 +125,18 @@ def snapshot(problem_set: ProblemSet, out: Path | None) -> Snapshot:
     return found
 
 
-def wait_for_change(problem_set: ProblemSet, out: Path | None, before: Snapshot) -> Snapshot:
-    """Returns once the files differ from `before` and have come to rest, since editors save in several steps."""
+def wait_for_change(
+    problem_set: ProblemSet, out: Path | None, before: Snapshot, is_outdated: Callable[[], bool]
+) -> Snapshot:
+    """Returns once the files differ from `before`, or time has outdated the site.
+
+    The files must have come to rest, since editors save in several steps.
+    """
     last = before
     while True:
         start = time.process_time()
         now = snapshot(problem_set, out)
-        if now == last != before:
+        if now == last and (now != before or is_outdated()):
             return now
         last = now
         time.sleep(max(_PAUSE, 4 * (time.process_time() - start)))

@@ -11,18 +11,28 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.course.public import Public
 from judge.course.spec import matching_files, spec_path, split_command
 from judge.files.junk import is_tool_folder
 from judge.files.yamlfile import Document
 from judge.languages.catalog import Catalog
 from judge.model.errors import Warn
-from judge.model.problem import Problem, Spec
+from judge.model.problem import Group, Problem, Spec
 from judge.model.text import clean, decode, unicode_encoding
 from judge.pages.errors import ErrorCollector, SourceLocation, mistake
 from judge.pages.markdown.prose import Prose, ProseWriter
 from judge.pages.site import rules
-from judge.pages.site.content import DialogueTurn, ShownFile, ShownGroup, ShownProblem, ShownSample, listing
+from judge.pages.site.content import (
+    DialogueTurn,
+    ShownAssignment,
+    ShownFile,
+    ShownGroup,
+    ShownProblem,
+    ShownSample,
+    listing,
+)
 from judge.pages.site.links import STATEMENT_FILE, SiteLinks
+from judge.pages.site.shown_tests import PublicTests, ShownTestReader
 from judge.pages.site.sources import MAX_TEXT_BYTES, SiteSources, site_path
 
 _PDF_STATEMENT = "statement.pdf"
@@ -35,10 +45,20 @@ class SampleCase(Struct, frozen=True):
     picture: bytes = b""
 
 
+class ProblemData(Struct, frozen=True):
+    """A problem with its public test data, which may have taken the problem's programs to make."""
+
+    problem: Problem
+    samples: list[SampleCase]
+    tests: PublicTests = PublicTests()
+
+
 class SiteContext(Struct, frozen=True, kw_only=True):
     """What the problems of one build share."""
 
     drafts: frozenset[str]
+    public: Public
+    assignments: dict[str, ShownAssignment]  # by problem
     catalog: Catalog
     sources: SiteSources
     links: SiteLinks
@@ -47,37 +67,57 @@ class SiteContext(Struct, frozen=True, kw_only=True):
 
 
 class ProblemReader:
-    def __init__(self, context: SiteContext, problem: Problem, page: str, cases: list[SampleCase]) -> None:
+    def __init__(self, context: SiteContext, data: ProblemData, page: str) -> None:
+        problem = data.problem
         self._context = context
         self._problem = problem
         self._page = page
         self._title = "" if problem.title == problem.name else problem.title  # the statement may know a better one
         self._zipped: dict[str, bytes] = {}
+        self._lexer = context.catalog.get(problem.library_language).lexer if problem.library else ""
+        self._tests = ShownTestReader(problem, data.tests, context.links, self._lexer)
         # Files are offered before any text is read, since every text may link to them.
         self._starter = self._handouts("starter", self._starter_files())
         attached = [path for pattern in problem.attachments for path in matching_files(problem.folder, pattern)]
         self._attachments = self._handouts("attachments", attached)
-        self._cases = {case.path: self._sample(case) for case in cases}
+        self._cases = {case.path: self._sample(case) for case in data.samples}
 
     def shown(self) -> ShownProblem:
         problem = self._problem
         statement = self._statement()
+        groups = tuple(map(self._group, problem.groups))
         return ShownProblem(
             name=problem.name,
             title=self._title or statement.heading.striptags() or problem.name,
             href=quote(self._page),
             draft=problem.name in self._context.drafts,
+            assignment=self._context.assignments.get(problem.name),
             limits=problem.limits,
             points=problem.max_score,
             comparison=rules.comparison_name(problem),
+            library=problem.library or "",
+            input_label=rules.input_label(problem),
             answer_label=rules.answer_label(problem),
             statement=statement,
             judging=tuple(map(_with_code, rules.judging(problem, self._context.catalog))),
             samples=tuple(self._explained(path, sample) for path, sample in self._cases.items()),
-            groups=tuple(ShownGroup(group.name, group.points, rules.group_rule(group)) for group in problem.groups),
+            groups=groups,
             starter=self._starter,
             attachments=self._attachments,
             download=self._download(),
+            download_contents=self._download_contents(),
+        )
+
+    def _group(self, group: Group) -> ShownGroup:
+        tests = self._tests.tests(group.name)
+        is_shown = self._context.public.shows_tests(self._problem, group.name)
+        return ShownGroup(
+            name=group.name,
+            points=group.points,
+            rule=rules.group_rule(group),
+            visibility=rules.visibility(self._problem, group, is_shown=is_shown),
+            tests=tests,
+            more_tests=self._tests.count(group.name) - len(tests),
         )
 
     def _starter_files(self) -> list[Path]:
@@ -115,7 +155,7 @@ class ProblemReader:
         return listing(name, href, decode(data).encode(), language.lexer if language else "")
 
     def _sample(self, case: SampleCase) -> ShownSample:
-        name, given = case.path.stem, self._sample_file(case.path, case.data)
+        name, given = case.path.stem, self._sample_file(case.path, case.data, self._lexer)
         if case.answer is None:
             turns = _dialogue(decode(case.data), SourceLocation(case.path, 1), self._context.errors)
             return ShownSample(name=name, dialogue=turns)
@@ -125,9 +165,9 @@ class ProblemReader:
         answer = self._sample_file(case.path.with_suffix(".ans"), case.answer)
         return ShownSample(name=name, input=given, output=answer, picture=quote(picture))
 
-    def _sample_file(self, path: Path, data: bytes) -> ShownFile:
+    def _sample_file(self, path: Path, data: bytes, lexer: str = "") -> ShownFile:
         self._zipped[f"samples/{path.name}"] = data
-        return listing(path.name, self._context.links.offer(path, data), data)
+        return listing(path.name, self._context.links.offer(path, data), data, lexer)
 
     def _explained(self, path: Path, sample: ShownSample) -> ShownSample:
         notes = path.with_suffix(".md")
@@ -157,12 +197,22 @@ class ProblemReader:
         return ProseWriter(text, place, self._page, self._context.links, self._context.errors, self._context.warn)
 
     def _download(self) -> ShownFile | None:
-        if not self._zipped:
+        files = self._tests.zipped | self._zipped
+        if not files:
             return None
         name = f"{self._problem.name}.zip"
         address = site_path("downloads", name)
-        data = self._context.links.files[address] = _zip(self._problem.name, self._zipped)
+        data = self._context.links.files[address] = _zip(self._problem.name, files)
         return ShownFile(name=name, href=quote(address), size=len(data))
+
+    def _download_contents(self) -> str:
+        parts = {
+            "the samples": self._cases,
+            "the shown tests": self._tests.zipped,
+            "the files above": self._starter or self._attachments,
+        }
+        present = [words for words, files in parts.items() if files]
+        return rules.in_words(present, "and") if present else ""
 
 
 def _dialogue(text: str, place: SourceLocation, errors: ErrorCollector) -> tuple[DialogueTurn, ...]:

@@ -1,7 +1,7 @@
 """Reads and checks every file of the problem set that goes into the site.
 
-A file must lie in a public place, both by its name and after links are followed, and must not be among the
-private files that the caller gives. Pictures and documents are checked by their content as well as their name.
+A file must lie in a public place, both by its name and after links are followed, and must be neither private nor
+among the grades. Pictures and documents are checked by their content as well as their name.
 """
 
 import difflib
@@ -11,15 +11,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from judge.course.coursefile import Course
 from judge.course.layout import FOLDERS, ProblemSet
-from judge.course.public import PrivateFiles
+from judge.course.public import PrivateFiles, Public
 from judge.model.problem import Problem
 from judge.model.units import MIB, show_size
 from judge.pages.errors import mistake
 
+GRADES_FOLDER = "grades"
 MAX_FILE_BYTES = 100 * MIB  # GitHub takes no larger file
 MAX_TEXT_BYTES = 1 * MIB
 PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
+_USE_A_COPY = "leave it out, or use a copy if students are meant to have it"
 _BITMAP = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftypavi", re.DOTALL)
 _REMOTE = re.compile(r"""(?:url\(|@import)\s*["']?\s*(?:https?:)?//""", re.IGNORECASE)
 
@@ -33,9 +36,16 @@ def site_path(*parts: str) -> str:
 
 
 class SiteSources:
-    def __init__(self, problem_set: ProblemSet, problems: Sequence[Problem], private: PrivateFiles) -> None:
+    def __init__(self, problem_set: ProblemSet, problems: Sequence[Problem], course: Course, public: Public) -> None:
         self.root = problem_set.root
-        self._private = private
+        self.unreleased = [name for name in public.withheld if name not in course.drafts]
+        self._private = PrivateFiles(problem_set, problems, public.withheld)
+        self._secret = _real(problem_set.secret_file)
+        self._grades = _real(problem_set.root / GRADES_FOLDER)
+        self._withheld: dict[Path, str] = {}  # the problems that are not published, by their folders
+        for name in public.withheld:
+            for folder in (problem_set.problem_folder(name), problem_set.sample_folder(name).parent):
+                self._withheld |= {folder: name, _real(folder): name}
         # Each public folder, and where its files go. A problem's folder may itself be a link into a shared library.
         self._homes = {problem.folder: f"files/{problem.name}" for problem in problems}
         samples = {problem_set.sample_folder(problem.name): f"samples/{problem.name}" for problem in problems}
@@ -67,6 +77,7 @@ class SiteSources:
         real = _real(path)
         if not os.path.isfile(real):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             raise mistake(f"there is no file {self.name(path)}", _nearest(path))
+        self._refuse_grades(path)
         # A spec may score the samples too, and that does not hide them.
         if not (real.parent in self._real_samples and real.stat().st_nlink == 1):
             self.refuse_private(path)
@@ -79,9 +90,33 @@ class SiteSources:
             raise mistake(f"{self.name(path)} is a dot file or lies in a dot folder", "give it a plain name")
 
     def refuse_private(self, path: Path) -> None:
+        self._refuse_grades(path)
+        if (name := self.withheld_problem(path)) in self.unreleased:
+            raise mistake(f"{self.name(path)} is part of {name}, which is not released yet", _USE_A_COPY)
         if kind := self._private.kind(path):
-            fix = "leave it out, or use a copy if students are meant to have it"
-            raise mistake(f"{self.name(path)} is {kind}, which is never published", fix)
+            raise mistake(f"{self.name(path)} is {kind}, which is never published", _USE_A_COPY)
+
+    def check_test_data(self, path: Path) -> None:
+        """For a file of a shown test, which may be any that its spec names but these."""
+        self._refuse_grades(path)
+        if self.withheld_problem(path) or _real(path) == self._secret:
+            self.refuse_private(path)
+
+    def withheld_problem(self, path: Path) -> str:
+        """The draft or unreleased problem that a path belongs to, if any."""
+        real = _real(path)
+        for place in (path, *path.parents, real, *real.parents):
+            if place in self._withheld:
+                return self._withheld[place]
+        return ""
+
+    def _refuse_grades(self, path: Path) -> None:
+        """The folder is large, so it is searched only for a file that has several names."""
+        is_grade = _real(path).is_relative_to(self._grades) or path.is_relative_to(self.root / GRADES_FOLDER)
+        if not is_grade and os.path.isfile(path) and path.stat().st_nlink > 1:  # noqa: PTH113
+            is_grade = any(other.is_file() and other.samefile(path) for other in self._grades.rglob("*"))
+        if is_grade:
+            raise mistake(f"{self.name(path)} lies in {GRADES_FOLDER}/, which is never published", "leave it out")
 
     def name(self, path: Path) -> str:
         return os.path.relpath(path, self.root)

@@ -119,9 +119,34 @@ def test_only_public_places_are_read(site, course, target):
 
 
 def test_handouts_come_from_the_problem_s_own_folder(site, course):
-    course.write("grades/grades.csv", "id,total\n")
-    course.spec(f"attachments: ../../grades/grades.csv\n{SPEC}")
-    assert "grades/grades.csv leads out of problems/sum" in site.errors()[0]
+    course.write("staff/roster.csv", "id,name\n")
+    course.spec(f"attachments: ../../staff/roster.csv\n{SPEC}")
+    assert "staff/roster.csv leads out of problems/sum" in site.errors()[0]
+
+
+@pytest.mark.parametrize("make_link", [os.symlink, os.link])
+def test_nothing_in_the_grades_folder_is_published(site, course, make_link):
+    make_link(course.write("grades/hw1/scores.svg", site.svg), course.root / "problems/sum/a.svg")
+    course.write("problems/sum/statement.md", "![a](a.svg)\n![b](../../grades/hw1/scores.svg)")
+    course.spec(f"attachments: a.svg\n{SPEC}")
+    errors = site.errors()
+    assert len(errors) == 3
+    assert all("lies in grades/, which is never published" in error for error in errors)
+
+
+@pytest.mark.parametrize("name", ["grades/total.csv", "testdata/secret.key", "testdata/exam/sample/1.in"])
+@pytest.mark.parametrize("entry", ["given: {a.txt: ../../%s}", "writes: {a.txt: ../../%s}", "files: ../../%s"])
+def test_a_shown_test_is_no_way_out(site, course, entry, name):
+    course.write("grades/total.csv", "PRIVATE\n")
+    course.spec(f"groups: [{{name: all, points: 1, show: always, tests: [{{{entry % name}}}]}}]\n")
+    (error,) = site.errors()
+    assert name in error
+    assert "which is never published" in error
+
+
+def test_the_site_cannot_lie_among_the_grades(judge, course):
+    done = judge("-C", course.root, "publish", "--out", course.root / "grades/site", status=2)
+    assert "overlaps the course's grades/ folder" in done.stderr
 
 
 def test_a_template_cannot_be_a_link_out(site, course, tmp_path):
