@@ -3,6 +3,7 @@
 import click
 
 from judge.cli.session import Session
+from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Builder
 from judge.model.errors import JudgeError
 from judge.model.text import visible
@@ -13,7 +14,7 @@ from judge.sandbox.runner import Sandbox
 @click.command("doctor")
 @click.pass_obj
 def doctor_command(session: Session) -> int:
-    """Check the sandbox and each language.
+    """Check the sandbox, each language and memcheck.
 
     The exit status is 1 if programs would run without isolation, or if a language is installed and does not work.
     """
@@ -31,13 +32,15 @@ def doctor_command(session: Session) -> int:
         click.echo("  judge grade refuses this level without --allow-unisolated")
     click.echo("\nLanguages:")
     width = max(map(len, judge.catalog.names))
-    states = []
+    states = {}
     for name in judge.catalog.names:
         state, detail = _examine(bench.builder, name)
-        states.append(state)
+        states[name] = state
         click.echo(f"  {name:{width}}  {state:7}  " + visible(detail, keep="\n").replace("\n", "\n      "))
+    memcheck = _examine_memcheck(bench, [name for name, state in states.items() if state == "ok"])
+    click.echo("\nMemcheck: " + visible(memcheck, keep="\n").replace("\n", "\n    "))
     click.echo(f"\nProblem set: {judge.problem_set.root}\nCache: {machine.cache_dir}")
-    return 0 if judge.may_grade and "FAILED" not in states else 1
+    return 0 if judge.may_grade and "FAILED" not in states.values() else 1
 
 
 def _examine(builder: Builder, language: str) -> tuple[str, str]:
@@ -50,3 +53,17 @@ def _examine(builder: Builder, language: str) -> tuple[str, str]:
     except JudgeError as error:
         return "FAILED", str(error)
     return "ok", builder.toolchain(language).removeprefix(f"{language} ").rpartition(" [")[0]
+
+
+def _examine_memcheck(bench: Workbench, working: list[str]) -> str:
+    """Few courses need it, so it has no bearing on the exit status."""
+    from judge.engine.memcheck.inspection import self_test
+
+    languages = [name for name in working if bench.catalog.get(name).family == "c"]
+    if not languages:
+        return "does not work, since it needs C or C++"
+    try:
+        self_test(bench, languages[0])
+    except JudgeError as error:
+        return f"does not work\n{error}"
+    return "ok, with the compiler's sanitizers and valgrind"

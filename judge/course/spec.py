@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from judge.course.defaults import with_defaults
+from judge.course.restrictions import restriction_mistakes
 from judge.course.testsource import source_mistakes
 from judge.files.spelling import locate
 from judge.files.yamlfile import Document, Key, suggest_item
@@ -95,6 +96,8 @@ class _Checks:
         self._comparison()
         self._library()
         self._interaction()
+        for place, message, fix in restriction_mistakes(spec):
+            raise self._error(place, message, fix)
         for name, settings in spec.languages.items():
             if settings.include is not None and not (self._folder / settings.include).is_dir():
                 message = f"there is no folder {self._folder / settings.include}"

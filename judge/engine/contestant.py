@@ -1,6 +1,7 @@
 """One built submission, and its verdict on one input."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,11 +10,14 @@ from judge.engine.kinds.base import Attempt, KindRunner, LoadedTest
 from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.model.guess import Guess, Stake
-from judge.model.problem import Kind
+from judge.model.problem import Kind, Restrictions
 from judge.model.program import Program
-from judge.model.report import Evidence, Verdict
+from judge.model.report import Evidence, Ruling, Verdict
 from judge.model.run import Exceeded
 from judge.model.suite import Suite, TestOptions
+
+if TYPE_CHECKING:
+    from judge.engine.memcheck.inspection import Memcheck
 
 # A program may run on to this multiple of its time limit. If it ends by then, the work beside it may be to blame.
 OVERTIME = 1.5
@@ -23,10 +27,16 @@ _UNOPTIMISED = Guess(
     "read it, and override the score if the program is wrong",
     Stake.GAIN,
 )
+_UNCHECKED = Guess(
+    "passes a test of a memcheck group on which the tools could not follow it to its end",
+    "check its use of memory by hand, and give such groups smaller tests",
+    Stake.EITHER,
+)
+_OVER_A_LIMIT = (Verdict.TLE, Verdict.MLE, Verdict.OLE)
 
 
 class Contestant:
-    """Raises CompileError if the program does not build. Any method may raise JudgeError."""
+    """Raises CompileError if the program does not build, or breaks a rule. Any method may raise JudgeError."""
 
     def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
         rules = suite.rules
@@ -36,38 +46,86 @@ class Contestant:
         self._bench = bench
         self._suite = suite
         self._program = program
-        self._kinds = self._build(suite)
+        self._is_c = bench.catalog.get(program.language).family == "c"
+        self._explained: tuple[LoadedTest, str] | None = None  # the last crash
+        self._kinds = self._build(bench, suite, program)
         self.limits = rules.limits_for(program.language)
         self.notes = tuple(dict.fromkeys(note for kind in self._kinds.values() for note in kind.notes))
         self.guesses = tuple(dict.fromkeys(guess for kind in self._kinds.values() for guess in kind.guesses))
+        self._has_build_guesses = bool(self.guesses)
+        if rules.restrictions != Restrictions():
+            from judge.engine.restrictions import enforce
+
+            self.guesses += enforce(bench, rules, program)
 
     def attempt(self, data: bytes, answer: bytes, options: TestOptions = _PLAIN) -> Attempt:
-        """A result that can count. A test that the course's own plain build passes is passed."""
+        """A result that can count."""
         test = LoadedTest(data, answer, options)
+        return self._memchecked(test, self._in_either_build(test))
+
+    def attempt_within(self, data: bytes, answer: bytes, seconds: float, options: TestOptions = _PLAIN) -> Attempt:
+        """One run under another time limit, for searches and measurements."""
+        test = LoadedTest(data, answer, options)
+        limits = replace(self.limits, time=seconds)
+        return self._memchecked(test, self._kinds[self._kind(options)].attempt(test, limits, limits))
+
+    def explained(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Attempt:
+        """The attempt with the line of a C or C++ crash in its message. That takes a build, so few tests get it."""
+        return _with_sentence(attempt, self._crash_sentence(LoadedTest(data, answer, options), attempt))
+
+    def evidence(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Evidence:
+        """Its error text explains a C or C++ crash, unless the attempt's message does."""
+        test = LoadedTest(data, answer, options)
+        evidence = self._kinds[self._kind(options)].evidence(test, attempt)
+        sentence = self._crash_sentence(test, attempt)
+        if sentence in attempt.ruling.message:
+            return evidence
+        return replace(evidence, error=f"{evidence.error}\n{sentence}".lstrip("\n"))
+
+    def _kind(self, options: TestOptions) -> Kind:
+        return options.kind or self._suite.rules.kind
+
+    def _build(self, bench: Workbench, suite: Suite, program: Program) -> dict[Kind, KindRunner]:
+        language = bench.catalog.get(program.language)
+        kinds = [self._kind(test.options) for test in suite.tests] or [suite.rules.kind]
+        return {kind: runner_for(kind, language)(bench, suite, program) for kind in dict.fromkeys(kinds)}
+
+    def _in_either_build(self, test: LoadedTest) -> Attempt:
+        """A test that the course's own plain build passes is passed."""
         attempt = self._settled(self._kinds, test)
         if not self._may_blame_the_optimiser(attempt) or self._unoptimised is None:
             return attempt
         plain = self._settled(self._unoptimised, test)
         if plain.ruling.verdict is not Verdict.AC:
             return attempt
-        guesses = () if self.guesses else (_UNOPTIMISED,)  # one review item is enough
-        return replace(plain, ruling=replace(plain.ruling, guesses=plain.ruling.guesses + guesses))
+        return plain if self._has_build_guesses else _with_guess(plain, _UNOPTIMISED)  # one review item is enough
 
-    def attempt_within(self, data: bytes, answer: bytes, seconds: float, options: TestOptions = _PLAIN) -> Attempt:
-        """One run under another time limit, for searches and measurements."""
-        limits = replace(self.limits, time=seconds)
-        return self._kinds[self._kind(options)].attempt(LoadedTest(data, answer, options), limits, limits)
+    @cached_property
+    def _memcheck(self) -> "Memcheck":
+        from judge.engine.memcheck.inspection import Memcheck
 
-    def evidence(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Evidence:
-        return self._kinds[self._kind(options)].evidence(LoadedTest(data, answer, options), attempt)
+        return Memcheck(self._bench, self._suite, self._program, self._build)
 
-    def _kind(self, options: TestOptions) -> Kind:
-        return options.kind or self._suite.rules.kind
+    def _memchecked(self, test: LoadedTest, attempt: Attempt) -> Attempt:
+        """A fault fails a test that has passed, and is added to the message of one that has not."""
+        verdict = attempt.ruling.verdict
+        if not (test.options.memcheck and self._is_c) or verdict in _OVER_A_LIMIT:
+            return attempt
+        if verdict is not Verdict.AC:
+            return _with_sentence(attempt, self._memcheck.explain(test, attempt.outcome))
+        sentence = self._memcheck.check(test, attempt.outcome)
+        if sentence is None:
+            return _with_guess(attempt, _UNCHECKED)
+        return replace(attempt, ruling=Ruling(Verdict.RE, sentence)) if sentence else attempt
 
-    def _build(self, suite: Suite) -> dict[Kind, KindRunner]:
-        language = self._bench.catalog.get(self._program.language)
-        kinds = [self._kind(test.options) for test in suite.tests] or [suite.rules.kind]
-        return {kind: runner_for(kind, language)(self._bench, suite, self._program) for kind in dict.fromkeys(kinds)}
+    def _crash_sentence(self, test: LoadedTest, attempt: Attempt) -> str:
+        has_crashed = attempt.ruling.verdict is Verdict.RE and attempt.outcome.status < 0
+        if not (self._is_c and has_crashed) or test.options.memcheck:  # there, the message has it already
+            return ""
+        explained = self._explained
+        if explained is None or explained[0] != test:
+            explained = self._explained = (test, self._memcheck.explain(test, attempt.outcome))
+        return explained[1]
 
     @cached_property
     def _unoptimised(self) -> dict[Kind, KindRunner] | None:
@@ -75,13 +133,13 @@ class Contestant:
         language = self._program.language
         flags = self._bench.builder.plain_flags(language, self._suite.rules.for_language(language).flags)
         try:
-            return self._build(self._suite.with_flags(language, flags)) if flags else None
+            return self._build(self._bench, self._suite.with_flags(language, flags), self._program) if flags else None
         except CompileError:
             return None
 
     def _may_blame_the_optimiser(self, attempt: Attempt) -> bool:
         if attempt.ruling.verdict in (Verdict.TLE, Verdict.MLE):  # a plain build needs more of both, as a rule
-            return bool(self.guesses)
+            return self._has_build_guesses
         return attempt.ruling.verdict in (Verdict.WA, Verdict.PE, Verdict.RE, Verdict.OLE)
 
     def _settled(self, kinds: dict[Kind, KindRunner], test: LoadedTest) -> Attempt:
@@ -104,3 +162,14 @@ class Contestant:
         if attempt.outcome.exceeded is Exceeded.WALL:  # a sleeper would only sleep again
             return attempt.outcome.cpu_seconds > self.limits.time / 4
         return attempt.outcome.exceeded is None
+
+
+def _with_guess(attempt: Attempt, guess: Guess) -> Attempt:
+    return replace(attempt, ruling=replace(attempt.ruling, guesses=(*attempt.ruling.guesses, guess)))
+
+
+def _with_sentence(attempt: Attempt, sentence: str) -> Attempt:
+    """Puts it below the message's first line."""
+    headline, _, rest = attempt.ruling.message.partition("\n")
+    message = "\n".join(filter(None, (headline, sentence, rest)))
+    return replace(attempt, ruling=replace(attempt.ruling, message=message)) if sentence else attempt

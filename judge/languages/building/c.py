@@ -88,6 +88,10 @@ class CRecipe(BuildRecipe):
     def warnings(self, layout: SourceLayout, flags: Sequence[str], outcome: RunOutcome) -> tuple[CompilerWarning, ...]:
         return read_warnings(outcome.stderr + self._analyse(layout, flags), dict(layout.renames))
 
+    def env(self) -> tuple[tuple[str, str], ...]:
+        # With -fsanitize=address, LeakSanitizer would fail every run, since the sandbox refuses it ptrace.
+        return tuple(({"LSAN_OPTIONS": "detect_leaks=0"} | dict(super().env())).items())
+
     def plain_flags(self, flags: Sequence[str]) -> tuple[str, ...] | None:
         return ("-O0", *flags) if self._optimises_unasked(flags) else None
 

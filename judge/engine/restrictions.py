@@ -1,0 +1,67 @@
+"""Holds a submission to its problem's `rules`.
+
+Python is parsed in the sandbox by the student's own interpreter, which may know newer syntax than the judge's.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from judge.engine.outcomes import failure
+from judge.engine.workbench import Workbench, build_trusted
+from judge.languages import rules as rules_package
+from judge.languages.building.builder import CompileError
+from judge.languages.rules.breaches import breaches
+from judge.languages.rules.c_like import token_facts
+from judge.languages.rules.facts import SourceFacts
+from judge.languages.rules.subject import subject_files
+from judge.model.errors import JudgeError
+from judge.model.guess import Guess, Stake
+from judge.model.program import Program, SourceFile
+from judge.model.run import Limits
+from judge.model.suite import Command, Rules
+from judge.model.text import visible
+from judge.model.units import GIB, KIB, MIB, show_size
+
+MAX_TOKENIZED_BYTES = 512 * KIB  # tokens are read outside the sandbox
+_PARSING_LIMITS = Limits(time=30, memory=2 * GIB, output=64 * MIB)
+_BY_HAND = "read the program, and give an override"
+_PARSE = b"""\
+import json, sys
+from rules.python import python_facts
+json.dump(python_facts(json.load(sys.stdin)), sys.stdout)
+"""
+
+
+def enforce(bench: Workbench, rules: Rules, program: Program) -> tuple[Guess, ...]:
+    """Raises CompileError if the program breaks a rule. Where it only may have, a person is told."""
+    family = bench.catalog.get(program.language).family
+    texts = subject_files(program, rules, bench.catalog)
+    if family == "python":
+        facts = _python_facts(bench, program.language, texts)
+    elif sum(map(len, texts.values())) <= MAX_TOKENIZED_BYTES:
+        facts = token_facts(texts, family)
+    else:
+        raise JudgeError(f"the rules cannot be checked in more than {show_size(MAX_TOKENIZED_BYTES)}; {_BY_HAND}")
+    found = breaches(facts, rules.restrictions.forbid, rules.restrictions.recursive, family)
+    certain = [visible(breach.message) for breach in found if breach.certain]
+    if certain:
+        raise CompileError("\n".join([*certain, "A program that breaks a rule earns nothing."]))
+    remedy = f"{_BY_HAND} if it does; the judge cannot tell whether that is the student's own function"
+    return tuple(Guess(f"may break a rule ({visible(breach.message)})", remedy, Stake.EITHER) for breach in found)
+
+
+def _python_facts(bench: Workbench, language: str, texts: dict[str, str]) -> SourceFacts:
+    executable = build_trusted(bench, Command("check of the rules", Program(language, _parser_files())))
+    outcome = bench.runner.run(executable.request(_PARSING_LIMITS, stdin=msgspec.json.encode(texts)))
+    if fault := failure(executable, outcome, _PARSING_LIMITS):
+        raise JudgeError(f"the check of the rules {fault.message}; {_BY_HAND}")
+    return msgspec.json.decode(outcome.stdout, type=SourceFacts)
+
+
+@cache
+def _parser_files() -> tuple[SourceFile, ...]:
+    folder = Path(rules_package.__file__).parent
+    names = ("__init__.py", "facts.py", "python.py", "python_scopes.py")
+    return SourceFile("parse.py", _PARSE), *(SourceFile(f"rules/{n}", (folder / n).read_bytes()) for n in names)
