@@ -184,4 +184,7 @@ def test_the_teachers_files_and_unused_tests_are_exempt(imports, expected):
     texts = {"test_it.py": "import stats\nprint(1)", "stats.py": f"import given\n{imports}"}
     program = Program("python", tuple(SourceFile(name, text.encode()) for name, text in texts.items()))
     teachers = LanguageRules(included=(SourceFile("given.py", b"def f(): pass"),))
-    assert sorted(subject_files(program, Rules(library="stats", languages={"python": teachers}), Catalog.load(None))) == expected
+    assert (
+        sorted(subject_files(program, Rules(library="stats", languages={"python": teachers}), Catalog.load(None)))
+        == expected
+    )
