@@ -168,7 +168,9 @@ def _in_expected_packages(students: dict[str, str], teachers: dict[str, str]) ->
     """Moves the student's classes to the packages in which the tests look for them. Every line keeps its number."""
     code = "\n".join(lexical.code_of(text, "java") for text in teachers.values())
     home = _package_name(next(iter(teachers.values())))
-    imported = {name: package for package, name in re.findall(r"\bimport\s+(?:static\s+)?([a-z\d_.]+)\.([A-Z]\w*)", code)}
+    imported = {
+        name: package for package, name in re.findall(r"\bimport\s+(?:static\s+)?([a-z\d_.]+)\.([A-Z]\w*)", code)
+    }
     wildcards = re.findall(r"\bimport\s+(?!javax?\.|org\.(?:junit|hamcrest|assertj))([\w.]+)\.\*", code)
     moves: dict[str, str] = {}
     for text in students.values():

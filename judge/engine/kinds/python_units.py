@@ -38,7 +38,9 @@ class PythonUnitRunner(UnitRunner):
         own = self._rules.for_language(self._program.language)
         main = self._program.main.name if self._program.files else ""
         files = [SourceFile(f"student/{f.name}", f.data) for f in self._program.files]
-        program = Program(self._program.language, (SourceFile("start.py", f"MAIN={main!r}\n".encode()+_START), *_harness(), *files))
+        program = Program(
+            self._program.language, (SourceFile("start.py", f"MAIN={main!r}\n".encode() + _START), *_harness(), *files)
+        )
         builder = _with_pytest(self._bench) if unit.framework == "pytest" else self._bench.builder
         return builder.build(program, Profile.SUBMISSION, own.flags)
 
