@@ -18,13 +18,13 @@ _SKIPS = r"skipTest\(|SkipTest|(?<![\w.])(?:pytest\.)?(?:skip|xfail|importorskip
 
 
 class Case:
-    def __init__(self, student_folder: str, limit: float) -> None:
-        self.student_folder = student_folder
+    def __init__(self, student_files: list[str], limit: float) -> None:
         self.work_folder = os.getcwd()
         self.collecting = True
         self.missed = ""  # says which name the case used that the student has not defined
         self.passed = False
         self.failure: dict[str, object] = {}
+        self._student_files = student_files
         self._limit = limit
         self._seconds = 0.0
         self._is_timed = False
@@ -50,7 +50,7 @@ class Case:
         if self.failure:
             return
         files = [file for file, _, _ in _frames(error.__traceback__)]
-        is_students = bool(files) and files[-1].startswith(self.student_folder)
+        is_students = bool(files) and files[-1] in self._student_files
         is_assertion = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
         message = _described(error)
         if isinstance(error, SystemExit):
@@ -96,10 +96,10 @@ class Case:
     def _trace(self, error: BaseException) -> str:
         import linecache
 
-        frames = [frame for frame in _frames(error.__traceback__) if frame[0].startswith(self.student_folder)]
+        frames = [frame for frame in _frames(error.__traceback__) if frame[0] in self._student_files]
         lines = []
         for file, line, function in frames[-_MAX_FRAMES:]:
-            lines.append(f'  File "{file[len(self.student_folder) + 1 :]}", line {line}, in {function}')
+            lines.append(f'  File "{file}", line {line}, in {function}')
             lines.append(f"    {linecache.getline(file, line).strip()}")
         return "\n".join(lines)
 

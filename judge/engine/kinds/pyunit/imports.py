@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import dis
+import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+from ..python_harness.loading import LibraryLoader
 from .case import Case
-
-Loader = Callable[[ModuleType], None]
 
 
 class Missing:
@@ -46,33 +46,63 @@ class Missing:
         return (type("Missing", (), {"__new__": self._use}),)
 
 
-class LibraryFinder:
-    """An import hook. The library is loaded when the tests ask for it, after whatever they set up first."""
+class LibraryFinder(LibraryLoader):
+    """An import hook. The library is loaded when the tests ask for it, after whatever they set up first.
 
-    def __init__(self, library: str, load: Loader | None, case: Case) -> None:
-        self._library = library
-        self._load = load
+    Without files, every name of the library is a stand-in.
+    """
+
+    def __init__(self, settings: dict[str, Any], case: Case) -> None:
+        super().__init__(**settings)
         self._case = case
+        self._is_loaded = False
+        self._teachers_folders: list[str] = []
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name == self._library else None  # type: ignore[arg-type]
+    def install(self, teachers_folders: list[str]) -> None:
+        self._teachers_folders = teachers_folders
+        sys.path[:] = [*teachers_folders, *sys.path[1:], *self._folders]
+        sys.modules.pop(self.name, None)
+        sys.meta_path.insert(0, self)
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name == self.name and not self._is_loaded:
+            return ModuleSpec(name, self)  # type: ignore[arg-type]
+        if name in sys.builtin_module_names:
+            return None
+        spec = super().find_spec(name, path, target)
+        return spec if spec is not None and spec.origin in self.files else None
+
+    def create_module(self, spec: ModuleSpec) -> Any:
+        if spec.origin is not None or not self.files:
+            return None
+        self._is_loaded = True
+        # A student's module may be named like one of the teacher's. Each side gets its own.
+        stems = [os.path.splitext(os.path.basename(file))[0] for file in self.files]
+        shared = [stem for stem in stems if any(os.path.isfile(f"{at}/{stem}.py") for at in self._teachers_folders)]
+        teachers = {name: sys.modules.pop(name) for name in shared if name in sys.modules}
+        path = sys.path[:]
+        try:
+            library = self.load()
+        finally:
+            sys.path[:] = dict.fromkeys([*path, *sys.path])
+            for name in shared:
+                sys.modules.pop(name, None)
+            sys.modules.update(teachers)
+        return library
 
     def exec_module(self, module: ModuleType) -> None:
-        if self._load:
+        if self.files and module.__spec__ and module.__spec__.origin is not None:  # else `create_module` has run it
             with self._case.timed():
-                self._load(module)
+                super().exec_module(module)
         vars(module).setdefault("__getattr__", lambda name: self._missing(module, name, sys._getframe(1)))
 
     def _missing(self, module: ModuleType, name: str, asker: FrameType) -> Missing:
         """Only the teacher's `import` or dot gets a stand-in, so `hasattr` still tells the truth."""
-        error = AttributeError(f"module {self._library!r} has no attribute {name!r}")
+        error = AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         if name.startswith("__") or not asker.f_code.co_filename.startswith(self._case.work_folder):
             raise error
         instruction = dis.opname[asker.f_code.co_code[asker.f_lasti]]
-        if self._load and instruction not in ("IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"):
+        if self.files and instruction not in ("IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"):
             raise error
         missing = Missing(_not_defined(module, name), self._case)
         if not self._case.collecting and instruction != "IMPORT_FROM":

@@ -8,12 +8,17 @@ import sys
 from contextlib import suppress
 
 from .case import Case
-from .imports import LibraryFinder, Loader
+from .imports import LibraryFinder
 
 
-def main(student_folder: str, load: Loader | None) -> None:
-    """`load` runs the student's library. Without it, every name of the library is a stand-in."""
-    library, framework, path, mode, *rest = sys.argv[1:]
+SETTINGS = "judge-library.json"  # the arguments of the library's loader
+
+
+def main() -> None:
+    with open(SETTINGS, "rb") as file:
+        settings = json.load(file)
+    os.remove(SETTINGS)
+    framework, path, mode, *rest = sys.argv[1:]
     sys.argv[:] = [path]
     if framework == "pytest":
         from .with_pytest import list_cases, run_case
@@ -22,11 +27,8 @@ def main(student_folder: str, load: Loader | None) -> None:
     # Tests may patch these, or change the folder.
     write, leave, encode, streams = os.write, os._exit, json.JSONEncoder().encode, (sys.stdout, sys.stderr)
     result = os.open("judge-result.json", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-    case = Case(student_folder, float(rest[1]) if mode == "run" else 0)
-    sys.modules.pop(library, None)
-    sys.meta_path.insert(0, LibraryFinder(library, load, case))
-    sys.path[:1] = [os.path.abspath(os.path.dirname(path)), os.getcwd()]
-    sys.path.append(student_folder)
+    case = Case(settings["files"], float(rest[1]) if mode == "run" else 0)
+    LibraryFinder(settings, case).install([os.path.abspath(os.path.dirname(path)), os.getcwd()])
     report: dict[str, object] = {}
     if mode == "list":
         report = list_cases(path, case)
