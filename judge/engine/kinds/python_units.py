@@ -8,15 +8,15 @@ from weakref import WeakKeyDictionary
 import msgspec
 from msgspec.structs import replace
 
+from judge.engine.kinds.python_library import PythonLibrary, harness_files
 from judge.engine.kinds.units import UnitFile, UnitRunner
 from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Builder, CompileError, Executable
 from judge.languages.catalog import Catalog
+from judge.model.errors import JudgeError
 from judge.model.program import Program, SourceFile
 from judge.model.run import Profile
 from judge.model.suite import Suite
-from judge.model.errors import JudgeError
-from judge.engine.kinds.python_library import PythonLibrary, harness_files
 
 _HARNESS = Path(__file__).with_name("pyunit")
 _PACKAGE = "judge_harness"  # it stands for this package, so that the relative imports hold
@@ -42,7 +42,9 @@ class PythonUnitRunner(UnitRunner):
         try:
             harness = builder.build(Program(self._program.language, _harness()), Profile.SUBMISSION, own.flags)
         except CompileError as error:
-            raise JudgeError(f"unit tests need Python 3.9 or later; set another tool in languages.yaml\n{error}") from None
+            raise JudgeError(
+                f"unit tests need Python 3.9 or later; set another tool in languages.yaml\n{error}"
+            ) from None
         if self._library is None:
             settings = {"name": self._rules.library, "files": [], "aliases": [], "elsewhere": {}, "folders": []}
             included = [(file.name, file.data) for file in own.included]

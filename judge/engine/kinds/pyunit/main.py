@@ -10,7 +10,6 @@ from contextlib import suppress
 from .case import Case
 from .imports import LibraryFinder
 
-
 SETTINGS = "judge-library.json"  # the arguments of the library's loader
 
 
