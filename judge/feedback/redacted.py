@@ -18,7 +18,7 @@ from judge.feedback.opentest import OpenTest, open_test, shown_test
 from judge.feedback.setup import Setups, TestSetup
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Comment, Mark, SlipDays, StudentGrade
-from judge.model.problem import SAMPLE, Kind, Problem
+from judge.model.problem import SAMPLE, Kind, Problem, Restrictions
 from judge.model.report import GroupResult, Report, TestResult, Verdict
 from judge.model.run import Exceeded, Limits
 
@@ -46,6 +46,7 @@ class GroupFeedback(Struct, frozen=True, kw_only=True):
     requires: tuple[str, ...]
     tests: tuple[OpenTest, ...] = ()  # empty while they are hidden
     shown_later: bool = False  # its tests are hidden until nobody can hand in any more
+    memcheck: bool = False
 
 
 class ProblemFeedback(Struct, frozen=True, kw_only=True):
@@ -64,6 +65,7 @@ class ProblemFeedback(Struct, frozen=True, kw_only=True):
     counterexample: OpenTest | None = None
     sources: tuple[SourceListing, ...] = ()
     kind: Kind = Kind.STREAMS
+    has_rules: bool = False  # breaking one counts as a compile error
     comments: tuple[Comment, ...] = ()  # on the problem, or on a file that is not among the sources
 
 
@@ -137,6 +139,7 @@ def redact_mark(
         name=problem.name,
         title=problem.title or problem.name,
         kind=problem.kind,
+        has_rules=problem.rules != Restrictions(),
         score=mark.score,
         max_score=mark.max_score,
         adjustments=mark.adjustments,
@@ -206,4 +209,5 @@ def _group(group: GroupResult, report: Report, problem: Problem, tests: tuple[Op
         requires=spec.requires if spec else (),
         tests=tests,
         shown_later=not tests and spec is not None and spec.show == "after_due",
+        memcheck=spec is not None and spec.memcheck,
     )

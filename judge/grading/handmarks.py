@@ -94,7 +94,7 @@ class HandMarks:
                 if mark.points is None:
                     waiting[mark.item].append(grade.student.id)
         for item, ids in waiting.items():
-            what = f"{item} is pending for {counted(len(ids), 'student')} ({listed(ids)}), who so far have no total"
+            what = f"{item} is pending for {counted(len(ids), 'student')} ({listed(ids)}), and so is their total"
             yield Review(MARKS_FILE, f"{what}; fill in the points, adding any row that is missing, and grade again")
         yield from self._review
 
@@ -109,8 +109,13 @@ class HandMarks:
             if first is not row:
                 message = f"{row.item} is marked twice for {student}, first on line {first.row}"
                 raise row.error(message, "keep the points on one row; the other may keep its comment")
-        if row.comment:
-            self._add_comment(student, row)
+        comment = self._comment(student, row)  # a wrong file or line is a mistake even without words
+        if comment.text:
+            self._comments[student].append(comment)
+        if comment.text and comment.flagged:
+            what = f"{comment.file} has changed since this comment was written"
+            remedy = "remove the comment, or change its line or wording to confirm it"
+            self._review.append(Review(row.place, f"{what}; {remedy}", student))
 
     def _student(self, row: MarkRow) -> str:
         found = self._find_students(row.student)
@@ -121,16 +126,11 @@ class HandMarks:
             raise row.error(f"{row.student} fits the students {listed(found)}", fix)
         return found[0]
 
-    def _add_comment(self, student: str, row: MarkRow) -> None:
+    def _comment(self, student: str, row: MarkRow) -> Comment:
         comment = Comment(item=row.item, file=row.file, line=row.line, text=row.comment)
         if row.item and row.item not in self._rubric:
             comment = replace(comment, problem=row.item)
         try:
-            comment = self._placer.place(student, comment)
+            return self._placer.place(student, comment)
         except Misplaced as mistake:
             raise row.error(mistake.message, mistake.fix) from None
-        self._comments[student].append(comment)
-        if comment.flagged:
-            what = f"{comment.file} has changed since this comment was written"
-            remedy = "remove the comment, or change its line or wording to confirm it"
-            self._review.append(Review(row.place, f"{what}; {remedy}", student))

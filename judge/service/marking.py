@@ -70,7 +70,7 @@ class Marking:
         """Stores the record, and returns the blank marks.csv if one had to be made."""
         if self._is_assignment:
             update_file(self._folder / _VERSIONS_FILE, msgspec.json.encode(self._versions))
-        if not self._rubric or mark_files(self._folder):
+        if not (self._rubric and self._students) or mark_files(self._folder):
             return []
         write_file(self._folder / MARKS_FILE, blank_marks(self._students, self._rubric))
         return [self._folder / MARKS_FILE]

@@ -28,7 +28,7 @@ _COLUMNS = {
     "comment": "comment comments",
 }
 _SPELLING = re.compile(r"marks(\.csv|\.xlsx|\.txt)+", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _LINE = re.compile(r"0*([1-9]\d{0,8})([.,]0+)?")
 # A spreadsheet saves these as a rounded number or as a date, from which the id cannot be told any more.
 _FRAGILE_ID = re.compile(r"\d{12,}|\d+[eE][-+]?\d+|\d+([-/.,:]\d+)+")
