@@ -18,6 +18,7 @@ from judge.model.run import Isolation
 COMMANDS = {
     "run": "run",
     "grade": "grade",
+    "total": "total",
     "publish": "publish",
     "init": "scaffold",
     "new": "scaffold",

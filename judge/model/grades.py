@@ -146,6 +146,7 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
     moved: tuple[Moved, ...] = ()
     due: datetime | None = None
     assignment: Assignment | None = None
+    source: str = ""  # as in Intake
     whole: bool = True  # False if only some of the assignment's problems were graded
 
     @property

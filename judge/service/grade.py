@@ -101,6 +101,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         similar=_similar(judge, problems, intake),
         due=policy.due,
         assignment=assignment,
+        source=intake.source,
         whole=not (assignment and _left_out(course, assignment, problems)),
         moved=moved_scores(earlier, students),
     )

@@ -72,6 +72,7 @@ def results_json(grades: ClassGrades, before: EarlierMarks) -> Iterator[bytes]:
         "format": FORMAT,
         "assignment": assignment.name if assignment else None,
         "whole": grades.whole,
+        "source": grades.source,
         "deadlines": deadlines_digest(assignment.policy) if assignment else "",
     }
     summary = b",\n    ".join(msgspec.json.encode(_summary(grade)) for grade in grades.students)

@@ -12,6 +12,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.lms.sheets.layouts import GradebookLayout, GradeColumn, choose_column, find_layout
@@ -28,6 +29,16 @@ _PENDING = "has a mark that is pending"
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
 _UNGRADED = ("", "-", "needs grading", "needs marking", "in progress")
 _WORDED_GRADE = re.compile(r"[A-F][-+−]?|(in)?complete|pass|fail|[\d.,]+ ?%", re.IGNORECASE)
+
+
+class CellGrade(Struct, frozen=True, kw_only=True):
+    """What one student's cell is to hold."""
+
+    student: str
+    total: float | None
+    max_total: float
+    handed_in: bool
+    pending: str = _PENDING  # why there is no total, in words that follow the student's name
 
 
 class Gradebook:
@@ -60,6 +71,12 @@ class Gradebook:
         for person in book._people:
             book._maximum(person.row)  # refuses a bad one now, and not after the class is graded
         return book
+
+    def for_column(self, column: GradeColumn) -> Self:
+        """The same sheet with the same students identified, for filling another column."""
+        other = type(self)(self._sheet, self._layout, column)
+        other._paired = self._paired
+        return other
 
     def add_ids(self, intake: Intake) -> Intake:
         """Adds the student numbers and team members that only the LMS's own sheet ties to the download's ids."""
@@ -116,13 +133,21 @@ class Gradebook:
         if self._paired is None:
             students = tuple(grade.student for grade in grades.students)
             review += self.identify(Intake(source="folder", students=students, submissions=())).review
-        paired = self._paired or {}
         already_listed = {item.student for item in grades.review}
+        new_cells, about_cells = self.new_cells(map(_cell_grade, grades.students), already_listed)
+        return self._sheet.edited(self._column.index, new_cells), review + about_cells
+
+    def new_cells(
+        self, grades: Iterable[CellGrade], already_listed: Collection[str]
+    ) -> tuple[dict[int, str], list[Review]]:
+        """Returns the cells that change, by line. Those `already_listed` are known to have handed in nothing."""
+        review: list[Review] = []
+        paired = self._paired or {}
         new_cells: dict[int, str] = {}  # by line
         some_unscaled = False
         waiting = []
-        for grade in grades.students:
-            student = grade.student.id
+        for grade in grades:
+            student = grade.student
             if student not in paired:
                 continue
             person = paired[student]
@@ -157,7 +182,7 @@ class Gradebook:
         if some_unscaled:
             note = f"gives no maximum for {self._column.title}, so the totals were written without scaling"
             review.append(Review(self._sheet.path.name, note))
-        return self._sheet.edited(self._column.index, new_cells), review
+        return new_cells, review
 
     def _meet(self, intake: Intake) -> Intake:
         """Reads Moodle's worksheet and its download in the light of each other, once."""
@@ -191,22 +216,32 @@ class Gradebook:
         return maximum
 
 
-def _reason_to_leave(grade: StudentGrade, old_cell: str, *, is_remark: bool) -> str:
+def _cell_grade(grade: StudentGrade) -> CellGrade:
+    has_judge_error = any(mark.score is None and not mark.pending for mark in grade.marks)
+    return CellGrade(
+        student=grade.student.id,
+        total=grade.total,
+        max_total=grade.max_total,
+        handed_in=any(mark.submission for mark in grade.marks),
+        pending="has a judge error" if has_judge_error else _PENDING,
+    )
+
+
+def _reason_to_leave(grade: CellGrade, old_cell: str, *, is_remark: bool) -> str:
     """Says why a student's cell must stay as it is, or returns "" if it takes the grade."""
     if grade.total is None:
-        has_judge_error = any(mark.score is None and not mark.pending for mark in grade.marks)
-        return "has a judge error" if has_judge_error else _PENDING
+        return grade.pending
     if old_cell.casefold() in _EXCUSED:
         return "is excused"
     # Points without a submission come from an override or the rubric.
-    if not grade.total and not any(mark.submission for mark in grade.marks):
+    if not grade.total and not grade.handed_in:
         return _NOTHING
     if is_remark:
         return "has a remark in place of a grade (empty the cell to have it filled)"
     return ""
 
 
-def _scaled(grade: StudentGrade, maximum: Decimal | None) -> Decimal:
+def _scaled(grade: CellGrade, maximum: Decimal | None) -> Decimal:
     """Returns the student's total on the column's scale, to two decimals."""
     score = Decimal(str(grade.total))
     if maximum and grade.max_total:

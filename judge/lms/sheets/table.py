@@ -95,22 +95,27 @@ class Sheet:
 
     def edited(self, column: int, values: Mapping[int, str]) -> bytes:
         """Returns the file with new values, which hold no quotes, in one column. `values` go by the rows' lines."""
+        return self.edited_columns({column: values})
+
+    def edited_columns(self, columns: Mapping[int, Mapping[int, str]]) -> bytes:
+        """As `edited`, with the values of several columns."""
         pieces = []
         copied_to = 0
         for row in self.rows:
-            if row.line not in values:
-                continue
-            if column < len(row.cells):
-                start, end = row.starts[column], row.starts[column + 1] - 1
-                padding = ""
-            else:  # some programs leave out a row's last, empty cells
-                start = end = row.starts[-1] - 1
-                padding = self._separator * (column + 1 - len(row.cells))
-            value = values[row.line]
-            if self._separator in value or self._text[start:end].startswith('"'):
-                value = f'"{value}"'
-            pieces += [self._text[copied_to:start], padding, value]
-            copied_to = end
+            width = len(row.cells)
+            for column in sorted(column for column, values in columns.items() if row.line in values):
+                if column < len(row.cells):
+                    start, end = row.starts[column], row.starts[column + 1] - 1
+                    padding = ""
+                else:  # some programs leave out a row's last, empty cells
+                    start = end = row.starts[-1] - 1
+                    padding = self._separator * (column + 1 - width)
+                    width = column + 1
+                value = columns[column][row.line]
+                if self._separator in value or self._text[start:end].startswith('"'):
+                    value = f'"{value}"'
+                pieces += [self._text[copied_to:start], padding, value]
+                copied_to = end
         pieces.append(self._text[copied_to:])
         return self._bom + "".join(pieces).encode(self._codec, "surrogateescape")
 
