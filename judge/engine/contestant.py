@@ -32,7 +32,6 @@ _UNCHECKED = Guess(
     "check its use of memory by hand, and give such groups smaller tests",
     Stake.EITHER,
 )
-_OVER_A_LIMIT = (Verdict.TLE, Verdict.MLE, Verdict.OLE)
 
 
 class Contestant:
@@ -47,7 +46,7 @@ class Contestant:
         self._suite = suite
         self._program = program
         self._is_c = bench.catalog.get(program.language).family == "c"
-        self._explained: tuple[LoadedTest, str] | None = None  # the last crash
+        self._explained: tuple[LoadedTest, str] | None = None  # the last failure, with its sentence
         self._kinds = self._build(bench, suite, program)
         self.limits = rules.limits_for(program.language)
         self.notes = tuple(dict.fromkeys(note for kind in self._kinds.values() for note in kind.notes))
@@ -56,7 +55,7 @@ class Contestant:
         if rules.restrictions != Restrictions():
             from judge.engine.restrictions import enforce
 
-            self.guesses += enforce(bench, rules, program)
+            self.guesses += enforce(bench, suite, program)
 
     def attempt(self, data: bytes, answer: bytes, options: TestOptions = _PLAIN) -> Attempt:
         """A result that can count."""
@@ -70,14 +69,14 @@ class Contestant:
         return self._memchecked(test, self._kinds[self._kind(options)].attempt(test, limits, limits))
 
     def explained(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Attempt:
-        """The attempt with the line of a C or C++ crash in its message. That takes a build, so few tests get it."""
-        return _with_sentence(attempt, self._crash_sentence(LoadedTest(data, answer, options), attempt))
+        """The attempt with the faulty line of C or C++ in its message. That takes a build, so few tests get it."""
+        return _with_sentence(attempt, self._explanation(LoadedTest(data, answer, options), attempt))
 
     def evidence(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Evidence:
         """Its error text explains a C or C++ crash, unless the attempt's message does."""
         test = LoadedTest(data, answer, options)
         evidence = self._kinds[self._kind(options)].evidence(test, attempt)
-        sentence = self._crash_sentence(test, attempt)
+        sentence = self._explanation(test, attempt)
         if sentence in attempt.ruling.message:
             return evidence
         return replace(evidence, error=f"{evidence.error}\n{sentence}".lstrip("\n"))
@@ -107,20 +106,20 @@ class Contestant:
         return Memcheck(self._bench, self._suite, self._program, self._build)
 
     def _memchecked(self, test: LoadedTest, attempt: Attempt) -> Attempt:
-        """A fault fails a test that has passed, and is added to the message of one that has not."""
-        verdict = attempt.ruling.verdict
-        if not (test.options.memcheck and self._is_c) or verdict in _OVER_A_LIMIT:
+        """A fault fails a test that has passed."""
+        if not (test.options.memcheck and self._is_c and attempt.ruling.verdict is Verdict.AC):
             return attempt
-        if verdict is not Verdict.AC:
-            return _with_sentence(attempt, self._memcheck.explain(test, attempt.outcome))
         sentence = self._memcheck.check(test, attempt.outcome)
         if sentence is None:
             return _with_guess(attempt, _UNCHECKED)
         return replace(attempt, ruling=Ruling(Verdict.RE, sentence)) if sentence else attempt
 
-    def _crash_sentence(self, test: LoadedTest, attempt: Attempt) -> str:
-        has_crashed = attempt.ruling.verdict is Verdict.RE and attempt.outcome.status < 0
-        if not (self._is_c and has_crashed) or test.options.memcheck:  # there, the message has it already
+    def _explanation(self, test: LoadedTest, attempt: Attempt) -> str:
+        """The fault behind a crash, or in a memcheck group behind any failure but that of a limit."""
+        verdict = attempt.ruling.verdict
+        has_crashed = verdict is Verdict.RE and attempt.outcome.status < 0
+        is_suspect = verdict in (Verdict.WA, Verdict.PE) or (verdict is Verdict.RE and attempt.outcome.status != 0)
+        if not (self._is_c and (has_crashed or (test.options.memcheck and is_suspect))):
             return ""
         explained = self._explained
         if explained is None or explained[0] != test:

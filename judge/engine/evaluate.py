@@ -57,7 +57,7 @@ def _run(bench: Workbench, contestant: Contestant, suite: Suite, test: Test) -> 
     try:
         data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
         attempt = contestant.attempt(data, answer, test.options)
-        if test.group in suite.showable_groups:
+        if test.group in suite.showable_groups or test.options.memcheck:
             attempt = contestant.explained(data, answer, attempt, test.options)
     except JudgeError as error:
         return TestResult(name=test.name, group=test.group, ruling=Ruling(Verdict.JE, staff_message=str(error)))

@@ -9,18 +9,18 @@ from pathlib import Path
 import msgspec
 
 from judge.engine.outcomes import failure
+from judge.engine.ruled_files import ruled_files
 from judge.engine.workbench import Workbench, build_trusted
 from judge.languages import rules as rules_package
 from judge.languages.building.builder import CompileError
 from judge.languages.rules.breaches import breaches
 from judge.languages.rules.c_like import token_facts
 from judge.languages.rules.facts import SourceFacts
-from judge.languages.rules.subject import subject_files
 from judge.model.errors import JudgeError
 from judge.model.guess import Guess, Stake
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits
-from judge.model.suite import Command, Rules
+from judge.model.suite import Command, Suite
 from judge.model.text import visible
 from judge.model.units import GIB, KIB, MIB, show_size
 
@@ -34,17 +34,18 @@ json.dump(python_facts(json.load(sys.stdin)), sys.stdout)
 """
 
 
-def enforce(bench: Workbench, rules: Rules, program: Program) -> tuple[Guess, ...]:
+def enforce(bench: Workbench, suite: Suite, program: Program) -> tuple[Guess, ...]:
     """Raises CompileError if the program breaks a rule. Where it only may have, a person is told."""
     family = bench.catalog.get(program.language).family
-    texts = subject_files(program, rules, bench.catalog)
+    texts = ruled_files(bench, suite, program)
     if family == "python":
         facts = _python_facts(bench, program.language, texts)
     elif sum(map(len, texts.values())) <= MAX_TOKENIZED_BYTES:
         facts = token_facts(texts, family)
     else:
         raise JudgeError(f"the rules cannot be checked in more than {show_size(MAX_TOKENIZED_BYTES)}; {_BY_HAND}")
-    found = breaches(facts, rules.restrictions.forbid, rules.restrictions.recursive, family)
+    rules = suite.rules.restrictions
+    found = breaches(facts, rules.forbid, rules.recursive, family)
     certain = [visible(breach.message) for breach in found if breach.certain]
     if certain:
         raise CompileError("\n".join([*certain, "A program that breaks a rule earns nothing."]))

@@ -12,6 +12,7 @@ from judge.engine.workbench import Workbench
 from judge.model import suite as suites
 from judge.model.errors import InputError
 from judge.model.run import Isolation
+from tests.support.calls import hand_in, library_problem, messages
 from tests.support.command import SUM
 from tests.support.engine import quiet
 
@@ -102,6 +103,16 @@ def test_a_crash_is_explained_only_where_the_test_can_be_shown(course, rig):
     assert "line 17" not in hidden.ruling.message
     contestant = Contestant(rig.bench, rig.suite(), rig.program(C, "my sum.c"))
     assert "line 17" in contestant.evidence(b"19 0", b"19", contestant.attempt(b"19 0", b"19")).error
+
+
+def test_a_call_that_meets_a_fault_leads_to_the_students_line(rig):
+    calls = {"free(word(2));": "", 'char *w = word(1); strcpy(w, getenv("LANG")); w[0] || puts(w); free(w);': ""}
+    library_problem(rig, "c", {"never": calls})
+    spec = rig.root / "problems/lib/problem.yaml"
+    spec.write_text(spec.read_text().replace("scoring:", "memcheck: true, scoring:"))
+    report = hand_in(rig, {"mine.c": "#include <stdlib.h>\nchar *word(int size) { return calloc(size, 1); }"})
+    assert report.score == 1
+    assert messages(report)[1].endswith("that memory comes from mine.c, line 2")
 
 
 def on_another_machine(rig, **changes):

@@ -3,6 +3,7 @@
 import pytest
 
 from judge.model.errors import InputError
+from tests.support.calls import hand_in, library_problem
 from tests.support.command import SUM
 
 GROUPS = 'groups: [{name: a, points: 5, tests: [{input: "1 2\\n"}]}]\n'
@@ -37,3 +38,22 @@ def test_a_rule_that_means_nothing_is_the_authors_error(course, rig, text, said)
     course.spec(GROUPS + text)
     with pytest.raises(InputError, match=f"problem.yaml:2: .*{said}"):
         rig.suite()
+
+
+def test_the_teachers_files_and_unused_tests_are_exempt(rig):
+    extra = "rules: {forbid: [sorted]}\nlanguages: {python: {include: given}}"
+    given = {"problems/lib/given/tools.py": "def order(a): return sorted(a)"}
+    library_problem(rig, "python", {"never": {"print(least([2, 1]))": "1\n"}}, given, extra)
+    files = {"test_it.py": "import mine\nprint(sorted([]))", "mine.py": "import tools\nleast = min"}
+    assert hand_in(rig, files).verdict == "AC"
+    files["mine.py"] += "\nimport test_it"
+    assert hand_in(rig, files).message.startswith("test_it.py, line 2: ")
+
+
+@pytest.mark.needs("gcc")
+def test_a_c_file_is_exempt_only_if_the_calls_do_not_need_it(rig):
+    library_problem(rig, "c", {"never": {'printf("%d", one());': "1"}}, extra="rules: {forbid: [for]}")
+    tests = "int one(void);\nint main(void) { for (;;) return one(); }"
+    assert hand_in(rig, {"main.c": tests, "mine.c": "int one(void) { return 1; }"}).verdict == "AC"
+    hidden = {"test.c": "int one(void) { for (;;) return 1; }\nint main(void) {}", "stats.c": "int decoy;"}
+    assert hand_in(rig, hidden).message.startswith("test.c, line 1: ")

@@ -121,9 +121,11 @@ class Memcheck:
 
     def _sentence(self, fault: MemoryFault) -> str:
         sentence = f"the program {visible(fault.what)}"
-        if freed := self._place(fault.freed):
+        place, freed, made = map(self._place, (fault.stack, fault.freed, fault.made))
+        if freed:
             sentence += f"; it was freed at {freed}"
-        place = self._place(fault.stack)
+        elif made and not place:  # the problem's own code met the fault
+            sentence += f"; that memory comes from {made}"
         return f"{place}: {sentence}" if place else sentence
 
     def _place(self, stack: Stack) -> str:

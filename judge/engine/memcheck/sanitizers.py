@@ -99,7 +99,9 @@ def _bad_access(kind: str, report: str) -> MemoryFault:
         return MemoryFault(_abort(first), _stack(first))
     used = "wrote" if "WRITE" in first else "read" if "READ" in first else "used"
     what = next((text for pattern, text in _ADDRESS_FAULTS.items() if re.match(pattern, kind)), UNNAMED_FAULT.what)
-    return MemoryFault(what.format(used=used), _stack(first), _stack(report.partition("\nfreed by thread")[2]))
+    freed = _stack(report.partition("\nfreed by thread")[2])
+    made = _stack(report.partition("allocated by thread")[2])
+    return MemoryFault(what.format(used=used), _stack(first), freed, made)
 
 
 def _abort(stack: str) -> str:

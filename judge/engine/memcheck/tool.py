@@ -18,6 +18,7 @@ class MemoryFault(Struct, frozen=True):
     what: str  # follows "the program"
     stack: Stack = ()
     freed: Stack = ()  # where the memory was freed before
+    made: Stack = ()  # where it was allocated or declared
     is_leak: bool = False
 
 

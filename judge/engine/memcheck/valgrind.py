@@ -30,6 +30,7 @@ _OPTIONS = (
     "--leak-check=full",
     "--show-leak-kinds=definite",
     "--errors-for-leak-kinds=definite",
+    "--track-origins=yes",  # a call may print what the student left unset, and then only this leads to their line
     "--num-callers=40",
     "--read-inline-info=no",  # nothing is inlined in this build, and it starts faster
 )
@@ -75,7 +76,8 @@ class Valgrind(MemoryTool):
         if kind == _LEAK:
             return MemoryFault("allocated memory that it never freed (a leak)", _stack(error), is_leak=True)
         if error:
-            return MemoryFault(_FAULTS.get(kind, UNNAMED_FAULT.what), _stack(error))
+            origin = error.partition("<auxwhat>Uninitialised value was created")[2]
+            return MemoryFault(_FAULTS.get(kind, UNNAMED_FAULT.what), _stack(error), made=_stack(origin))
         if "<state>FINISHED</state>" in report or outcome.exceeded or outcome.status == FAULT_STATUS:
             return None
         said = excerpt(outcome.stderr, 600, tail=True).strip() or f"it ended with status {outcome.status}"

@@ -2,13 +2,9 @@
 
 import pytest
 
-from judge.languages.catalog import Catalog
 from judge.languages.rules.breaches import breaches
 from judge.languages.rules.c_like import token_facts
 from judge.languages.rules.python import python_facts
-from judge.languages.rules.subject import subject_files
-from judge.model.program import Program, SourceFile
-from judge.model.suite import LanguageRules, Rules
 
 FORBIDDEN = {
     "python": [
@@ -177,14 +173,3 @@ def test_the_students_other_modules_are_their_own():
     tools = "def sorted(a): return a\ndef sort(a): return sort(a)"
     facts = python_facts({"a.py": main, "tools.py": tools, "heapq.py": ""})
     assert breaches(facts, ["sorted", ".sort", "import heapq"], ["f"], "python") == []
-
-
-@pytest.mark.parametrize(("imports", "expected"), [("", ["stats.py"]), ("import test_it", ["stats.py", "test_it.py"])])
-def test_the_teachers_files_and_unused_tests_are_exempt(imports, expected):
-    texts = {"test_it.py": "import stats\nprint(1)", "stats.py": f"import given\n{imports}"}
-    program = Program("python", tuple(SourceFile(name, text.encode()) for name, text in texts.items()))
-    teachers = LanguageRules(included=(SourceFile("given.py", b"def f(): pass"),))
-    assert (
-        sorted(subject_files(program, Rules(library="stats", languages={"python": teachers}), Catalog.load(None)))
-        == expected
-    )
