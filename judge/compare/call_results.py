@@ -72,11 +72,9 @@ def compare_results(expected: CallResult, got: CallResult, settings: CompareSett
 def _returned_difference(expected: str, got: CallResult, settings: CompareSettings) -> str:
     wanted, text = parse(expected), got.value or ""
     if text == "None" and wanted.kind != "None":
-        shown = str(wanted.data) if wanted.kind == "str" else expected
-        if got.printed and shown.encode(errors="replace") in got.printed:
-            return f"printed {wanted.text} but returned None; use return, not print"
         if got.printed:
-            return f"expected {wanted.text}, got None; what a function prints is not returned, so use return"
+            printed = shortened(got.printed[:1000].decode(errors="replace").strip())
+            return f"printed {printed} but returned None, and {wanted.text} was expected; use return, not print"
         return f"expected {wanted.text}, got None; is a return statement missing?"
     if len(text) > _GROWTH * len(expected) + _SLACK:
         return f"expected {wanted.text}, got {shortened(text)}, which is far larger"

@@ -13,7 +13,7 @@ _MISSING_NAME = r"name '(\w+)' is not defined|cannot import name '(\w+)'|module 
 _MISSING_ATTRIBUTE = r"(?:type object )?'(\w+)' (?:object )?has no attribute '(\w+)'"
 _PARAMETERS = r"\(\) (?:takes |missing \d+ required|got an unexpected keyword|got multiple values)"
 _ONE_TOO_FEW = r"\.\w+\(\) takes 0 positional arguments"
-_MAX_ITEMS = 300
+_MAX_NAMES = 300
 
 
 class RaisedException(Struct, frozen=True, array_like=True):
@@ -29,7 +29,10 @@ class RaisedException(Struct, frozen=True, array_like=True):
 
     @property
     def name(self) -> str:
-        return visible("".join(self.classes[:1]).rpartition(".")[2][:80])
+        """Without its module, unless it would then be taken for a built-in exception."""
+        qualified = visible("".join(self.classes[:1])[:200])
+        name = qualified.rpartition(".")[2]
+        return qualified if hasattr(builtins, name) else name
 
     @property
     def summary(self) -> str:
@@ -73,6 +76,8 @@ class RaisedException(Struct, frozen=True, array_like=True):
             return "asked for input; a function gets its values from its parameters"
         if self.name == "RecursionError":
             return "raised RecursionError; the recursion goes too deep, or never reaches its base case"
+        if self.is_in_call and "NoneType" in self.text:
+            return f"the call got None, and raised {self.summary}; is a return statement missing?"
         has_lines = b"\n" in call.strip()
         return f"raised {self.summary}" + (f", in line {self.call_line} of the call" if has_lines else "")
 
@@ -92,7 +97,7 @@ class RaisedException(Struct, frozen=True, array_like=True):
     def _suggestion(self, wanted: str) -> str:
         import difflib
 
-        names = [name for name in self.names[:_MAX_ITEMS] if name != wanted and len(name) < 80]
+        names = [name for name in self.names[:_MAX_NAMES] if name != wanted and len(name) < 80]
         by_spelling = {name.lower(): name for name in names if not name.startswith("__")}
         close = difflib.get_close_matches(wanted.lower(), by_spelling, n=1)
         return f"; you have {visible(by_spelling[close[0]])}: did you mean {wanted}?" if close else ""

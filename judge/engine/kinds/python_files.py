@@ -14,27 +14,39 @@ from judge.model.text import listed
 
 _DEFINITION = r"(?m)^(?:async )?(?:def|class)[ \t]++(\w+)"
 _TEST_FILE = r"(?i)tests?(_.*)?|.*_tests?|conftest"
+_TESTS = "<tests>.py"
 _REMEDY = "if that is the wrong file, remove it from the download and grade again"
 
 
 class LibraryFiles:
-    """A file that is named like the library is the library. Without one, all that the files define is in it."""
+    """A file that is named like the library is the library. Without one, all that the files define is in it.
 
-    def __init__(self, program: Program, library: str, included: tuple[SourceFile, ...], language: Language) -> None:
+    `tests` is the source of the problem's tests, if it is at hand. A file that they have no use for is left out.
+    """
+
+    def __init__(
+        self, program: Program, library: str, included: tuple[SourceFile, ...], language: Language, tests: str
+    ) -> None:
         self.notes: list[str] = []
         self.guesses: list[Guess] = []
         self.elsewhere: dict[str, str] = {}  # the file for each name that the library's own file does not define
         self._library = library
+        self._main = program.main.name
+        self._wanted = set(re.findall(r"\w+", tests))
         included_names = {PurePosixPath(file.name).name for file in included}
         sources = [file for file in program.files if language.is_code(file.name)]
         own = [file for file in sources if PurePosixPath(file.name).name not in included_names]
         own = own or [SourceFile(f"your_{library}.py", program.main.data)]
         self._texts = {file.name: file.data.decode(errors="replace") for file in own}
         self._defined = {name: _definitions(text) for name, text in self._texts.items()}
+        if self._wanted:
+            self._defined = {name: defined & self._wanted for name, defined in self._defined.items()}
 
         chosen = self._choose()
         added = {file.name: file.data.decode(errors="replace") for file in included if language.is_code(file.name)}
-        needed = Dependencies(self._texts | added, language).with_needed([*chosen, *added])
+        added[_TESTS] = tests
+        texts = {name: text for name, text in self._texts.items() if name in chosen or not self._is_named(name)}
+        needed = Dependencies(texts | added, language).with_needed([*chosen, *added])
         names = dict.fromkeys([*chosen, *needed])
         by_name = {file.name: file for file in own}
         self.files = tuple(by_name[name] for name in names if name in by_name)  # the library comes first
@@ -53,13 +65,14 @@ class LibraryFiles:
         known = set(self._defined[first])
         rivals = []
         for name in rest:
-            if known & self._defined[name] and self._texts[name] != self._texts[first]:
+            is_rival = named or known & self._defined[name]
+            if is_rival and self._texts[name] != self._texts[first]:
                 rivals.append(name)
             if not named:
                 self.elsewhere |= dict.fromkeys(sorted(self._defined[name] - known), name)
                 known |= self._defined[name]
         if rivals:
-            what = f"has {first} as the library, though some of it is defined again in {listed(rivals)}"
+            what = f"has {first} as the library, and not {listed(rivals)}"
             self.guesses.append(Guess(what, _REMEDY))
         return list(dict.fromkeys([first, *self.elsewhere.values()]))
 
@@ -71,10 +84,10 @@ class LibraryFiles:
         """An empty file is not, where the work is in another."""
         return bool(lexical.code_of(self._texts[name], "python").strip())
 
-    def _rank(self, name: str) -> tuple[int, int, int, str]:
-        """A sort key that puts the likeliest library first, in whatever order the files came."""
-        defined = 0 if self._is_named(name) else len(self._defined[name])
-        return -defined, name.count("/"), -copy_number(PurePosixPath(name).stem), name
+    def _rank(self, name: str) -> tuple[int, int, int, bool, str]:
+        """A sort key that puts the likeliest library first."""
+        defined = len(self._defined[name]) if self._wanted and not self._is_named(name) else 0
+        return -defined, name.count("/"), -copy_number(PurePosixPath(name).stem), name != self._main, name
 
 
 def _definitions(text: str) -> set[str]:

@@ -21,7 +21,7 @@ from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError, Executable
 from judge.languages.building.recipe import SOURCES
 from judge.model.errors import JudgeError
-from judge.model.guess import Guess, Stake
+from judge.model.guess import Guess
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits, Profile, RunOutcome, RunRequest
 from judge.model.suite import Suite
@@ -32,6 +32,10 @@ _MAIN = b"import _ast\nfrom python_harness.calling import main\nmain()\n"
 _MAX_REMOVED = 4  # statements, each of which may cost the time limit to find
 _MAX_NOTES = 3
 _MAX_LOG = 2**20
+_TEST_BYTES = 2**16  # of each test, to look for names in
+_REMEDY = "see the notes of judge run, and give an override if that was unfair"
+_STATEMENT_REMOVED = Guess("was tested without a top-level statement that kept it from loading", _REMEDY)
+_SLOW_TO_LOAD = Guess("spends much of the time limit of each test on its top-level code", _REMEDY)
 
 
 class TopLevelStatement(Struct, frozen=True, array_like=True):
@@ -53,7 +57,9 @@ class PythonLibrary:
         self._name = suite.rules.library
         self._language = program.language
         self._rules = suite.rules.for_language(program.language)
-        self._choice = LibraryFiles(program, self._name, self._rules.included, bench.catalog.get(program.language))
+        language = bench.catalog.get(program.language)
+        tests = _source_of_tests(bench, suite) if len(program.files) > 1 else ""
+        self._choice = LibraryFiles(program, self._name, self._rules.included, language, tests)
         self.files = list(self._choice.files)  # the student's, the library first
         self.notes = list(self._choice.notes)
         self.guesses = list(self._choice.guesses)
@@ -114,6 +120,11 @@ class PythonLibrary:
                 raise JudgeError(f"{self.removed[-1]}, and the file does not parse without it\n{error}") from None
         if outcome.status > 0 and not outcome.stdout and outcome.stderr.startswith(b"Traceback"):
             raise JudgeError(f"the library cannot be loaded:\n{error_text(self.harness, outcome)}")
+        if self.removed:
+            self.guesses.append(_STATEMENT_REMOVED)
+        if outcome.cpu_seconds > limits.time / 2:
+            self.notes.append('loading is slow; put your own test code under `if __name__ == "__main__":`')
+            self.guesses.append(_SLOW_TO_LOAD)
         self.notes += [f"{what}, so it was left out" for what in self.removed]
         self.notes += [f"{what} as the file loads, so the rest of it was skipped" for what in given_up[:_MAX_NOTES]]
 
@@ -122,9 +133,6 @@ class PythonLibrary:
             return "keeps asking for input as the file loads"
         fault = failure(self.harness, outcome, limits)
         reason = fault.message.partition("\n")[0] if fault else "ended the program"
-        what = "was tested without a top-level statement that kept it from loading"
-        guess = Guess(what, "see the notes of judge run, and give an override if that was unfair", Stake.COST)
-        self.guesses = list(dict.fromkeys([*self.guesses, guess]))
         return f"{reason} as the file loaded"
 
     def _read_log(self, outcome: RunOutcome) -> tuple[TopLevelStatement | None, list[str]]:
@@ -138,7 +146,8 @@ class PythonLibrary:
                 event, *details = msgspec.convert(plain_data(entry.decode()), list[int | str])
                 if event == "begin":
                     running.append(msgspec.convert(details, TopLevelStatement))
-                    self._place(running[-1])  # raises IndexError unless the file is one of the student's
+                    if not 0 <= running[-1].file < len(self.files):
+                        return None, []
                     continue
                 place = self._place(running.pop())
                 if details[0]:
@@ -153,6 +162,11 @@ class PythonLibrary:
 
     def _place(self, statement: TopLevelStatement) -> str:
         return f"the statement at line {statement.line} of {self.files[statement.file].name}"
+
+
+def _source_of_tests(bench: Workbench, suite: Suite) -> str:
+    inputs = dict.fromkeys(test.input for test in suite.tests)
+    return "\n".join(bench.cache.blob(blob)[:_TEST_BYTES].decode(errors="replace") for blob in inputs)
 
 
 def _without(file: SourceFile, statement: TopLevelStatement) -> SourceFile:

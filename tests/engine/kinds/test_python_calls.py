@@ -97,6 +97,7 @@ def test_top_level_code_costs_nothing(judged, code, note):
         {"stats.py": "from helper import mean", "helper.py": f"input()\n{MEAN}"},
         {"a.py": "def median(x): pass\ndef mode(x): pass", "b c.py": MEAN, "test_a.py": "def mean(x): pass"},
         {"stats/__init__.py": "from .core import mean", "stats/core.py": MEAN, "main.py": "import stats"},
+        {"a.py": "def other(x:", "hw1.py": MEAN},
         {"statistics.py": "import statistics\ndef mean(x): return statistics.mean(x)"},
         {"stats.py": "def mean(x): pass", "stats (2).py": MEAN},
     ],
@@ -108,6 +109,25 @@ def test_the_library_is_found_among_the_files(judged, files):
 def test_a_choice_between_versions_is_a_guess(judged):
     report = judged({"old.py": MEAN, "new.py": MEAN + "# later\n"})
     assert "old.py" in report.guesses[0].what
+
+
+def test_a_call_may_import_another_of_the_students_files(judged):
+    files = {"stats.py": MEAN, "shapes.py": "SIDES = 4"}
+    assert verdicts(judged(files, {"call": "import shapes\nshapes.SIDES", "returns": "4"})) == "AC"
+
+
+def test_the_librarys_exception_may_have_a_built_in_name(judged):
+    source = "class TimeoutError(Exception): pass\ndef wait(): raise TimeoutError\n"
+    report = judged(source, {"call": "wait()"}, reference=source)
+    assert (verdicts(report), report.tests[0].evidence.expected) == ("AC", "raises stats.TimeoutError\n")
+
+
+def test_an_answer_file_has_the_form_of_a_result(judged, course):
+    for name, call, answer in [("1", "mean([1, 2])", "returns 1.5"), ("2", "print(mean([1]))", "1.0")]:
+        course.write(f"testdata/stats/sample/{name}.in", f"{call}\n")
+        course.write(f"testdata/stats/sample/{name}.ans", f"{answer}\n")
+    assert verdicts(judged(MEAN)) == "AC AC AC"
+    assert verdicts(judged("def mean(x): return 1.0")).startswith("WA AC")
 
 
 def test_included_files_replace_the_students(judged, course):
@@ -144,6 +164,7 @@ def test_the_usual_mistakes_are_named(judged, language):
         "meen(1, 2)": "check the number of parameters",
         "Stack(3)": "__init__",
         "'1.5'": "text instead of a number",
+        "len(shown())": "is a return statement missing?",
         "ask()": "asked for input",
         "leave()": "exit()",
         "deep()": "base case",

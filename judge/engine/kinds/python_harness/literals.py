@@ -120,7 +120,7 @@ def _plain_equivalent(value: Any) -> object:
     if kind in (_loaded("fractions", "Fraction"), _loaded("decimal", "Decimal")):
         try:
             return int(value) if value % 1 == 0 else float(value)
-        except (ArithmeticError, ValueError):
+        except Exception:  # it is infinite, or the module is the student's own
             return None
     numpy_scalar = _loaded("numpy", "generic")
     if numpy_scalar and issubclass(kind, numpy_scalar):
