@@ -43,6 +43,10 @@ def fingerprint(programs: ProblemPrograms) -> str | None:
         inputs += matching_files(problem.folder, source.files) if source.files else []
     named = [path for source in sources for path in (*source.given.values(), *source.writes.values())]
     inputs += [problem.folder / path for path in named]
+    for unit in filter(None, (source.unit for source in sources)):
+        from judge.testgen.unit_files import watched_files
+
+        inputs += watched_files(programs, unit)
     stamp = change_stamp([problem_set.secret_file, *inputs, *filter(None, map(answer_file, inputs))])
     try:
         commands = [programs.command("generator", source.command) for source in sources if source.command]

@@ -45,7 +45,7 @@ def unit_plans(
         yield TestPlan(
             title=visible(case.title[:200]),
             origin=path,
-            options=replace(options, kind=Kind.UNIT, case=case.id, args=(unit.framework,), given=given),
+            options=replace(options, kind=Kind.UNIT, case=f"{unit.framework} {case.id}", given=given),
             input=put((case.source or case.title).encode()),
             answer=put(b""),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -52,6 +52,9 @@ class PythonUnitRunner(UnitRunner):
         library = self._library.executable
         # Bytecode or settings of the student's could stand in for the teacher's files.
         data = [(name, content) for name, content in library.data if not name.endswith((".pyc", ".so", "pytest.ini"))]
+        # Some tests read the student's source, by the name that they asked for.
+        copies = (f"{self._rules.library}.py", str(PurePosixPath(unit.path).with_name(f"{self._rules.library}.py")))
+        data += [(name, self._library.files[0].data) for name in copies]
         return replace(
             harness,
             readable=(*harness.readable, str(library.values["dir"])),

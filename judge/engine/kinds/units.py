@@ -1,8 +1,8 @@
 """Unit tests: each case of a teacher's pytest, unittest or JUnit file is one test.
 
-A test's input is the source of its case. Its options hold the teacher's files (`given`, with the unit file first), the
-framework (`args`) and the `case`. A harness runs that one case and writes a `CaseResult` to a file, so a process that
-leaves early has none. The harness also times the case, since the framework's start is not the student's time.
+A test's input is the source of its case. Its options hold the teacher's files (`given`, with the unit file first), and
+the framework and the case's id (`case`). A harness runs that one case and writes a `CaseResult` to a file, so a process
+that leaves early has none. The harness also times the case, since the framework's start is not the student's time.
 """
 
 import signal
@@ -109,7 +109,8 @@ class UnitRunner(KindRunner):
     def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
         unit, executable = self._prepared(test.options)
         padded = Limits(allowance.time + FRAMEWORK_SECONDS, allowance.memory + FRAMEWORK_BYTES, allowance.output)
-        request = self._request(unit, executable, padded, "run", test.options.case, str(allowance.time))
+        case = test.options.case.partition(" ")[2]
+        request = self._request(unit, executable, padded, "run", case, str(allowance.time))
         outcome = self._bench.runner.run(replace(request, repeated=True))
         if RESULT not in outcome.files and outcome.exceeded is None and not executable.ran_out_of_memory(outcome):
             self._check_harness(unit, executable, padded)
@@ -137,7 +138,7 @@ class UnitRunner(KindRunner):
     def _prepared(self, options: TestOptions) -> tuple[UnitFile, Executable]:
         if options.given not in self._built:
             files = tuple(SourceFile(name, self._bench.cache.blob(blob)) for name, blob in options.given)
-            unit = UnitFile(options.args[0], files)
+            unit = UnitFile(options.case.partition(" ")[0], files)
             self._built[options.given] = unit, self._build(unit)
         return self._built[options.given]
 

@@ -1,6 +1,7 @@
 import pytest
 
 from judge.model.errors import InputError
+from judge.testgen.suite import fingerprint
 
 SPEC = """
     title: Statistics
@@ -149,3 +150,13 @@ def test_a_broken_unit_file_is_the_authors_error(rig, problem, tests, words):
     problem(tests)
     with pytest.raises(InputError, match=words):
         rig.suite("stats")
+
+
+def test_an_edited_support_file_is_noticed(rig, problem, course, monkeypatch):
+    monkeypatch.setattr("judge.files.writing.SETTLING_SECONDS", -1)
+    problem(PYTEST)
+    course.write("problems/stats/tests/numbers.txt", "9\n")
+    before = fingerprint(rig.programs("stats"))
+    assert before == fingerprint(rig.programs("stats"))
+    course.write("problems/stats/tests/numbers.txt", "4\n9\n")
+    assert before != fingerprint(rig.programs("stats"))

@@ -77,7 +77,7 @@ class LibraryFinder(LibraryLoader):
             return None
         self._is_loaded = True
         # A student's module may be named like one of the teacher's. Each side gets its own.
-        stems = [os.path.splitext(os.path.basename(file))[0] for file in self.files]
+        stems = {os.path.splitext(os.path.basename(file))[0] for file in self.files} - {self.name}
         shared = [stem for stem in stems if any(os.path.isfile(f"{at}/{stem}.py") for at in self._teachers_folders)]
         teachers = {name: sys.modules.pop(name) for name in shared if name in sys.modules}
         path = sys.path[:]
