@@ -12,6 +12,7 @@ import org.junit.Ignore;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
+import org.junit.runner.RunWith;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
@@ -89,7 +90,7 @@ final class Junit4 implements Harness.Framework {
                 return true;
             }
         }
-        boolean isRun = type.isAnnotationPresent(org.junit.runner.RunWith.class) || type == junit.framework.TestCase.class;
+        boolean isRun = type.isAnnotationPresent(RunWith.class) || type == junit.framework.TestCase.class;
         return isRun || (type.getSuperclass() != null && hasTests(type.getSuperclass()));
     }
 

@@ -56,7 +56,8 @@ final class Junit5 implements Harness.Framework {
     }
 
     private static void execute(List<DiscoverySelector> selectors, TestExecutionListener listener) {
-        LauncherFactory.create().execute(LauncherDiscoveryRequestBuilder.request().selectors(selectors).build(), listener);
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request().selectors(selectors);
+        LauncherFactory.create().execute(request.build(), listener);
     }
 
     private static final class Lister implements TestExecutionListener {
