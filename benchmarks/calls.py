@@ -84,7 +84,10 @@ def per_call(bench: Bench, clock: Callable[[], float], rounds: int) -> bool:
 
 
 def builds(bench: Bench, workbench: Workbench, language: str) -> bool:
-    """Counts the compiler's runs for a second student, since the first also pays for the language's self-test."""
+    """Counts the programs that are compiled for a second student, since the first also pays for the self-test.
+
+    A build of C runs the compiler twice on one program, the second time for its analyser's warnings.
+    """
     name = problem(bench, language, COMPILED_CALLS)
     problem_set = ProblemSet.at(bench.root / "set")
     programs = ProblemPrograms(workbench, problem_set, problem_set.problem(name))
@@ -96,7 +99,8 @@ def builds(bench: Bench, workbench: Workbench, language: str) -> bool:
             result = evaluate(workbench, suite, program)
         if result.verdict is not Verdict.AC:
             sys.exit(f"the library in {language} got {result.verdict}: {result.message}")
-    count = sum(call.args[0].profile is Profile.BUILD for call in run.call_args_list)
+    requests = [call.args[0] for call in run.call_args_list]
+    count = len({request.files for request in requests if request.profile is Profile.BUILD})
     title = workbench.catalog.get(language).title
     return report(f"{title}, builds for {COMPILED_CALLS} calls", str(count), "1", count == 1)
 
