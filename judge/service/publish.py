@@ -11,6 +11,7 @@ from judge.course.layout import ProblemSet, answer_file
 from judge.course.public import Public, what_is_public
 from judge.course.spec import matching_files, spec_path
 from judge.course.typedtime import parse_moment
+from judge.engine.kinds import call_runner
 from judge.engine.parallel import as_finished, cores, own_core
 from judge.model.errors import Diagnostic, InputError, JudgeError, Warn
 from judge.model.grades import show_time
@@ -63,6 +64,8 @@ def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = F
     samples: _Samples = {}
     for problem in problems:
         samples[problem.name] = _read_samples(problem, problem_set.sample_folder(problem.name), sources, errors)
+        if problem.library:
+            samples[problem.name] = [_as_call(judge, problem, case) for case in samples[problem.name]]
     samples |= _complete_samples(judge, problems, samples)
     gathered = []
     for problem in problems:
@@ -137,6 +140,14 @@ def _read_sample(problem: Problem, path: Path, sources: SiteSources) -> SampleCa
     return SampleCase(path, data, clean(sources.read(answer)) if answer else None)
 
 
+def _as_call(judge: Judge, problem: Problem, case: SampleCase) -> SampleCase:
+    """An answer file may hold just what a call prints. The page gives it as it gives every call's result."""
+    if case.answer is None:
+        return case
+    runner = call_runner(judge.catalog.get(problem.library_language))
+    return replace(case, answer=runner.typed_answer(TestSource(answer=case.answer.decode(errors="replace"))))
+
+
 def _complete_samples(judge: Judge, problems: list[Problem], samples: _Samples) -> _Samples:
     """The samples of the problems that lack an answer or a picture, with those added. Only these start a sandbox."""
 
@@ -173,7 +184,10 @@ def _public_tests(judge: Judge, problem: Problem, public: Public, sources: SiteS
             sources.check_test_data(path)
     secret_file = judge.problem_set.secret_file
     lacks_secret = not (judge.settings.secret or secret_file.exists())
-    whole = judge.suite(problem.name)
+    try:
+        whole = judge.suite(problem.name)
+    except JudgeError as error:
+        raise JudgeError(f"{problem.name} has tests to show, but its tests cannot be made: {error}") from None
     if lacks_secret and any("{seed}" in (source.command or "") for source in entries):
         message = f"did not exist, so the random tests on the page of {problem.name} come from a new secret"
         warn(Diagnostic(message, str(secret_file), fix="grade with the same one, or set JUDGE_SECRET"))

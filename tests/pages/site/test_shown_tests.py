@@ -135,3 +135,17 @@ def test_rules_and_memory_checks_are_stated(site, course):
     assert "Do not use qsort or for. walk must be recursive. Code that breaks such a rule earns no points." in text
     assert "must pass. A bad memory access, undefined behaviour or a leak fails a test. 60" in text
     assert text.count("a leak") == 1
+
+
+def test_a_library_s_samples_and_tests_are_calls(site, course):
+    course.write("reference/sum.py", "def add(a, b):\n    return a + b\n")
+    course.write("testdata/sum/sample/1.in", "print(add(2, 3))\n")
+    course.write("testdata/sum/sample/2.in", "add('a', 'b')\n")
+    tests = "[{call: 'add(1, 2)'}, {call: 'add(1, None)', raises: TypeError}]"
+    course.spec(f"library: adding\ngroups: [{{name: all, points: 1, show: always, tests: {tests}}}]")
+    found = parts(site.page())
+    assert [label for label, _ in found] == ["Call", "Expected result"] * 4
+    assert [text for _, text in found] == [
+        *("print(add(2, 3))", "prints\n5", "add('a', 'b')", "returns 'ab'"),
+        *("add(1, 2)", "returns 3", "add(1, None)", "raises TypeError"),
+    ]
