@@ -16,7 +16,8 @@ from judge.engine.parallel import as_finished, cores, own_core
 from judge.model.errors import Diagnostic, InputError, JudgeError, Warn
 from judge.model.grades import show_time
 from judge.model.problem import SAMPLE, Problem, TestSource
-from judge.model.text import clean
+from judge.model.suite import Suite, Test
+from judge.model.text import clean, listed
 from judge.pages.errors import ErrorCollector, SourceLocation
 from judge.pages.site.build import render_site
 from judge.pages.site.problem import ProblemData, SampleCase
@@ -192,8 +193,18 @@ def _public_tests(judge: Judge, problem: Problem, public: Public, sources: SiteS
         message = f"did not exist, so the random tests on the page of {problem.name} come from a new secret"
         warn(Diagnostic(message, str(secret_file), fix="grade with the same one, or set JUDGE_SECRET"))
     tests = [test for test in public.suite(whole).tests if test.group != SAMPLE]
+    if repeated := _given_away(whole, tests):
+        message = f"shown tests give away {listed(repeated, 3)}, since the same command makes the same tests"
+        warn(Diagnostic(message, str(spec_path(problem.folder)), fix="vary the arguments between the groups"))
     hashes = {blob for test in on_page(tests) for blob in test.blobs}
     return PublicTests(tests, {blob: judge.bench.cache.blob(blob) for blob in hashes})
+
+
+def _given_away(whole: Suite, shown: list[Test]) -> list[str]:
+    """The names of the random tests that are hidden, but have the same origin and input as a shown one."""
+    groups = {test.group for test in shown}
+    known = {(test.origin, test.input) for test in shown if "{seed}" in test.origin}
+    return [test.name for test in whole.tests if test.group not in groups and (test.origin, test.input) in known]
 
 
 def _data_files(problem: Problem, source: TestSource) -> list[Path]:

@@ -106,8 +106,8 @@ def _library(problem: Problem, catalog: Catalog) -> list[str]:
     language = catalog.get(problem.library_language)
     sources = [source for group in problem.groups for source in group.tests]
     rules = [
-        f"Write the functions or classes in {language.title}. "
-        f"The judge loads your code under the name `{problem.library}`, and the tests call it."
+        f"Write your code in {language.title}. "
+        f"The judge loads it under the name `{problem.library}`, and the tests call it."
     ]
     if any(source.unit for source in sources):
         rules.append("A unit test passes if it runs to its end and all of its checks hold.")

@@ -108,6 +108,13 @@ def test_random_tests_from_a_new_secret_get_a_warning(site, course, monkeypatch)
     assert site.warnings() == []
 
 
+def test_a_hidden_test_that_a_shown_one_repeats_gets_a_warning(site, course):
+    course.write("problems/sum/make.py", "import sys\nprint(1, sys.argv[1])")
+    group = "{name: %s, points: 1, show: %s, tests: [{generate: 'make.py {seed}'}]}"
+    course.spec(f"groups: [{group % ('open', 'always')}, {group % ('closed', 'never')}]")
+    assert "closed/01" in site.warnings()[-1].message
+
+
 def test_an_interactor_s_input_is_never_on_the_page(site, course):
     course.write("problems/sum/talk.py", "")
     course.spec("interactor: talk.py\ngroups: [{name: all, points: 1, show: always, tests: [{input: NEVER}]}]")
@@ -122,7 +129,7 @@ def test_a_library_s_page_speaks_of_calls_alone(site, course, language, title, c
     course.write("problems/lib/problem.yaml", spec + "groups: [{name: all, points: 1, tests: [{call: f()}]}]")
     course.write("problems/lib/statement.md", "Write f.")
     text = words(site.page("lib.html"))
-    assert re.search(rf"in {title}[ 3]*\. The judge loads your code under the name stats", text)
+    assert re.search(rf"in {title}[ 3]*\. The judge loads it under the name stats", text)
     assert ("raise it or a subclass" in text) == ("at any depth" in text) == (language == "python")
     assert not re.search("input|output|prompt", text, re.IGNORECASE)
 
@@ -149,3 +156,13 @@ def test_a_library_s_samples_and_tests_are_calls(site, course):
         *("print(add(2, 3))", "prints\n5", "add('a', 'b')", "returns 'ab'"),
         *("add(1, 2)", "returns 3", "add(1, None)", "raises TypeError"),
     ]
+
+
+def test_of_a_unit_test_only_the_name_is_public(site, course):
+    course.write("problems/lib/test_lib.py", "import lib\n\ndef test_adding():\n    assert lib.f() == 'NEVER'\n")
+    course.write("reference/lib.py", "def f():\n    return 'NEVER'\n")
+    groups = "groups: [{name: all, points: 1, show: always, tests: [{unit: test_lib.py}]}]"
+    course.write("problems/lib/problem.yaml", f"library: lib\n{groups}")
+    files = site.build().files
+    assert re.search(rb"<li>[\w ]*adding</li>", files["lib.html"])
+    assert not any(b"NEVER" in data for data in files.values())
