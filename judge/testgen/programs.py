@@ -4,6 +4,7 @@ Whatever goes wrong with one of them is a JudgeError that names it.
 """
 
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -21,13 +22,13 @@ from judge.engine.workbench import ENGINE_VERSION, Workbench, build_trusted
 from judge.languages.building.builder import CompileError, Executable
 from judge.languages.reading.included import with_included
 from judge.languages.reading.problem_programs import load_problem_program
-from judge.languages.reading.source import files_under, read_file
+from judge.languages.reading.source import files_under, load_program, read_file
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import RANDOM, RANDOM_SEED, Kind, Problem
 from judge.model.program import Program, SourceFile, digest
 from judge.model.report import Verdict
 from judge.model.run import Limits, RunOutcome, RunRequest
-from judge.model.suite import Command, TestOptions
+from judge.model.suite import Command, Suite, Test, TestOptions
 from judge.model.text import clean, excerpt, unicode_encoding
 from judge.model.units import GIB, MIB
 from judge.testgen.rules import empty_suite, reference_suite
@@ -60,6 +61,7 @@ class ProblemPrograms:
         self.problem_set = problem_set
         self.problem = problem
         self._commands: dict[tuple[str, str], Command] = {}
+        self._calls: Sequence[bytes] = ()
 
     def command(self, role: str, text: str) -> Command:
         """A command of the spec, with its source read once."""
@@ -97,7 +99,11 @@ class ProblemPrograms:
         if path is None:
             wanted = self.problem_set.reference_folder / f"{self.problem.name}.py"
             raise InputError(f"{self.problem.name} has no reference solver to answer its tests; add {wanted}")
-        return Command(f"reference {path.name}", load_problem_program(path, self.bench.catalog))
+        catalog = self.bench.catalog
+        if self.problem.library and (path.is_dir() or catalog.get(self.problem.library_language).is_header(path.name)):
+            # No file of a library starts a program, so all of them count, as in a submission.
+            return Command(f"reference {path.name}", load_program(path, catalog, problem=self.problem))
+        return Command(f"reference {path.name}", load_problem_program(path, catalog))
 
     def generate(self, generator: Command) -> bytes:
         executable = build_trusted(self.bench, generator)
@@ -149,12 +155,27 @@ class ProblemPrograms:
     def library(self) -> CallRunner:
         """The reference of a library problem, which is called just as a submission is."""
         program, wanted = self.reference.program, self.bench.catalog.get(self.problem.library_language)
-        if self.bench.catalog.get(program.language).family != wanted.family:
+        is_python = self.bench.catalog.get(program.language).family == wanted.family == "python"
+        if program.language != wanted.name and not is_python:
             raise InputError(f"the {self.reference.label} must be in {wanted.title}, the language of the library")
         try:
-            return call_runner(wanted)(self.bench, reference_suite(empty_suite(self)), program)
+            return self.caller(program, reference_suite(empty_suite(self)))
         except CompileError as error:
             raise JudgeError(f"the {self.reference.label} does not compile:\n{error}") from None
+
+    def expect_calls(self, calls: Sequence[bytes]) -> None:
+        """Names the problem's calls, so that `library` builds them all at once if it is needed."""
+        self._calls = calls
+        if "library" in vars(self):
+            self.library.prepare(calls)
+
+    def caller(self, program: Program, suite: Suite) -> CallRunner:
+        """A runner that is ready for the expected calls. Raises CompileError."""
+        tests = tuple(Test("", "", self.bench.cache.put_blob(call), "") for call in self._calls)
+        runner_class = call_runner(self.bench.catalog.get(self.problem.library_language))
+        runner = runner_class(self.bench, replace(suite, tests=tests), program)
+        runner.prepare(self._calls)
+        return runner
 
     def answer(self, data: bytes, seconds: float = 0, options: TestOptions = _PLAIN) -> bytes:
         """What the reference prints, without its prompts. It is empty for a kind of test that has no answers."""

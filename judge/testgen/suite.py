@@ -1,6 +1,6 @@
 """Makes a problem's tests. Only what is stale is made again, and a failure leaves the earlier tests whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from judge.course.spec import matching_files
 from judge.engine.parallel import Progress, as_finished
 from judge.files.writing import change_stamp, locked
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.problem import SAMPLE, Sample
+from judge.model.problem import SAMPLE, Kind, Sample
 from judge.model.program import digest
 from judge.model.suite import Suite, Test, TestOptions
 from judge.model.text import listed
@@ -43,6 +43,7 @@ def fingerprint(programs: ProblemPrograms) -> str | None:
         inputs += matching_files(problem.folder, source.files) if source.files else []
     named = [path for source in sources for path in (*source.given.values(), *source.writes.values())]
     inputs += [problem.folder / path for path in named]
+    inputs += [problem.folder / problem.starter] if problem.library and problem.starter else []
     for unit in filter(None, (source.unit for source in sources)):
         from judge.testgen.unit_files import watched_files
 
@@ -70,14 +71,21 @@ class _SuiteBuilder:
 
     def prepare(self, progress: Progress) -> Prepared:
         problem, programs = self._problem, self._programs
+        if problem.library:
+            from judge.testgen.calls import check_language
+
+            check_language(programs)
         plans = [plan for group in problem.groups for plan in self._planner.plans(group)]
-        samples = [self._sample(sample) for sample in programs.problem_set.samples(problem.name)]
+        given = programs.problem_set.samples(problem.name)
         path = programs.problem_set.hidden_folder(problem.name)
         with locked(path):
             folder = HiddenFolder(path, self._cache, self._planner.stored)
             self._learn(folder)
             entries = {plan.name: self._known(plan) for plan in plans}
             stale = [plan for plan in plans if not entries[plan.name].complete]
+            if problem.library:
+                self._check_calls(given, plans)
+            samples = [self._sample(sample) for sample in given]
             if stale:
                 for done, (plan, entry) in enumerate(as_finished(self._make, stale, programs.bench.machine.jobs), 1):
                     entries[plan.name] = entry
@@ -94,6 +102,24 @@ class _SuiteBuilder:
         self._cache.hold(suite, suite.blobs)
         self._check_answer_sizes(suite)
         return Prepared(suite, len(stale))
+
+    def _check_calls(self, samples: Sequence[Sample], plans: Sequence[TestPlan]) -> None:
+        """Generates the calls first, so that one build of the reference can check and answer them all."""
+        from judge.testgen.calls import CallChecker, PlannedCall
+
+        programs = self._programs
+        plans = [plan for plan in plans if plan.options.kind in (None, Kind.CALL)]
+        unmade = [plan.generator for plan in plans if plan.generator and not self._known(plan).input]
+        for generator, data in as_finished(programs.generate, unmade, programs.bench.machine.jobs):
+            self._inputs[identity(generator)] = self._cache.put_blob(data)
+        folder = programs.problem_set.sample_folder(self._problem.name)
+        calls = [PlannedCall(each.input, f"{SAMPLE}/{each.name}", f"{folder}/{each.name}.in") for each in samples]
+        for plan in plans:
+            text = self._cache.blob(self._known(plan).input)
+            calls.append(PlannedCall(text, plan.name, plan.origin, is_generated=plan.generator is not None))
+        if calls:
+            programs.expect_calls([call.text for call in calls])
+            CallChecker(programs, calls).check()
 
     def _sample(self, sample: Sample) -> Test:
         name, data = f"{SAMPLE}/{sample.name}", self._cache.put_blob(sample.input)

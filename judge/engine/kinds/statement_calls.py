@@ -15,7 +15,7 @@ from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest
 from judge.engine.outcomes import failure, thread_failure
 from judge.engine.workbench import Workbench
 from judge.languages.calls.builds import BuiltCall, CallBuilder
-from judge.languages.calls.harness import END, MISSING, START, CallFault, Cause, Harness
+from judge.languages.calls.harness import END, INVALID, MISSING, START, CallFault, Cause, Harness, shortened
 from judge.languages.language import Language
 from judge.model.errors import JudgeError
 from judge.model.problem import SAMPLE, Kind, TestSource
@@ -41,6 +41,14 @@ def _harness_class(language: Language) -> type[Harness]:
             from judge.languages.calls.c import CHarness
 
             return CHarness
+        case "java":
+            from judge.languages.calls.java import JavaHarness
+
+            return JavaHarness
+        case "javascript":
+            from judge.languages.calls.javascript import JavaScriptHarness
+
+            return JavaScriptHarness
     raise JudgeError(f"calls are not supported in {language.title}")
 
 
@@ -109,12 +117,15 @@ class StatementCallRunner(CallRunner):
 
     def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
         attempt = self._run(test.input, limits, allowance)
-        if attempt.ruling.verdict is not Verdict.AC:
+        text = _text(test.input)
+        built = self._built(text)
+        if isinstance(built, CallFault):
             return attempt
-        ruling = self._compare(test, attempt.output)
-        built = self._built(_text(test.input))
-        if ruling.verdict is not Verdict.AC and isinstance(built, BuiltCall):
+        ruling = self._compare(test, attempt.output) if attempt.ruling.verdict is Verdict.AC else attempt.ruling
+        if ruling.verdict in (Verdict.WA, Verdict.PE):
             ruling = thread_failure(built.executable, attempt.outcome, limits) or ruling
+        if ruling.verdict is not Verdict.AC and (advice := self._batches[text].builder.harness.advice(text)):
+            ruling = replace(ruling, message=f"{advice}; {ruling.message}")
         return replace(attempt, ruling=ruling)
 
     def evidence(self, test: LoadedTest, attempt: Attempt) -> Evidence:
@@ -184,11 +195,14 @@ def _text(call: bytes) -> str:
 
 
 def _reported_fault(harness: Harness, outcome: RunOutcome) -> CallFault | None:
-    """What the harness found to be missing while the call ran."""
-    _, mark, name = outcome.stdout[-1000:].rpartition(MISSING.encode())
-    if not mark or outcome.ok:
+    """What the harness found to be wrong with the call only when it ran."""
+    if outcome.ok:
         return None
-    return CallFault(harness.missing(_text(name)), Cause.UNDECLARED)
+    ending = _text(outcome.stdout[-1000:])
+    if ending.startswith(INVALID):
+        return CallFault(shortened(f"the call does not parse: {ending.removeprefix(INVALID)}"))
+    _, mark, name = ending.rpartition(MISSING)
+    return CallFault(harness.missing(name), Cause.UNDECLARED) if mark else None
 
 
 def _calls_by_audience(bench: Workbench, suite: Suite) -> list[list[str]]:

@@ -11,7 +11,7 @@ from judge.languages.building.builder import CompileError, Executable
 from judge.languages.calls import c_errors
 from judge.languages.calls.c_names import declared_names, macro_names, static_names, symbol_name
 from judge.languages.calls.c_source import CallsFile, Standard, stand_ins
-from judge.languages.calls.harness import CallFault, CallProgram, Cause, Harness, shortened
+from judge.languages.calls.harness import CallFault, CallProgram, Cause, Harness, closest, misspelt, shortened
 from judge.languages.reading import lexical
 from judge.languages.reading.definitions import defined_names, suppliers, used_names
 from judge.languages.reading.dependencies import Dependencies, has_entry_point, without_c_main
@@ -40,6 +40,17 @@ class CHarness(Harness):
         self.included = {name: without_c_main(text) for name, text in self.included.items()}
         self._leave_out_spare_sources(programs)
         self._dependencies = Dependencies(self.own | self.included, self.language)
+        self._note_misspellings()
+
+    def _note_misspellings(self) -> None:
+        """The headers are no secret, so this much can be told even where every test is hidden."""
+        asked = set().union(*(self._declared[name] for name in self._headers))
+        given = set().union(*(defined_names(text, "c") for text in self.included.values()))
+        for name in sorted(asked - given - self._defined()):
+            is_function = any(_calls_function(self.included[header], name) for header in self._headers)
+            close = closest(name, self._defined() - asked)
+            if is_function and close:
+                self.notes.append(misspelt(name, close))
 
     def _leave_out_spare_sources(self, programs: list[str]) -> None:
         """Those are the student's own tests, and other versions of the library."""
@@ -156,24 +167,28 @@ class CHarness(Harness):
         implicit = []
         for error in c_errors.call_errors(output):
             name = c_errors.undeclared_name(error.text)
-            if error.number < len(calls):
-                faults.setdefault(calls[error.number], self._fault(error, name))
-            if name and "implicit declaration" in error.text:
+            if error.number >= len(calls):
+                continue
+            if name and "implicit declaration" in error.text and _calls_function(calls[error.number], name):
                 implicit.append(name)
-        for name in implicit:  # the compiler speaks of the first use alone
+            else:
+                faults.setdefault(calls[error.number], self._fault(error, name))
+        # The compiler speaks of the first use alone, and other errors follow from the int that it assumes.
+        for name in reversed(implicit):
             for call in calls:
-                if _calls_function(call, name):
-                    faults.setdefault(call, CallFault(self.missing(name), Cause.UNDECLARED))
+                is_syntax_error = call in faults and "compile: expected" in faults[call].message
+                if _calls_function(call, name) and not is_syntax_error:
+                    faults[call] = CallFault(self.missing(name), Cause.UNDECLARED)
         return faults
 
     def _fault(self, error: c_errors.CallError, name: str | None) -> CallFault:
         if error.place:
             return CallFault(shortened(f"the call does not compile: {error.place}: {error.text}"))
-        if name and "storage size" not in error.text:
+        if name:
             return CallFault(self.missing(name), Cause.UNDECLARED)
         if re.match("too (many|few) arguments", error.text):
             return CallFault(shortened(f"a function has the wrong number of parameters: the call gives {error.text}"))
-        cause = Cause.UNDECLARED if name else Cause.INVALID
+        cause = Cause.UNDECLARED if re.search("incomplete|storage size", error.text) else Cause.INVALID
         return CallFault(shortened(f"the call does not compile: {error.text}"), cause)
 
     def undefined(self, output: str) -> set[str]:

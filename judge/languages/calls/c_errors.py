@@ -15,7 +15,7 @@ _CALL = re.compile(rf"{CALL_FILE}(\d{{1,6}})")
 _NAME = r"[‘'](\w+)[’']"
 _UNDECLARED = (
     rf"implicit declaration of function {_NAME}",
-    rf"(?:unknown type name|use of undeclared identifier|has no member named|storage size of) {_NAME}",
+    rf"(?:unknown type name|use of undeclared identifier|has no member named|type-specifier before) {_NAME}",
     rf"{_NAME} (?:undeclared|was not declared|has not been declared|is not a member of|does not name a type)",
     r"(?:undefined|incomplete) type [‘'](?:\w+ )*(\w+)[’']",
 )

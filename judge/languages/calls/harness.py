@@ -22,6 +22,7 @@ from judge.model.text import listed, visible
 START = "<judge:call-starts>"
 END = "<judge:call-ends>"
 MISSING = "<judge:missing>"  # followed by the name that the call reached, and that is not defined
+INVALID = "<judge:invalid>"  # followed by why the call does not parse
 _MAX_NAMES = 2000  # among which a misspelling is looked for
 _MAX_COLUMNS = 300
 
@@ -57,6 +58,7 @@ class Harness(ABC):
         self.guesses: list[Guess] = []
         self.language = language
         self.library = library
+        self._calls = calls
         self.wanted = used_names("\n".join(calls), language.family)
         replaced = {PurePosixPath(file.name).name for file in included}
         own = [file for file in program.files if PurePosixPath(file.name).name not in replaced]
@@ -93,11 +95,14 @@ class Harness(ABC):
         """The fault of a call that names one of these symbols."""
         return None
 
+    def advice(self, call: str) -> str:
+        """A likely reason why a call failed, where no compiler has checked it."""
+        return ""
+
     def missing(self, name: str) -> str:
         """The message for a name that the student's code does not define."""
         close = closest(name.rpartition("::")[2], self._defined() - self.wanted)
-        advice = f"; did you mean {name} where you wrote {close}?" if close else ""
-        return shortened(f"{name} is not defined{advice}")
+        return misspelt(name, close) if close else shortened(f"{name} is not defined")
 
     @abstractmethod
     def _defined(self) -> set[str]:
@@ -138,6 +143,10 @@ def closest(name: str, names: Collection[str]) -> str | None:
     by_spelling = {other.lower(): other for other in sorted(names)[:_MAX_NAMES] if other != name and len(other) < 100}
     close = difflib.get_close_matches(name.lower()[:100], by_spelling, n=1)
     return by_spelling[close[0]] if close else None
+
+
+def misspelt(name: str, written: str) -> str:
+    return shortened(f"{name} is not defined; did you mean {name} where you wrote {written}?")
 
 
 def shortened(line: str) -> str:

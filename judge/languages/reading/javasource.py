@@ -12,6 +12,7 @@ _TOKEN = (
     rf"(?<![\w$.])(?:(?:class|interface|enum|record(?=\s+{_NAME}\s*[(<]))\s+(?P<type>{_NAME})"
     r"|(?P<main>void\s+main\s*\((?P<takes>[^(){};]*+)\))|public\b)|[{};]"
 )
+_METHOD = rf"(?<![\w$.])({_NAME})\s*+\([^(){{}};]*+\)\s*+(?:throws\b[^{{}};]{{0,200}}+)?\{{"
 
 
 class Declarations(Struct, frozen=True):
@@ -27,8 +28,8 @@ class _MainMethod(Struct, frozen=True):
 
 def declarations(text: str) -> Declarations:
     code = lexical.code_of(text, "java")
-    package = re.search(r"\bpackage\s([\w$.\s]{1,999}+);", code[:100_000])
-    prefix = "".join(package[1].split()) + "." if package else ""
+    package = _package_in(code)
+    prefix = package and f"{package}."
     types: list[str] = []
     mains: list[_MainMethod] = []
     scopes: list[str] = []  # for each open brace, the type whose body it is, or ""
@@ -61,3 +62,47 @@ def declarations(text: str) -> Declarations:
 
     owners = tuple(prefix + main.owner for main in sorted(mains, key=rank))
     return Declarations(tuple(types), owners, has_implicit_class=any(not main.owner for main in mains))
+
+
+def package_of(text: str) -> str:
+    return _package_in(lexical.code_of(text, "java"))
+
+
+def _package_in(code: str) -> str:
+    package = re.search(r"\bpackage\s([\w$.\s]{1,999}+);", code[:100_000])
+    return "".join(package[1].split()) if package else ""
+
+
+def closing_brace(text: str, type_name: str) -> int | None:
+    """The position of the brace that ends a top-level type."""
+    body = _body(lexical.code_of(text, "java"), type_name)
+    return body.stop if body else None
+
+
+def method_names(text: str, type_name: str = "") -> set[str]:
+    """The methods that a text defines, or one of its top-level types."""
+    code = lexical.code_of(text, "java")
+    if type_name:
+        code = code[_body(code, type_name) or slice(0)]
+    return set(re.findall(_METHOD, code)) - {"if", "for", "while", "switch", "catch", "try", "synchronized", "main"}
+
+
+def member_types(text: str, type_name: str) -> set[str]:
+    """The types that are declared inside a top-level type."""
+    code = lexical.code_of(text, "java")
+    return {token["type"] for token in re.finditer(_TOKEN, code[_body(code, type_name) or slice(0)]) if token["type"]}
+
+
+def _body(code: str, type_name: str) -> slice | None:
+    depth = 0
+    start = None
+    for token in re.finditer(_TOKEN, code):
+        if token["type"] == type_name and depth == 0:
+            start = token.end()
+        elif token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
+            if depth == 0 and start is not None:
+                return slice(start, token.start())
+    return None

@@ -146,3 +146,10 @@ def test_a_method_that_the_header_declares_may_be_missing(rig):
     report = hand_in(rig, {"a.cpp": INCLUDE + "void Counter::add(int k) { n += k; }"})
     assert verdicts(report) == "AC RE"
     assert messages(report)[1] == "Counter::total is not defined"
+
+
+def test_a_misspelling_of_the_headers_function_is_noted_where_all_tests_are_hidden(rig):
+    files = {"problems/lib/given/stats.h": HEADER}
+    library_problem(rig, "c", {"never": {"twice(1);": ""}}, files, "languages: {c: {include: given}}")
+    report = hand_in(rig, {"a.c": TWICE + MEAN.replace("mean", "meen")})
+    assert report.notes == ("mean is not defined; did you mean mean where you wrote meen?",)
