@@ -169,6 +169,8 @@ def _with_guess(attempt: Attempt, guess: Guess) -> Attempt:
 
 def _with_sentence(attempt: Attempt, sentence: str) -> Attempt:
     """Puts it below the message's first line."""
+    if sentence in attempt.ruling.message:
+        return attempt
     headline, _, rest = attempt.ruling.message.partition("\n")
     message = "\n".join(filter(None, (headline, sentence, rest)))
-    return replace(attempt, ruling=replace(attempt.ruling, message=message)) if sentence else attempt
+    return replace(attempt, ruling=replace(attempt.ruling, message=message))

@@ -105,6 +105,17 @@ def test_a_crash_is_explained_only_where_the_test_can_be_shown(course, rig):
     assert "line 17" in contestant.evidence(b"19 0", b"19", contestant.attempt(b"19 0", b"19")).error
 
 
+def test_a_thread_and_a_padded_struct_are_no_faults(rig):
+    source = """\
+    #include <pthread.h>
+    #include <stdio.h>
+    void *work(void *file) { struct { char c; int i; } s; s.c = s.i = 1; fwrite(&s, sizeof s, 1, file); return 0; }
+    int main(void) { pthread_t t; pthread_create(&t, 0, work, fopen("x", "w")); pthread_join(t, 0); puts("1"); }
+    """
+    found = ruling(rig, source, "a.c", 1)
+    assert (found.verdict, found.guesses) == ("AC", ())
+
+
 def test_a_call_that_meets_a_fault_leads_to_the_students_line(rig):
     calls = {"free(word(2));": "", 'char *w = word(1); strcpy(w, getenv("LANG")); w[0] || puts(w); free(w);': ""}
     library_problem(rig, "c", {"never": calls})

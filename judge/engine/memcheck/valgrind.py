@@ -17,6 +17,8 @@ from judge.model.units import GIB
 _SETTINGS = ".suppressions"
 # Writing a struct to a file also writes its padding, which nobody sets.
 _SUPPRESSIONS = b"{\npadding\nMemcheck:Param\nwrite(buf)\nobj:*\n}\n"
+# Each thread's stack is as large as this limit, and valgrind takes minutes to mark a huge one.
+_WITH_SMALL_THREADS = ("/bin/sh", "-c", 'ulimit -S -s 16384; exec "$@"', "sh")
 _OPTIONS = (
     "--tool=memcheck",
     "--command-line-only=yes",  # a .valgrindrc among the program's files has no say
@@ -57,15 +59,10 @@ class Valgrind(MemoryTool):
 
     def request(self, plain: RunRequest) -> RunRequest:
         stack = min(plain.limits.memory // 2, GIB)
+        sizes = (f"--main-stacksize={stack}", f"--max-stackframe={stack}")
         return replace(
             plain,
-            argv=(
-                self._toolchain.tool,
-                *_OPTIONS,
-                f"--main-stacksize={stack}",
-                f"--max-stackframe={stack}",
-                *plain.argv,
-            ),
+            argv=(*_WITH_SMALL_THREADS, self._toolchain.tool, *_OPTIONS, *sizes, *plain.argv),
             readable=plain.readable + self._toolchain.readable,
             files=(*plain.files, (_SETTINGS, _SUPPRESSIONS)),
         )
