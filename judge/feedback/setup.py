@@ -11,7 +11,7 @@ from judge.model.suite import Suite, TestOptions
 from judge.model.text import excerpt
 
 
-class ShownFile(Struct, frozen=True):
+class SetupFile(Struct, frozen=True):
     name: str
     text: DiffPanel
 
@@ -21,8 +21,8 @@ class TestSetup(Struct, frozen=True, kw_only=True):
 
     kind: Kind | None = None  # where it is not the problem's
     args: str = ""  # as they are typed in a shell
-    given: tuple[ShownFile, ...] = ()
-    writes: tuple[ShownFile, ...] = ()
+    given: tuple[SetupFile, ...] = ()
+    writes: tuple[SetupFile, ...] = ()
     exit: int | None = None
     matches: str | None = None
     compares_output: bool = True
@@ -42,8 +42,8 @@ def read_setups(suites: Iterable[Suite], read_blob: Callable[[str], bytes]) -> S
 
 
 def _setup(options: TestOptions, read_blob: Callable[[str], bytes]) -> TestSetup:
-    def shown(files: Iterable[tuple[str, str]]) -> tuple[ShownFile, ...]:
-        return tuple(ShownFile(name, plain_panel(excerpt(read_blob(blob)))) for name, blob in files)
+    def shown(files: Iterable[tuple[str, str]]) -> tuple[SetupFile, ...]:
+        return tuple(SetupFile(name, plain_panel(excerpt(read_blob(blob)))) for name, blob in files)
 
     return TestSetup(
         kind=options.kind,

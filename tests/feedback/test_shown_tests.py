@@ -81,9 +81,11 @@ def failed(evidence, number=1):
 def test_a_librarys_page_speaks_of_calls_and_marks_no_value(tmp_path, kind, heading):
     evidence = Evidence("f([1])", "[0.3, 1]", "[0.30000001, 2]", "ValueError")
     found = Counterexample(verdict=Verdict.WA, message="", evidence=evidence)
-    page = page_of(tmp_path, [failed(evidence)], Setup(kind=kind), found, library="maze")
+    page = page_of(
+        tmp_path, [failed(evidence)], Setup(kind=kind, args="unittest" if kind else ""), found, library="maze"
+    )
     assert f"{heading} f([1]) Expected" in text_of(page) and "A call that your code gets wrong" in text_of(page)
-    assert not re.search("(?i)input|output", text_of(page))
+    assert not re.search("(?i)input|output|unittest", text_of(page))
     assert 'class="differs"' not in page.read_text() and "SECRET" not in page.read_text()
 
 
