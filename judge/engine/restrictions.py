@@ -24,7 +24,7 @@ from judge.model.suite import Command, Suite
 from judge.model.text import visible
 from judge.model.units import GIB, KIB, MIB, show_size
 
-MAX_TOKENIZED_BYTES = 512 * KIB  # tokens are read outside the sandbox
+MAX_TOKENIZED_BYTES = 256 * KIB  # tokens are read outside the sandbox
 _PARSING_LIMITS = Limits(time=30, memory=2 * GIB, output=64 * MIB)
 _BY_HAND = "read the program, and give an override"
 _PARSE = b"""\
