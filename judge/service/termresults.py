@@ -8,8 +8,9 @@ from judge.course.coursefile import Course
 from judge.course.layout import COURSE_FILE
 from judge.course.spec import natural_order
 from judge.files.formats import read_json
+from judge.grading.handmarks import MARKS_FILE
 from judge.model.errors import Diagnostic, InputError
-from judge.model.grades import SlipDays
+from judge.model.grades import RubricMark, SlipDays
 from judge.model.intake import Review, Student
 from judge.model.policy import Assignment
 from judge.model.term import AssignmentScore, GradedAssignment
@@ -32,6 +33,7 @@ class _StoredStudent(Struct):
     name: str = ""
     aliases: tuple[str, ...] = ()
     max_total: float | None = None  # earlier releases did not write it
+    rubric: tuple[RubricMark, ...] = ()
     slip_days: SlipDays | None = None
 
 
@@ -57,14 +59,16 @@ def read_term(term: TermFolder, course: Course) -> tuple[list[GradedAssignment],
     review = []
     mistakes: list[Diagnostic] = []
     for assignment in assignments:
+        own = GradeFolder(term.own_folder(assignment))
         try:
-            stored = _read(GradeFolder(term.own_folder(assignment)).results, assignment, course)
+            stored = _read(own.results, assignment, course)
         except InputError as error:
             mistakes += error.diagnostics
             continue
         if stored and stored.whole and stored.students:
             graded.append(_graded(assignment, stored))
             review += [Review(assignment.name, change) for change in _changes(assignment, stored)]
+            review += [Review(assignment.name, edit) for edit in _edits(own)]
         else:
             review.append(Review(assignment.name, _why_left_out(term, assignment, stored)))
     if mistakes:
@@ -123,11 +127,24 @@ def _changes(assignment: Assignment, stored: _StoredClass) -> list[str]:
     changes = []
     if stored.students[0].marks.keys() != set(assignment.problems):
         changes.append("has other problems than when it was graded")
+    if {mark.item: mark.maximum for mark in stored.students[0].rubric} != assignment.rubric:
+        changes.append("has another rubric than when it was graded")
     if stored.assignment is None:
         changes.append("was graded without its deadlines and rubric")
     elif stored.deadlines != deadlines_digest(assignment.policy):
         changes.append("has other deadlines or extensions than when it was graded")
     return [f"{change}; grade it again with --assignment {assignment.name}" for change in changes]
+
+
+def _edits(folder: GradeFolder) -> list[str]:
+    """Marks by hand and overrides count only once the assignment has been graded again."""
+    graded_at = folder.results.stat().st_mtime
+    edited = [
+        path
+        for path in (folder.path / MARKS_FILE, folder.overrides)
+        if path.exists() and path.stat().st_mtime > graded_at
+    ]
+    return [f"{path.name} has been saved since it was graded; grade it again to count any change" for path in edited]
 
 
 def _why_left_out(term: TermFolder, assignment: Assignment, stored: _StoredClass | None) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from fractions import Fraction
 from urllib.parse import unquote
 
@@ -112,6 +113,15 @@ def test_the_plain_sum_with_what_is_pending_missing_and_left_out(root):
         assert text in review
 
 
+def test_a_new_rubric_and_marks_entered_since_the_grading_are_named(root):
+    store(root, "hw1", a=1)
+    os.utime(root / "grades/hw1/results.json", (0, 0))
+    course = "assignments: {hw1: {problems: [hw1], rubric: {style: 5}}}"
+    _, review = total(write_files(root, {"grades/hw1/marks.csv": "student", "course.yaml": course}))
+    assert "has another rubric" in review
+    assert "marks.csv has been saved since" in review
+
+
 def test_dropping_a_large_assignment_costs_nothing_and_one_always_counts(root):
     store(root, "hw1", a=80, b=80, c=None)
     store(root, "hw2", 10, a=7, b=9, c=0)
@@ -188,7 +198,7 @@ def test_the_page(root, visit):  # noqa: F811
     tab = visit(root / "grades/index.html")
     assert tab.page.locator("#stopped tbody").inner_text().split() == ["gone", "hw1"]
     rows = [text.split() for text in tab.page.locator("#table tbody tr").all_inner_texts()]
-    assert rows[:2] == [["<b>", "pending", "missing", "1", "pending"], ["a", "50", "40", "dropped", "60", "110"]]
+    assert rows[:2] == [["<b>", "pending", "pending", "missing", "1"], ["a", "110", "50", "40", "dropped", "60"]]
     assert "total = 200 ×" in tab.page.locator("#assignments").inner_text()
     tab.check()
 

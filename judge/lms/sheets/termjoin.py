@@ -57,6 +57,8 @@ def join_students(
     by_name = []
     for index, assignment in enumerate(assignments):
         paired = _pair(assignment, people) if people else {}
+        if people and assignment.source == "moodle":
+            assignment, paired = _pair_rest_by_name(assignment, people, paired)
         own = _entries(index, assignment, paired)
         if count := sum(entry.keys.isdisjoint(map(folded, entry.person.keys)) for entry in own if entry.person):
             by_name.append(f"{counted(count, 'student')} in {assignment.name}")
@@ -98,6 +100,30 @@ def _pair(assignment: GradedAssignment, people: Sequence[SheetPerson]) -> dict[s
             if not _is_proof(shared):
                 del paired[student.id]
     return paired
+
+
+def _pair_rest_by_name(
+    assignment: GradedAssignment, people: Sequence[SheetPerson], paired: dict[str, SheetPerson]
+) -> tuple[GradedAssignment, dict[str, SheetPerson]]:
+    """Pairs those whom Moodle gave only a number and a name, even if another's number is their roster id by chance.
+
+    The grading may then have added the same person from the roster, as one who handed in nothing. That score goes.
+    """
+    with_work = [score.student for score in assignment.scores if score.handed_in or score.points]
+    taken = {paired[student.id].row.line for student in with_work if student.id in paired}
+    names = Counter(_plain_name(student.name) for student in with_work)
+    by_name = index_by(people, lambda person: [_plain_name(person.name)])
+    found = {}
+    for student in with_work:
+        name = _plain_name(student.name)
+        namesakes = by_name.get(name, [])
+        is_unknown = student.id not in paired and not student.aliases
+        if is_unknown and names[name] == len(namesakes) == 1 and namesakes[0].row.line not in taken:
+            found[student.id] = namesakes[0]
+    lines = {person.row.line for person in found.values()}
+    replaced = {student for student, person in paired.items() if person.row.line in lines}
+    scores = tuple(score for score in assignment.scores if score.student.id not in replaced)
+    return replace(assignment, scores=scores), paired | found
 
 
 def _entries(index: int, assignment: GradedAssignment, paired: dict[str, SheetPerson]) -> list[_Entry]:

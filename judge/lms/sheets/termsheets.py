@@ -44,7 +44,8 @@ def fill_term(term: TermGrades, sheet: Sheet, total_title: str | None) -> tuple[
 
     book = Gradebook(sheet, layout, next(iter(grades)))
     students = tuple(_lasting(row) for row in term.rows)
-    review += book.identify(Intake(source="folder", students=students, submissions=())).review
+    for item in book.identify(Intake(source="folder", students=students, submissions=())).review:
+        review.append(Review(sheet.path.name if item.path == item.student else item.path, item.reason))
     everybody = {student.id for student in students}  # the page already shows what they did not hand in
     cells = {}
     for column, own in grades.items():

@@ -17,7 +17,7 @@ def join(tmp_path):
         for number, text in enumerate(classes, 1):
             cells = [[*entry.split(","), ""] for entry in text.split(";")]
             students = [Student(id=id_, name=name, aliases=tuple(filter(None, rest))) for id_, name, *rest in cells]
-            scores = tuple(AssignmentScore(student=student, points=1) for student in students)
+            scores = [AssignmentScore(student=s, points=0, handed_in="absent" not in s.aliases) for s in students]
             assignments.append(GradedAssignment(name=f"hw{number}", title="", maximum=1, source=source, scores=scores))
         (tmp_path / "roster.csv").write_text(roster or "")
         rows, review = join_students(assignments, Sheet(tmp_path / "roster.csv") if roster else None)
@@ -38,6 +38,12 @@ def test_the_roster_joins_them_by_unique_names_and_says_so(join):
     rows, doubts = join("1,Ann Lee;2,Bo Ray", "2,Ann Lee;1,Bo Ray", roster=roster)
     assert rows == {"s1": ["1", "2"], "s2": ["2", "1"], "s3": [None, None]}
     assert "names paired 2 students in hw1" in doubts
+
+
+def test_moodle_numbers_that_equal_the_rosters_by_chance(join):
+    roster = "id,name\n1,Ann Lee\n2,Bo Ray\n3,Cy Fox\n"
+    rows, _ = join("2,Ann Lee;1,Bo Ray;3,Cy Fox", "3,Ann Lee;2,Bo Ray;1,Ann Lee,1,absent", roster=roster)
+    assert rows == {"1": ["2", "3"], "2": ["1", "2"], "3": ["3", None]}
 
 
 def test_a_name_alone_joins_nobody(join):
