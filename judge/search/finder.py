@@ -28,6 +28,8 @@ _FULL_SIZE_SHARE = 10  # one run in so many
 _TINY = 30  # bytes; shrinking the text alone does for such an input
 _MISSES = 30  # inputs in a row that are invalid or get no answer, after which the small ones are given up
 _TIME_OUT_COST = 40  # in runs
+_BUILD_COST = 8  # in runs
+_CALLS_PER_BUILD = 40
 _STRESS_STEPS = 260
 _BYTES_PER_RUN = 50_000  # a larger input counts as several runs while shrinking
 
@@ -154,7 +156,7 @@ class Search:
         full = math.ceil(self._effort.runs / _FULL_SIZE_SHARE)
         self._left = self._effort.runs - full
         misses = 0
-        for candidate in self._pool.small() if self._left else ():
+        for candidate in self._built_ahead(self._pool.small()) if self._left else ():
             before = self._left
             yield candidate, False
             misses = misses + 1 if self._left == before else 0
@@ -167,6 +169,17 @@ class Search:
                 yield made, True
             if self._left <= 0:
                 break
+
+    def _built_ahead(self, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        """Where calls have to be compiled, many share one build."""
+        if not self._pool.compiles_inputs:
+            yield from candidates
+            return
+        while batch := list(islice(candidates, _CALLS_PER_BUILD)):
+            calls = [candidate.data for candidate in batch if self._allowed(candidate.data)]
+            self._pool.prepare(calls)
+            self._contestant.prepare(calls)
+            yield from batch
 
     def _run(self, data: bytes, source: str, *, as_written: bool = False, trusted: bool = False) -> FailingInput | None:
         """Runs the program, whether it then fails or not. None means that the input cannot be used."""
@@ -210,7 +223,7 @@ class Search:
                 return invocation is None or self._usable(invocation)
             if self._verdicts.get(content_hash(data), best.verdict) is not best.verdict:
                 return False
-            spend()
+            spend(_BUILD_COST if self._pool.compiles_inputs else 1)
             result = self._run(data, best.source)
             if result is None or result.verdict is not best.verdict or not self._is_find(result):
                 return False

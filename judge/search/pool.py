@@ -94,6 +94,17 @@ class Pool:
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
+    @property
+    def compiles_inputs(self) -> bool:
+        """Whether an input is a call that has to be built before it can run."""
+        problem = self._programs.problem
+        family = self._programs.bench.catalog.get(problem.library_language).family
+        return bool(problem.library) and family in ("c", "java")
+
+    def prepare(self, calls: Sequence[bytes]) -> None:
+        """Lets the reference answer these calls from one build."""
+        self._programs.library.prepare(calls)
+
     def small(self) -> Iterator[Candidate]:
         """Inputs in rounds of growing size, the shortest of each round first, until a whole cycle has nothing new."""
         varying = [source for source in self._sources if self._can_vary(source)]
