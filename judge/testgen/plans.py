@@ -1,5 +1,7 @@
 """Expands the entries of a spec into a plan for each test, which says how to get its input and its answer."""
 
+from collections import Counter
+from judge.model.problem import RANDOM
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -33,6 +35,7 @@ class Planner:
         self._programs = programs
         self._problem = programs.problem
         self._secret = secret
+        self._drawn: Counter[str] = Counter()  # how many tests each command has made
         self.stored: set[str] = set()
 
     def plans(self, group: Group) -> Iterator[TestPlan]:
@@ -103,7 +106,10 @@ class Planner:
 
     def _generated(self, command: str, count: int, options: TestOptions) -> Iterator[TestPlan]:
         answer = "" if options.compares_output else self._put(b"")
-        for repeat in range(count):
+        # Entries with one template get different calls, so that a shown group gives no hidden one away.
+        first = self._drawn[command] if command.startswith(RANDOM) else 0
+        self._drawn[command] += count
+        for repeat in range(first, first + count):
             seed = seed_for(self._secret(), self._problem.name, command, repeat) if "{seed}" in command else 0
             yield TestPlan(
                 origin=command, options=options, generator=self._programs.generator(command, seed), answer=answer

@@ -25,3 +25,11 @@ def test_a_reference_that_fails_under_the_driver_gives_no_empty_answers(with_dri
     with_driver.write("reference/sum.py", LIBRARY.replace("add", "plus"))
     with pytest.raises(JudgeError, match="ImportError"):
         rig.suite()
+
+
+def test_two_groups_with_one_template_get_different_calls(course, rig):
+    group = "{name: %s, points: 1, tests: [{random: 'add($int(1, 999999), 1)', count: 2}]}"
+    course.spec(f"library: sum\ngroups: [{group % 'shown'}, {group % 'hidden'}]")
+    course.write("reference/sum.py", LIBRARY)
+    course.write("testdata/sum/sample/1.in", "print(add(2, 3))")
+    assert len({test.input for test in rig.suite().hidden_tests}) == 4
