@@ -1,7 +1,6 @@
 """Expands the entries of a spec into a plan for each test, which says how to get its input and its answer."""
 
 from collections import Counter
-from judge.model.problem import RANDOM
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
@@ -11,7 +10,7 @@ from judge.course.layout import ANSWER_SUFFIXES, read_test
 from judge.course.spec import matching_files
 from judge.engine.kinds import call_runner
 from judge.languages.reading.source import read_file
-from judge.model.problem import Group, Kind, TestSource
+from judge.model.problem import RANDOM, Group, Kind, TestSource
 from judge.model.suite import Command, TestOptions
 from judge.testgen.programs import ProblemPrograms, cleaned
 from judge.testgen.seeds import seed_for
