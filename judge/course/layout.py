@@ -17,6 +17,7 @@ from judge.model.problem import SAMPLE, Problem, Sample
 from judge.model.text import clean
 
 APP = "course-judge"  # names our folders in the user's home
+GRADES = "grades"  # holds a grade folder for each assignment
 FOLDERS = ("problems", "reference", "testdata")
 COURSE_FILE = "course.yaml"
 

@@ -1,12 +1,13 @@
 """One built submission, and its verdict on one input."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from judge.engine.kinds import runner_for
-from judge.engine.kinds.base import Attempt, KindRunner, LoadedTest
+from judge.engine.kinds.base import Attempt, CallRunner, KindRunner, LoadedTest
 from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.model.guess import Guess, Stake
@@ -67,6 +68,12 @@ class Contestant:
         test = LoadedTest(data, answer, options)
         limits = replace(self.limits, time=seconds)
         return self._memchecked(test, self._kinds[self._kind(options)].attempt(test, limits, limits))
+
+    def prepare(self, calls: Sequence[bytes]) -> None:
+        """Lets calls that are no tests of the suite share a build."""
+        runner = self._kinds.get(Kind.CALL)
+        if isinstance(runner, CallRunner):
+            runner.prepare(calls)
 
     def explained(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Attempt:
         """The attempt with the faulty line of C or C++ in its message. That takes a build, so few tests get it."""

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from judge.engine.kinds.python_files import LibraryFiles
+from judge.engine.kinds.python_library import source_of_tests
 from judge.engine.workbench import Workbench
 from judge.languages.language import Language
 from judge.languages.reading.definitions import defined_names, suppliers
@@ -25,7 +26,8 @@ def ruled_files(bench: Workbench, suite: Suite, program: Program) -> dict[str, s
     if not library:  # reading a whole program has left out what it does not use
         files = with_included(program, included, bench.catalog).files
     elif language.family == "python":
-        files = LibraryFiles(program, library, included, language).files
+        tests = source_of_tests(bench, suite) if len(program.files) > 1 else ""
+        files = LibraryFiles(program, library, included, language, tests).files
     else:
         replaced = {PurePosixPath(file.name).name for file in included}
         files = tuple(file for file in program.files if PurePosixPath(file.name).name not in replaced)

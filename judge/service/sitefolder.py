@@ -13,13 +13,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from judge.course.layout import FOLDERS, ProblemSet
+from judge.course.layout import FOLDERS, GRADES, ProblemSet
 from judge.files.cache import content_hash
 from judge.files.ownership import OwnedFiles, stays_inside, steps_to
 from judge.files.writing import locked, sweep, update_file
 from judge.model.errors import Diagnostic, InputError, Warn
 from judge.pages.environment import TEMPLATE_FOLDER
-from judge.pages.site.sources import GRADES_FOLDER
 
 MANIFEST = ".judge-site.json"
 FORMAT = 1
@@ -43,9 +42,9 @@ def check_destination(out: Path, problem_set: ProblemSet) -> None:
         raise InputError(Diagnostic("is not a folder", str(out), fix=fix))
     _refuse_sources(out, problem_set, fix)
     _refuse_grades(out)
-    real, grades = Path(os.path.realpath(out)), Path(os.path.realpath(problem_set.root / GRADES_FOLDER))
+    real, grades = Path(os.path.realpath(out)), Path(os.path.realpath(problem_set.root / GRADES))
     if real.is_relative_to(grades) or (grades.exists() and grades.is_relative_to(real)):
-        raise InputError(Diagnostic(f"overlaps the course's {GRADES_FOLDER}/ folder", str(out), fix=fix))
+        raise InputError(Diagnostic(f"overlaps the course's {GRADES}/ folder", str(out), fix=fix))
 
 
 def refuse_publishable(out: Path, problem_set: ProblemSet, fix: str) -> None:

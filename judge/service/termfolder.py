@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from judge.course.coursefile import Course
+from judge.course.layout import GRADES
 from judge.files.formats import read_json
 from judge.files.writing import locked, write_file
 from judge.grading.slipdays import SlipLedger
@@ -14,7 +15,6 @@ from judge.model.grades import DeadlineReview
 from judge.model.policy import Assignment
 from judge.service.results import ResultsHead, deadlines_digest, read_head, to_json
 
-GRADES = "grades"
 _RESULTS = "results.json"
 _FORMAT = 1  # of elsewhere.json
 

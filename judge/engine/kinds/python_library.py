@@ -58,7 +58,7 @@ class PythonLibrary:
         self._language = program.language
         self._rules = suite.rules.for_language(program.language)
         language = bench.catalog.get(program.language)
-        tests = _source_of_tests(bench, suite) if len(program.files) > 1 else ""
+        tests = source_of_tests(bench, suite) if len(program.files) > 1 else ""
         self._choice = LibraryFiles(program, self._name, self._rules.included, language, tests)
         self.files = list(self._choice.files)  # the student's, the library first
         self.notes = list(self._choice.notes)
@@ -164,7 +164,7 @@ class PythonLibrary:
         return f"the statement at line {statement.line} of {self.files[statement.file].name}"
 
 
-def _source_of_tests(bench: Workbench, suite: Suite) -> str:
+def source_of_tests(bench: Workbench, suite: Suite) -> str:
     inputs = dict.fromkeys(test.input for test in suite.tests)
     return "\n".join(bench.cache.blob(blob)[:_TEST_BYTES].decode(errors="replace") for blob in inputs)
 

@@ -18,11 +18,10 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
-from judge.course.layout import ProblemSet
+from judge.course.layout import GRADES, ProblemSet
 from judge.files.junk import is_system_file, is_tool_folder
 from judge.pages.environment import environment, render
 from judge.pages.site.links import INDEX
-from judge.pages.site.sources import GRADES_FOLDER
 
 HOST = "127.0.0.1"
 _VERSION_PATH = ".version"
@@ -106,7 +105,7 @@ def snapshot(problem_set: ProblemSet, out: Path | None) -> Snapshot:
     """Changes whenever a file that the site may be made from does."""
     skipped = [
         *map(problem_set.hidden_folder, problem_set.names()),
-        problem_set.root / GRADES_FOLDER,
+        problem_set.root / GRADES,
         *filter(None, [out]),
     ]
     seen = {os.path.realpath(folder) for folder in skipped}

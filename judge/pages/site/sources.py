@@ -12,13 +12,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from judge.course.coursefile import Course
-from judge.course.layout import FOLDERS, ProblemSet
+from judge.course.layout import FOLDERS, GRADES, ProblemSet
 from judge.course.public import PrivateFiles, Public
 from judge.model.problem import Problem
 from judge.model.units import MIB, show_size
 from judge.pages.errors import mistake
 
-GRADES_FOLDER = "grades"
 MAX_FILE_BYTES = 100 * MIB  # GitHub takes no larger file
 MAX_TEXT_BYTES = 1 * MIB
 PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
@@ -41,7 +40,7 @@ class SiteSources:
         self.unreleased = [name for name in public.withheld if name not in course.drafts]
         self._private = PrivateFiles(problem_set, problems, public.withheld)
         self._secret = _real(problem_set.secret_file)
-        self._grades = _real(problem_set.root / GRADES_FOLDER)
+        self._grades = _real(problem_set.root / GRADES)
         self._withheld: dict[Path, str] = {}  # the problems that are not published, by their folders
         for name in public.withheld:
             for folder in (problem_set.problem_folder(name), problem_set.sample_folder(name).parent):
@@ -112,11 +111,11 @@ class SiteSources:
 
     def _refuse_grades(self, path: Path) -> None:
         """The folder is large, so it is searched only for a file that has several names."""
-        is_grade = _real(path).is_relative_to(self._grades) or path.is_relative_to(self.root / GRADES_FOLDER)
+        is_grade = _real(path).is_relative_to(self._grades) or path.is_relative_to(self.root / GRADES)
         if not is_grade and os.path.isfile(path) and path.stat().st_nlink > 1:  # noqa: PTH113
             is_grade = any(other.is_file() and other.samefile(path) for other in self._grades.rglob("*"))
         if is_grade:
-            raise mistake(f"{self.name(path)} lies in {GRADES_FOLDER}/, which is never published", "leave it out")
+            raise mistake(f"{self.name(path)} lies in {GRADES}/, which is never published", "leave it out")
 
     def name(self, path: Path) -> str:
         return os.path.relpath(path, self.root)
