@@ -96,11 +96,12 @@ class ProblemPrograms:
     @cached_property
     def reference(self) -> Command:
         path = self.problem_set.reference(self.problem.name)
-        if path is None:
-            wanted = self.problem_set.reference_folder / f"{self.problem.name}.py"
-            raise InputError(f"{self.problem.name} has no reference solver to answer its tests; add {wanted}")
         catalog = self.bench.catalog
-        if self.problem.library and (path.is_dir() or catalog.get(self.problem.library_language).is_header(path.name)):
+        if path is None:
+            suffix = catalog.get(self.problem.library_language).suffixes[0] if self.problem.library else ".py"
+            wanted = self.problem_set.reference_folder / f"{self.problem.name}{suffix}"
+            raise InputError(f"{self.problem.name} has no reference solver to answer its tests; add {wanted}")
+        if self.problem.library and path.is_dir():
             # No file of a library starts a program, so all of them count, as in a submission.
             return Command(f"reference {path.name}", load_program(path, catalog, problem=self.problem))
         return Command(f"reference {path.name}", load_problem_program(path, catalog))

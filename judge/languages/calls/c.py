@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import PurePosixPath
-
-from msgspec.structs import replace
 
 from judge.languages.building.builder import CompileError, Executable
 from judge.languages.calls import c_errors
@@ -149,11 +148,11 @@ class CHarness(Harness):
             bare = build(self.program([]))
         except CompileError as error:
             raise CompileError(re.sub(_OUR_LINES, "", str(error))) from None
-        for standard in dict.fromkeys((usual, Standard.AFTER, Standard.FEW)):
-            for kept in dict.fromkeys((tuple(headers), ())):
-                self._standard, self._headers = standard, list(kept)
-                with suppress(CompileError):
-                    return replace(build(self.program([])), notes=bare.notes)
+        choices = product(dict.fromkeys((usual, Standard.AFTER, Standard.FEW)), dict.fromkeys((tuple(headers), ())))
+        for standard, kept in list(choices)[1:]:  # the first has failed already
+            self._standard, self._headers = standard, list(kept)
+            with suppress(CompileError):
+                return build(self.program([]))
         return bare
 
     def known_fault(self, call: str) -> CallFault | None:

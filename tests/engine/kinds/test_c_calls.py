@@ -153,3 +153,11 @@ def test_a_misspelling_of_the_headers_function_is_noted_where_all_tests_are_hidd
     library_problem(rig, "c", {"never": {"twice(1);": ""}}, files, "languages: {c: {include: given}}")
     report = hand_in(rig, {"a.c": TWICE + MEAN.replace("mean", "meen")})
     assert report.notes == ("mean is not defined; did you mean mean where you wrote meen?",)
+
+
+def test_the_calls_do_without_a_header_whose_type_the_student_defines_again(rig):
+    point = "struct point { int x; };\n"
+    files = {"problems/lib/given/stats.h": point}
+    calls = {'struct point p = {2}; printf("%d", twice(p.x));': "4"}
+    library_problem(rig, "c", {"never": calls}, files, "languages: {c: {include: given}}")
+    assert verdicts(hand_in(rig, {"a.c": point + TWICE})) == "AC"
