@@ -5,6 +5,7 @@ on. So one grade folder that is out of date cannot spoil a later grading. Where 
 days that the student could have left is carried along, and only what is the same for all of them counts.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from judge.course.coursefile import Course
@@ -99,11 +100,11 @@ class _GradedStudents:
     def days_late(self, student: Student) -> set[tuple[int, ...]]:
         """How late the student was. There are several answers where it is not clear who they are."""
         found = self._with_keys_of(student)
-        if found:
+        if any(not _may_share_only_a_number(student, stored.student) for stored in found):
             return {_days_late(stored) for stored in found}
         # A name alone proves nothing: this may be the same student under a new id, or one who handed in nothing.
         namesakes = self._by_name.get(folded(student.name), [])
-        return {(), *map(_days_late, namesakes)}
+        return {(), *map(_days_late, (*found, *namesakes))}
 
     def _with_keys_of(self, student: Student) -> list[StudentSummary]:
         """Those who fit best: by the number of ids and aliases in common, then by name, then by id."""
@@ -115,6 +116,13 @@ class _GradedStudents:
         found = [stored for key in keys for stored in self._by_key.get(key, [])]
         best = max(map(fit, found), default=None)
         return [stored for stored in found if fit(stored) == best]
+
+
+def _may_share_only_a_number(one: Student, other: Student) -> bool:
+    """Moodle may give one number to different students in different assignments."""
+    words = [set(re.findall(r"\w+", folded(student.name))) for student in (one, other)]
+    names_differ = words[0] != words[1] and all(len(each) > 1 for each in words)
+    return names_differ and one.id.isdecimal() and len(_keys(one) & _keys(other)) == 1
 
 
 def _keys(student: Student) -> set[str]:

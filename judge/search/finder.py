@@ -29,6 +29,7 @@ _TINY = 30  # bytes; shrinking the text alone does for such an input
 _MISSES = 30  # inputs in a row that are invalid or get no answer, after which the small ones are given up
 _TIME_OUT_COST = 40  # in runs
 _BUILD_COST = 8  # in runs
+_MEMCHECK_COST = 10
 _CALLS_PER_BUILD = 40
 _STRESS_STEPS = 260
 _BYTES_PER_RUN = 50_000  # a larger input counts as several runs while shrinking
@@ -196,7 +197,8 @@ class Search:
             attempt = self._contestant.attempt_within(data, answer, min(seconds, self._contestant.limits.time), args)
         else:
             attempt = self._contestant.attempt(data, answer, args)
-        self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else 1
+        usual_cost = _MEMCHECK_COST if args.memcheck else 1
+        self._left -= _TIME_OUT_COST if attempt.ruling.verdict is Verdict.TLE else usual_cost
         result = FailingInput(data, answer, attempt, source, self._outscored_by(attempt.ruling, data, answer, source))
         if self._is_find(result):
             self._verdicts[key] = result.verdict

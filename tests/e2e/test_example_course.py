@@ -36,7 +36,7 @@ def test_a_term(judge, example):
     marks = "student,item,points\n" + "".join(f"s00{number},style,{11 - number}\n" for number in range(1, 5))
     (example / "grades/hw2/marks.csv").write_text(marks)
     grade("hw2")
-    assert column(example / "grades/hw2/grades.csv", "total") == ["PINNED"]
+    assert column(example / "grades/hw2/grades.csv", "total") == ["210", "121.5", "208", "82", "0"]
 
     grade("hw3")
     assert column(example / "grades/hw3/grades.csv", "reversed") == ["100", "60", "60", "0", "0"]

@@ -96,3 +96,11 @@ def test_a_student_is_found_by_id_or_alias_and_never_by_name_alone(student, left
 def test_late_work_without_a_time_costs_the_least_and_is_reviewed(policy, left, cost, guess):
     penalty = late_penalty(policy, Submission(student="s", problem="p", path="", program=None, late=True), [], left)
     assert penalty.cost == cost and guess in penalty.guesses[0].what
+
+
+def test_a_number_that_another_student_had_is_no_proof():
+    first, second = (Assignment(name=name, title="", problems=(), policy=LATE) for name in ("hw1", "hw2"))
+    course = Course(title="", order=(), assignments=(first, second), slip_days=3)
+    ledger = SlipLedger(course, {"hw1": [stored("12", 2, name="Student One")]})
+    assert ledger.left_for(second, Student(id="12", name="One, Student")) == {1}
+    assert ledger.left_for(second, Student(id="12", name="Student Two")) == {1, 3}
