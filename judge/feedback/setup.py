@@ -45,6 +45,8 @@ def _setup(options: TestOptions, read_blob: Callable[[str], bytes]) -> TestSetup
     def shown(files: Iterable[tuple[str, str]]) -> tuple[SetupFile, ...]:
         return tuple(SetupFile(name, plain_panel(excerpt(read_blob(blob)))) for name, blob in files)
 
+    if options.kind is Kind.UNIT:  # its files are the teacher's, with every hidden case in them
+        return TestSetup(kind=options.kind, compares_output=options.compares_output)
     return TestSetup(
         kind=options.kind,
         args=shlex.join(options.args),

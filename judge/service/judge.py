@@ -116,6 +116,7 @@ class Judge:
         from judge.course.coursefile import load_course
         from judge.course.public import what_is_public
         from judge.feedback.redacted import redact_mark
+        from judge.feedback.setup import read_setups
         from judge.model.grades import Mark
         from judge.model.intake import Submission
 
@@ -124,9 +125,8 @@ class Judge:
         mark = Mark(
             problem=problem.name, score=report.score, max_score=report.max_score, submission=work, report=report
         )
-        return redact_mark(
-            problem, mark, self.catalog, what_is_public(load_course(self.problem_set), datetime.now(UTC))
-        )
+        public = what_is_public(load_course(self.problem_set), datetime.now(UTC))
+        return redact_mark(problem, mark, self.catalog, public, read_setups([self.suite(name)], self.bench.cache.blob))
 
     def try_out(self, problem: Problem, program: Program) -> Report:
         """A result for staff, who vouch for the program. It is always run afresh, and needs no isolation."""

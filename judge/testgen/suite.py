@@ -161,7 +161,8 @@ class _SuiteBuilder:
         if plan.generator and not entry.input:
             entry = self._known(plan, self._cache.put_blob(self._programs.generate(plan.generator)))
         if not entry.checked_by:
-            if complaint := self._programs.validate(self._cache.blob(entry.input), plan.group):
+            is_input = plan.options.kind is not Kind.UNIT
+            if is_input and (complaint := self._programs.validate(self._cache.blob(entry.input), plan.group)):
                 # A generator is a program that failed; a typed test is the teacher's input.
                 kind = JudgeError if plan.generator else InputError
                 raise kind(f"test {plan.name} (from {plan.origin}) is not valid: {complaint}") from Rejection(complaint)

@@ -151,3 +151,14 @@ def test_feedback_shows_a_failed_sample_and_no_hidden_test(service):
     shown = repr(service.feedback("sum", echo, report))
     assert "got 1 1" in repr(report)
     assert "got 2 3" in shown and "got 1 1" not in shown
+
+
+def test_feedback_on_a_shown_unit_test_holds_no_other_part_of_its_file(service, course):
+    shutil.rmtree(course.root / "testdata/sum")
+    course.spec("library: sum\nvalidator: no.py\ngroups: [{name: a, points: 1, show: always, tests: [{unit: t.py}]}]")
+    course.write("problems/sum/no.py", "raise SystemExit(1)")
+    course.write("problems/sum/t.py", "from sum import add\nUNSEEN = 1\ndef test_add():\n    assert add(1, 1) == 2\n")
+    course.write("reference/sum.py", "def add(a, b): return a + b")
+    wrong = python("def add(a, b): return 0")
+    shown = repr(service.feedback("sum", wrong, service.judge("sum", wrong)))
+    assert "test_add" in shown and "UNSEEN" not in shown
