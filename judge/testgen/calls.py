@@ -4,6 +4,7 @@ A call must compile with the reference. Without one it must parse and fit the pr
 warned of what neither those nor the starter can vouch for.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from judge.engine.parallel import as_finished
 from judge.engine.workbench import ENGINE_VERSION
 from judge.files.yamlfile import Document
 from judge.languages.building.builder import CompileError
+from judge.languages.calls.c_names import declared_names
 from judge.languages.calls.harness import Cause
 from judge.languages.reading.problem_programs import load_problem_program
 from judge.model.errors import Diagnostic, InputError, JudgeError
@@ -26,6 +28,10 @@ from judge.testgen.programs import ProblemPrograms
 from judge.testgen.rules import empty_suite
 
 _FAMILIES = ("python", "c", "java", "javascript")
+_SYNTAX_ERROR = (
+    r"\bexpected\b|does not parse|is missing$|closes nothing|never closed|missing terminating|stray "
+    r"|illegal start|not a statement|unclosed"
+)
 
 
 class PlannedCall(Struct, frozen=True):
@@ -96,11 +102,17 @@ class CallChecker:
         fault = runner.fault(call)
         if fault is None or fault.cause is Cause.UNDEFINED:
             return _Finding()
-        if fault.cause is Cause.INVALID:
+        if fault.cause is Cause.INVALID and self._holds_for_any_library(fault.message):
             return _Finding(error=fault.message)
         if isinstance(self._started, StatementCallRunner):
             fault = self._started.fault(call)
         return _Finding(doubt=fault.message if fault and fault.cause is not Cause.UNDEFINED else "")
+
+    def _holds_for_any_library(self, message: str) -> bool:
+        """Other errors may come from a standard name, such as stack, which the student's own would replace."""
+        headers = [file for file in self._rules.included if self._language.is_header(file.name)]
+        given = set().union(*(declared_names(file.data.decode(errors="replace")) for file in headers))
+        return bool(re.search(_SYNTAX_ERROR, message)) or not given.isdisjoint(re.findall(r"\w+", message))
 
     @cached_property
     def _starter(self) -> Program | None:

@@ -33,7 +33,7 @@ int main(int judge_count, char **judge_args) {
 }"""
 _STAND_IN = """
 void judge_missing_%(number)d(void) __asm__("%(symbol)s");
-void judge_missing_%(number)d(void) { fputs("%(mark)s", stdout); fflush(stdout); __builtin_trap(); }"""
+void judge_missing_%(number)d(void) { fputs("%(mark)s", stdout); fflush(stdout); __builtin__Exit(1); }"""
 
 
 class Standard(Enum):
