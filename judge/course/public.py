@@ -48,7 +48,7 @@ class Public(Struct, frozen=True):
         languages = {name: replace(own, included=()) for name, own in whole.rules.languages.items()}
         return Suite(
             whole.name,
-            replace(whole.rules, checker=None, interactor=None, languages=languages),
+            replace(whole.rules, checker=None, interactor=None, reference_names=(), languages=languages),
             tuple(replace(group, hint="") for group in whole.groups),
             # Where tests have no answers, even a sample's input is for the problem's own program alone.
             tuple(test for test in whole.tests if self.shows_tests(whole, test.group) and whole.rules.kind.has_answers),

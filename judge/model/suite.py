@@ -35,6 +35,7 @@ class Rules(Struct, frozen=True, kw_only=True):
 
     kind: Kind = Kind.STREAMS
     library: str = ""
+    reference_names: tuple[str, ...] = ()  # what the reference of a C or C++ library defines
     restrictions: Restrictions = Restrictions()
     limits: Limits = Limits()
     files: Files = Files()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from judge.languages.reading.definitions import defined_names
 from judge.model.problem import Group, Restrictions
 from judge.model.suite import GroupRules, LanguageRules, Rules, Suite
 
@@ -17,6 +18,7 @@ def empty_suite(programs: "ProblemPrograms") -> Suite:
     rules = Rules(
         kind=problem.kind,
         library=problem.library or "",
+        reference_names=_reference_names(programs),
         restrictions=problem.rules,
         limits=problem.limits,
         files=problem.files,
@@ -33,6 +35,15 @@ def empty_suite(programs: "ProblemPrograms") -> Suite:
         languages={name: _language_rules(programs, name) for name in problem.languages},
     )
     return Suite(problem.name, rules, tuple(map(_group_rules, problem.groups)))
+
+
+def _reference_names(programs: "ProblemPrograms") -> tuple[str, ...]:
+    problem = programs.problem
+    is_c_library = problem.library and programs.bench.catalog.get(problem.library_language).family == "c"
+    if not (is_c_library and programs.problem_set.reference(problem.name)):
+        return ()
+    texts = [file.data.decode(errors="replace") for file in programs.reference.program.files]
+    return tuple(sorted({name for text in texts for name in defined_names(text, "c")}))
 
 
 def _group_rules(group: Group) -> GroupRules:

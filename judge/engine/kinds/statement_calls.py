@@ -4,8 +4,10 @@ A running call can read its own program, and a student's macro can copy any call
 share a build only if students may see them at the same time.
 """
 
+import re
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -17,6 +19,8 @@ from judge.engine.workbench import Workbench
 from judge.languages.calls.builds import BuiltCall, CallBuilder
 from judge.languages.calls.harness import END, INVALID, MISSING, START, CallFault, Cause, Harness, shortened
 from judge.languages.language import Language
+from judge.languages.reading import lexical
+from judge.languages.reading.definitions import defined_names
 from judge.model.errors import JudgeError
 from judge.model.problem import SAMPLE, Kind, TestSource
 from judge.model.program import Program
@@ -26,6 +30,7 @@ from judge.model.suite import Suite
 from judge.model.text import excerpt
 
 MAX_CALLS = 250  # in one build, which has a time limit
+_FUNCTION_CALL = r"(?<![\w.>:])(\w++)\s*+\("  # neither a method nor std::name
 _CHECK_LIMITS = Limits(time=10)
 _NOT_RUN = RunOutcome(status=1, exceeded=None, cpu_seconds=0, wall_seconds=0, memory_bytes=0, stdout=b"", stderr=b"")
 
@@ -118,6 +123,10 @@ class StatementCallRunner(CallRunner):
     def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
         attempt = self._run(test.input, limits, allowance)
         text = _text(test.input)
+        # An exercise may be named like a standard function, such as strlen, which must not stand in for it.
+        if attempt.ruling.verdict is Verdict.AC and self._unwritten:
+            for name in sorted(self._unwritten.intersection(re.findall(_FUNCTION_CALL, lexical.code_of(text, "c")))):
+                return replace(attempt, ruling=Ruling(Verdict.RE, self._builder.harness.missing(name)), output=b"")
         built = self._built(text)
         if isinstance(built, CallFault):
             return attempt
@@ -127,6 +136,16 @@ class StatementCallRunner(CallRunner):
         if ruling.verdict is not Verdict.AC and (advice := self._batches[text].builder.harness.advice(text)):
             ruling = replace(ruling, message=f"{advice}; {ruling.message}")
         return replace(attempt, ruling=ruling)
+
+    @cached_property
+    def _unwritten(self) -> set[str]:
+        """The reference's names that neither the student's code mentions nor the included files define."""
+        names = set(self._rules.reference_names)
+        for file in self._program.files if names else ():
+            names -= set(re.findall(r"\w+", lexical.code_of(_text(file.data), "c")))
+        for file in self._rules.for_language(self._program.language).included if names else ():
+            names -= defined_names(_text(file.data), "c")
+        return names
 
     def evidence(self, test: LoadedTest, attempt: Attempt) -> Evidence:
         error = excerpt(attempt.outcome.stderr.rstrip(), ERROR_BYTES, tail=True)

@@ -161,3 +161,11 @@ def test_the_calls_do_without_a_header_whose_type_the_student_defines_again(rig)
     calls = {'struct point p = {2}; printf("%d", twice(p.x));': "4"}
     library_problem(rig, "c", {"never": calls}, files, "languages: {c: {include: given}}")
     assert verdicts(hand_in(rig, {"a.c": point + TWICE})) == "AC"
+
+
+@pytest.mark.needs("gcc")
+def test_a_standard_function_does_not_stand_in_for_an_exercise_of_its_name(course, rig):
+    own = "unsigned long strlen(const char *s) { return *s ? 1 + strlen(s + 1) : 0; }\n"
+    library_problem(rig, "c", {"always": {'printf("%d", (int)strlen("abc"));': "3"}}, {"reference/lib.c": own})
+    assert verdicts(hand_in(rig, {"a.c": own})) == "AC"
+    assert verdicts(hand_in(rig, {"a.c": f"// strlen is to do\n{TWICE}"})) == "RE"
