@@ -16,6 +16,7 @@ from judge.search.pool import Pool
 SEED_FIX = "give the command a {seed}, and let the generator draw all of its data from that seed"
 _HEAD_BYTES = 4000  # a fixed stream or a stored file shows at the start of an input
 _PASSAGE = 8  # so many different words in a row do not recur by chance
+_NUMBERS = 5  # nor do so many numbers in a row, at the same place in three inputs
 _SEEDS = 6  # the most that are tried before a seed is taken to change nothing
 
 _Passage = tuple[bytes, ...]
@@ -45,20 +46,31 @@ class Freshness:
     def _check_command(self, source: str) -> bool:
         """Whether the command as written prints different inputs, with no passage of a hidden test in them."""
         _, passages = self._hidden_texts
-        seen = set()
+        seen: dict[str, bytes] = {}
         for repeat in range(_SEEDS):
             candidate = self._pool.as_written(source, repeat)
             if candidate is None:
                 continue
             if not passages.isdisjoint(_passages(candidate.data)):
                 break
-            seen.add(_hash_without_spaces(candidate.data))
+            seen[_hash_without_spaces(candidate.data)] = candidate.data
             if len(seen) > 1:
+                if self._keeps_hidden_numbers(source, *seen.values()):
+                    break
                 return True
         if seen or candidate:  # a generator that only fails has been warned of
             message = f"students see no input from {source}, since it repeats hidden data under other seeds"
             self._warn(Diagnostic(message, fix=SEED_FIX))
         return False
+
+    def _keeps_hidden_numbers(self, source: str, first: bytes, second: bytes) -> bool:
+        """Whether two seeds leave numbers of a hidden test in place. This works for short tests too."""
+        arguments = set(source.encode().split())
+        kept = _placed_numbers(first) & _placed_numbers(second)
+        secret = {(start, numbers) for start, numbers in kept if len(arguments.intersection(numbers)) < 2}
+        if not secret:
+            return False
+        return any(secret & _placed_numbers(self._blobs.blob(test.input)) for test in self._hidden)
 
     @cached_property
     def _hidden_texts(self) -> tuple[set[str], set[_Passage]]:
@@ -83,6 +95,18 @@ def _passages(data: bytes) -> set[_Passage]:
         passage = tuple(words[start : start + _PASSAGE])
         if len(set(passage)) == _PASSAGE and not _is_counting(passage):
             found.add(passage)
+    return found
+
+
+def _placed_numbers(data: bytes) -> set[tuple[int, _Passage]]:
+    """The runs of numbers near the start that do not count, each with its place among the words."""
+    words = data[:_HEAD_BYTES].split()
+    found = set()
+    for start in range(len(words) - _NUMBERS + 1):
+        passage = tuple(words[start : start + _NUMBERS])
+        are_numbers = all(word.lstrip(b"-").replace(b".", b"").isdigit() for word in passage)
+        if are_numbers and not _is_counting(passage):
+            found.add((start, passage))
     return found
 
 

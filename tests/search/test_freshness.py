@@ -9,6 +9,7 @@ START = "import random, sys\nn = int(sys.argv[1])\n"
 FIXED = START + "random.seed(7)\n" + PRINT
 STORED = START + "print(n)\nprint(*[412, 977, 130, 555, 801, 264, 739, 318, 690, 143, 872, 506][:n])\n"
 SEED_SETS_THE_LENGTH = START + "n -= int(sys.argv[2]) % 5 * (n > 5)\nrandom.seed(7)\n" + PRINT
+SEED_SETS_THE_LAST = START + "random.seed(7)\nprint(n)\nprint(*random.choices(range(%d), k=n - 1), sys.argv[2])\n"
 WRONG = "n = int(input())\nprint(sum(map(int, input().split())) + (n > 2))\n"
 
 
@@ -26,8 +27,15 @@ def grade(judge, course, generator, commands, *args, program=WRONG):
 
 @pytest.mark.parametrize(
     ("generator", "command"),
-    [(FIXED, "20"), (FIXED, "20 {seed}"), (STORED, "6 {seed}"), (SEED_SETS_THE_LENGTH, "20 {seed}")],
-    ids=["no seed", "ignored seed", "stored data", "seed sets the length"],
+    [
+        (FIXED, "20"),
+        (FIXED, "20 {seed}"),
+        (STORED, "6 {seed}"),
+        (SEED_SETS_THE_LENGTH, "20 {seed}"),
+        (SEED_SETS_THE_LAST % 1000, "6 {seed}"),
+        (SEED_SETS_THE_LAST % 6, "30 {seed}"),
+    ],
+    ids=["no seed", "ignored seed", "stored data", "seed sets the length", "short test", "small numbers"],
 )
 def test_a_generator_that_repeats_its_hidden_test_gives_no_counterexample(judge, course, generator, command):
     mark, said = grade(judge, course, generator, [command])
@@ -41,6 +49,13 @@ def test_a_seeded_command_is_not_lowered_into_a_mode_that_ignores_the_seed(judge
     hidden = (course.root / "testdata/sum/hidden/a/01.in").read_text().split()
     assert mark["counterexample"]["input"].split()[1:3] != hidden[1:3]
     assert "may break a rule of the statement" in (judge.folder / "out/feedback/s1.html").read_text()
+
+
+def test_the_arguments_of_a_command_may_recur_under_every_seed(judge, course):
+    numbers = "*sys.argv[1:6], random.randint(100, 999)"
+    generator = f"import random, sys\nrandom.seed(sys.argv[6])\nprint(6)\nprint({numbers})\n"
+    mark, said = grade(judge, course, generator, ["12 40 7 90 3 {seed}"])
+    assert mark["counterexample"] and "repeats hidden data" not in said
 
 
 def test_the_audit_still_uses_a_generator_without_a_seed(judge, course):
