@@ -38,6 +38,13 @@ class SplitOutput(NamedTuple):
         """
         return all(prompt.endswith(b"\n") or ends_with_sign(prompt) for prompt in self.prompts)
 
+    def doubtful_prompt(self) -> bytes:
+        """The first later prompt that may well be a result: a whole line with no sign, and no part of the first one."""
+        for prompt in self.prompts[1:]:
+            if prompt.endswith(b"\n") and not ends_with_sign(prompt) and prompt not in self.prompts[0]:
+                return prompt
+        return b""
+
 
 def ends_with_sign(text: bytes) -> bool:
     return text[-_MAX_LINE:].decode(errors="ignore").rstrip().endswith(_ALL_SIGNS)

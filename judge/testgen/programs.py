@@ -207,6 +207,11 @@ class ProblemPrograms:
         except ProgramFailure:  # the stored answer does not need the reference, and verify reports this
             return answer
 
+    def doubtful_prompt(self, data: bytes, options: TestOptions) -> bytes:
+        """A line that the reference prints between two reads, and that may be wrongly missing from its answer."""
+        outcome = self._run_reference(LoadedTest(data, b"", options))
+        return split_output(self.problem.files, outcome).doubtful_prompt()
+
     def _run_reference(self, test: LoadedTest, seconds: float = 0) -> RunOutcome:
         """It runs as a submission does, with the included files. One that is a whole program may do without them."""
         try:

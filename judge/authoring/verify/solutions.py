@@ -11,7 +11,7 @@ from judge.engine.evaluate import evaluate, scored, test_key
 from judge.engine.parallel import Progress, as_finished, cores
 from judge.languages.reading.source import load_program
 from judge.model.errors import InputError, JudgeError, suggest
-from judge.model.problem import SAMPLE
+from judge.model.problem import SAMPLE, Kind
 from judge.model.program import Program
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
@@ -20,6 +20,7 @@ from judge.testgen.programs import ProblemPrograms
 from judge.testgen.rules import reference_suite
 
 _DISAGREEMENTS_SHOWN = 5
+_TESTS_WATCHED = 5  # for prompts of the reference
 _MAX_PROMPT = 200  # bytes
 
 
@@ -36,6 +37,7 @@ def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Soluti
     solutions, results = [], []
     if programs.problem_set.reference(suite.name):
         solutions.append(_reference_solution(programs, suite))
+        results += _result_taken_for_prompt(programs, suite)
     else:
         results.append(CheckResult.note("there is no reference, so the stored answers are taken on trust"))
         results += _prompt_in_answers(programs, suite)
@@ -58,6 +60,22 @@ def _prompt_in_answers(programs: ProblemPrograms, suite: Suite) -> list[CheckRes
         if ends_with_sign(prompt) or (prompt.endswith(b"\n") and len(starts) > 1):
             message = f"every answer starts with “{excerpt(prompt).strip()}”, so students must print just that"
             fix = "if it is a prompt, remove it from the answers, or add the program that made them as the reference"
+            return [CheckResult.warning(message, fix)]
+    return []
+
+
+def _result_taken_for_prompt(programs: ProblemPrograms, suite: Suite) -> list[CheckResult]:
+    """The reference agrees with answers that have lost a line in this way, so no other check shows it."""
+    if not (suite.rules.allow_prompts and programs.problem.kind is Kind.STREAMS):
+        return []
+    for test in suite.tests[:_TESTS_WATCHED]:
+        try:
+            line = programs.doubtful_prompt(programs.bench.cache.blob(test.input), test.options)
+        except JudgeError:  # judging the reference reports this
+            return []
+        if line:
+            message = f"the reference's line “{excerpt(line).strip()}” on test {test.name} is taken for a prompt"
+            fix = "if it belongs to the answer, remove the reference's prompts; if not, end each of them with a colon"
             return [CheckResult.warning(message, fix)]
     return []
 

@@ -27,7 +27,7 @@ _WATCHED_BYTES = 8 * MIB  # of output, in which prompts are looked for
 _PROMPT_ALONE = "only the prompt differs: print the answer alone, with no text that asks for input"
 _PROMPT_TOO = "print the answer alone, with no text that asks for input; apart from that"
 _UNCLEAR_PROMPTS = Guess(
-    "fails a test that it would pass if more or less of what it prints between two reads were taken for a prompt",
+    "fails a test that it would pass if more or less of what it prints before a read were taken for a prompt",
     "look at its output with judge run, and give an override if you accept it",
 )
 
@@ -95,7 +95,11 @@ class StreamsRunner(ProgramRunner):
         if as_printed and split.prompts_could_be_labels():
             return as_printed
         cuts = {*outcome.waits[:1], *outcome.waits[-1:], *outcome.final_waits[:1]} - {0}
-        if as_printed or any(self._accepted(test, printed[cut:]) for cut in cuts):
+        readings = [printed[cut:] for cut in cuts]
+        answer, _, open_line = split.answer_without_spacing().rpartition(b"\n")
+        if open_line and len(printed) in outcome.final_waits:  # such as "Press Enter to exit"
+            readings.append(answer.rstrip(b"\n") + b"\n")
+        if as_printed or any(self._accepted(test, reading) for reading in readings):
             return replace(ruling, guesses=(_UNCLEAR_PROMPTS,))
         return ruling
 

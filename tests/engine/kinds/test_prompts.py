@@ -66,6 +66,20 @@ def test_where_the_rule_may_have_cost_a_test_the_teacher_is_told(two_lines, rig)
     assert not rig.run("print(int(input('a: ')) - int(input('b: ')))").tests[1].ruling.guesses
 
 
+@pytest.mark.parametrize(("sign", "told"), [("+", True), ("-", False)])
+def test_a_last_prompt_without_a_sign_is_told_if_the_answer_is_right(two_lines, rig, sign, told):
+    source = f"print(int(input()) {sign} int(input()))\ntry: input('\\nPress Enter to exit')\nexcept EOFError: pass"
+    report = rig.run(source)
+    assert (report.score, bool(report.tests[1].ruling.guesses)) == (0, told)
+
+
+@pytest.mark.parametrize(("prompt", "warned"), [("Enter numbers", True), ("Enter numbers:", False)])
+def test_verify_warns_where_a_result_of_the_reference_is_taken_for_a_prompt(two_lines, rig, prompt, warned):
+    two_lines.write("reference/sum.py", f"print('{prompt}')\nfor _ in 'ab': print('Double is', 2 * int(input()))")
+    _, results = load_solutions(rig.programs("sum"), rig.suite())
+    assert any("“Double is 4” on test sample/1" in str(result.diagnostic) for result in results) == warned
+
+
 def test_a_stored_answer_may_hold_the_prompt_of_the_reference(course, rig):
     course.spec(SPEC.format("true", '{input: "20\\n11\\n", answer: "Enter a: Enter b: 31\\n"}'))
     course.write("testdata/sum/sample/1.in", "2\n3\n")
