@@ -130,10 +130,13 @@ def for_review(grades: ClassGrades) -> list[Review]:
     What names no student comes first, as it can change many grades.
     """
     found = []
+    listed = {(item.student, item.path) for item in grades.review}
     for grade in grades.students:
         for mark in grade.marks:
             path = mark.submission.path if mark.submission else ""
-            if mark.report and mark.score is None and not mark.pending:
+            is_unreadable = mark.submission and mark.submission.judge_error
+            is_listed = is_unreadable and (grade.student.id, path) in listed
+            if mark.report and mark.score is None and not (mark.pending or is_listed):
                 reason = f"judge error, so no score yet: {mark.report.message}; mend the cause, and grade again"
                 found.append(Review(path, reason, grade.student.id))
             if mark.audit:

@@ -1,6 +1,13 @@
 """What the teacher is told about deadlines and overrides, and where grades may be written."""
 
+from msgspec.structs import replace
+
+from judge.model.intake import Review
+from judge.model.report import Verdict
+from judge.service.results import for_review
 from tests.support.classroom import RIGHT, SMALL_ONLY
+from tests.support.grades import graded, report
+from tests.support.grades import student as student_grade
 
 POLICY = "due: 2026-10-31 23:59\nzone: America/New_York\nlate: {penalty: 10%}\n"
 DEADLINE = "2026-10-31 23:59 America/New_York (UTC-04:00)"
@@ -82,3 +89,12 @@ def test_a_site_stays_away_from_grades(room, tmp_path):
     (tmp_path / "linked/marks").symlink_to(room.out)
     for site in (room.out, room.out / "feedback", tmp_path / "www", tmp_path / "linked"):
         assert "holds grades" in room.judge("-C", room.course.root, "publish", "--out", site, status=2).stderr
+
+
+def test_an_unreadable_file_is_listed_once():
+    (mark,) = student_grade("s001", report(Verdict.JE)).marks
+    unreadable = replace(mark.submission, program=None, judge_error="maze.py cannot be read")
+    grade = student_grade("s001", mark.report, submission=unreadable)
+    item = Review(unreadable.path, "make it readable and grade again", "s001")
+    assert for_review(graded(grade, review=(item,))) == [item]
+    assert "judge error" in for_review(graded(grade))[0].reason
