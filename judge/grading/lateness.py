@@ -1,6 +1,6 @@
 """What lateness costs one submission: first slip days, then a share of the score, and after closing all of it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from msgspec import Struct
@@ -36,9 +36,8 @@ def late_penalty(policy: Policy, submission: Submission, keys: Collection[str], 
     if policy.due is None:
         return Penalty()
     zone = policy.due.tzinfo
-    extensions = [policy.extensions[key] for key in keys if key in policy.extensions]
     granted = readings(submission.extension, zone) if submission.extension else []
-    extensions += [time.astimezone(zone) for time in granted if time.timestamp() > policy.due.timestamp()]
+    extensions = _extensions(policy, keys, granted)
     if submission.time is None:
         return _penalty_without_time(policy, slip_days, extended=bool(extensions)) if submission.late else Penalty()
 
@@ -64,6 +63,25 @@ def late_penalty(policy: Policy, submission: Submission, keys: Collection[str], 
         if isinstance(guess, TimeGuess) and differs(guess.other_time, deadline):
             guesses.append(Guess(guess.what, guess.remedy, Stake.EITHER))
     return replace(penalty, guesses=tuple(guesses))
+
+
+def own_deadline(policy: Policy, keys: Collection[str], submissions: Iterable[Submission]) -> datetime | None:
+    """The extension that counts for a student, from the policy or the LMS. None if they have none."""
+    if policy.due is None:
+        return None
+    granted = []
+    for submission in submissions:
+        if submission.extension:
+            granted += readings(submission.extension, policy.due.tzinfo)
+    return max(_extensions(policy, keys, granted), key=datetime.timestamp, default=None)
+
+
+def _extensions(policy: Policy, keys: Collection[str], granted: Iterable[datetime]) -> list[datetime]:
+    """Those of the policy, and those that the LMS `granted` beyond its deadline."""
+    due = policy.due
+    assert due is not None
+    written = [policy.extensions[key] for key in keys if key in policy.extensions]
+    return written + [time.astimezone(due.tzinfo) for time in granted if time.timestamp() > due.timestamp()]
 
 
 def _penalty_at(

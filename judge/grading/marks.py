@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from judge.engine.batch import Batch
-from judge.grading.lateness import Penalty, late_penalty
+from judge.grading.lateness import Penalty, late_penalty, own_deadline
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Override, Overrides
 from judge.grading.slipdays import SlipLedger, spend
@@ -68,11 +68,13 @@ class Marker:
                 mark = _with_override(mark, override)
             self._review_lateness(mark, penalties[0])
             marks.append(mark)
+        handed_in = [mark.submission for mark in marks if mark.submission]
+        extension = own_deadline(self._policy, self._extension_keys.get(student.id, ()), handed_in)
         if not (ledger and assignment):
-            return StudentGrade(student, tuple(marks))
+            return StudentGrade(student, tuple(marks), extension=extension)
         slip_days = spend(self._policy, days_late, possible)
         self._review_identity(student, ledger, assignment, is_late=any(days_late))
-        return StudentGrade(student, tuple(marks), slip_days=slip_days)
+        return StudentGrade(student, tuple(marks), slip_days=slip_days, extension=extension)
 
     def _mark(self, problem: Problem, submission: Submission | None, penalties: Sequence[Penalty]) -> Mark:
         """`penalties` has one for each number of slip days that the student may have left, the mildest first."""
@@ -83,6 +85,8 @@ class Marker:
         if (weight := self._policy.weight(problem.name)) != 1:
             adjustments.append(f"This problem has weight {weight:g}")
         max_score = round(problem.max_score * weight, 2)
+        if submission and submission.in_place_of:
+            adjustments.append("Your latest attempt came after closing, so this earlier one was graded")
         penalty = penalties[0]
         is_certain = all(other.cost == penalty.cost for other in penalties)
         if not is_certain:
@@ -157,6 +161,10 @@ class Marker:
         work = mark.submission
         if work is None or mark.overridden:
             return
+        if work.in_place_of:
+            reason = f"was graded in place of {work.in_place_of}, which came after closing"
+            remedy = "if that one should count, give an extension"
+            self.review.append(Review(work.path, f"{reason}; {remedy}", work.student))
         if penalty.refused:
             reason = penalty.words.replace("Handed in", "was handed in").replace(": not taken", ", so it is not taken")
             if mark.report and mark.report.score is not None:

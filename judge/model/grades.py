@@ -91,6 +91,7 @@ class StudentGrade(Struct, frozen=True):
     rubric: tuple[RubricMark, ...] = ()  # one for each item of the assignment's rubric
     comments: tuple[Comment, ...] = ()
     slip_days: SlipDays | None = None  # None in a course without them
+    extension: datetime | None = None  # their own deadline, if they have one
 
     @property
     def total(self) -> float | None:

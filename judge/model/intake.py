@@ -32,6 +32,8 @@ class Submission(Struct, frozen=True, kw_only=True):
     guesses: tuple[Guess, ...] = ()  # about its files and its time
     other_readings: dict[str, Program] = {}  # by encoding, where that was guessed and the program depends on it
     judge_error: str = ""  # why we could not read it, where that is not the student's doing
+    earlier: tuple["Submission", ...] = ()  # from earlier attempts, the latest first, if this one may be too late
+    in_place_of: str = ""  # the path of a later attempt's work, which came after closing
 
 
 class Review(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from judge.course.policy import POLICY_FILE, course_policy
 from judge.course.public import Public, what_is_public
 from judge.feedback.setup import read_setups
 from judge.files.spelling import spellings
+from judge.grading.attempts import may_be_refused, take_attempts_in_time
 from judge.grading.marks import Marker
 from judge.grading.overrides import load_overrides
 from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
@@ -79,8 +81,9 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     marking = Marking(folder.path, assignment, request.encoding, judge.warn)
     overridden = [*(student for student, _ in overrides), *marking.with_points]
     earlier_ids = {student for student, _ in earlier}
-    intake = _read_download(judge, request, problems)
+    intake = _read_download(judge, request, problems, policy)
     intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
+    intake = take_attempts_in_time(intake, policy, assignment, ledger)
     marking.check(intake, problems)
 
     judge.bench.hide([request.download, folder.path, *term.folders()])
@@ -212,12 +215,20 @@ def _earlier_scores(judge: Judge, folder: GradeFolder) -> EarlierMarks:
     return earlier or {}
 
 
-def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Problem]) -> Intake:
+def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Problem], policy: Policy) -> Intake:
     if request.encoding:
         check_encoding(request.encoding)
     others = sorted(set(judge.problem_set.names()) - {problem.name for problem in problems})
     ours = [path for path in (request.out, request.roster, request.gradebook, request.policy) if path]
-    return read_class(request.download, problems, judge.catalog, encoding=request.encoding, others=others, skip=ours)
+    return read_class(
+        request.download,
+        problems,
+        judge.catalog,
+        encoding=request.encoding,
+        others=others,
+        skip=ours,
+        may_be_refused=partial(may_be_refused, policy),
+    )
 
 
 def _similar(judge: Judge, problems: Sequence[Problem], intake: Intake) -> tuple[Similar, ...]:

@@ -118,3 +118,30 @@ def test_an_audit_find_that_is_accepted_is_a_lower_score():
     audit = replace(grade.marks[0].audit, verdict=Verdict.AC, message="half of the points")
     (item,) = for_review(graded(replace(grade, marks=(replace(grade.marks[0], audit=audit),))))
     assert "lower score (half of the points)" in item.reason
+
+
+def test_an_attempt_in_time_stands_in_for_one_after_closing(grade, judge, course, tmp_path):
+    course.write("course.yaml", TERM.replace("closes: 4d", "closes: 4d, extensions: {s3: 7d}"))
+    attempts = {
+        "s1": {7: "print(0)", 9: RIGHT, 13: "print(1)", 14: "print(2)"},
+        "s2": {13: RIGHT, 14: RIGHT},
+        "s3": {8: "print(0)", 14: RIGHT},
+    }
+    files = {}
+    for student, days in attempts.items():
+        files |= {f"HW_{student}_attempt_2026-02-{day:02}-12-00-00_sum.py": text for day, text in days.items()}
+    download = save(tmp_path / "class.zip", files)
+    summary = judge("-C", course.root, "grade", download, "--no-counterexamples", "--assignment", "hw1").stdout
+    hw1 = course.root / "grades/hw1"
+    assert outcome(hw1) == {"s1": (100, 1, 1), "s2": (0, 0, 2), "s3": (100, 0, 2)}
+    assert "02-09-12-00-00_sum.py: was graded in place of HW_s1_attempt_2026-02-14" in summary
+    assert summary.count("in place of") == 1
+    assert "so this earlier one was graded" in (hw1 / "feedback/s1.html").read_text()
+
+
+def test_a_page_gives_the_students_own_deadline(grade, course):
+    course.write("course.yaml", TERM.replace("closes: 4d", "extensions: {s2: 3d}"))
+    grade("sum", {"s1": 8, "s2": 10}, "--assignment", "hw1")
+    pages = course.root / "grades/hw1/feedback"
+    assert "2026-02-08 23:59 Europe/Lisbon (UTC+00:00)</dd>" in (pages / "s1.html").read_text()
+    assert "2026-02-11 23:59 Europe/Lisbon (UTC+00:00), with your extension" in (pages / "s2.html").read_text()

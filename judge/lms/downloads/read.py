@@ -3,7 +3,7 @@
 The originals are only read, and no one student's files can stop the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from judge.lms.downloads.names import ProblemNames
 from judge.lms.downloads.student_files import MAX_NESTING, Unpacker
 from judge.lms.downloads.submissions import StudentWork
 from judge.model.errors import Diagnostic, InputError
-from judge.model.intake import Intake, Review
+from judge.model.intake import Intake, Review, Submission
 from judge.model.problem import Problem
 
 MAX_ENTRIES = 500_000
@@ -40,10 +40,12 @@ def read_class(
     encoding: str | None = None,
     others: Sequence[str] = (),
     skip: Sequence[Path] = (),
+    may_be_refused: Callable[[datetime], bool] = lambda _: False,
 ) -> Intake:
     """The students, submissions and review items in a folder or zip.
 
     `others` name the set's problems that are not being graded. `skip` are our own paths inside the download.
+    Work whose time `may_be_refused` comes with the student's earlier attempts at its problem.
     """
     names = ProblemNames((problem.name for problem in problems), others, catalog)
     tree = open_tree(path, max_entries=MAX_ENTRIES, keep_closed=is_tool_folder, skip=tuple(skip), encoding=encoding)
@@ -61,11 +63,21 @@ def read_class(
         for attempts in _by_student(download.attempts):
             work = StudentWork(attempts, problems, names, encoding)
             students.append(attempts[0].student)
-            submissions += work.submissions
+            earlier: list[Submission] = []
+            for index, attempt in enumerate(attempts[:-1]):
+                if not (attempt.time and may_be_refused(attempt.time)):
+                    break
+                earlier += StudentWork(attempts[index + 1 :], problems, names, encoding).submissions
+            submissions += [_with_earlier(submission, earlier) for submission in work.submissions]
             review += work.review
     return Intake(
         source=download.source, students=tuple(students), submissions=tuple(submissions), review=tuple(review)
     )
+
+
+def _with_earlier(latest: Submission, earlier: Sequence[Submission]) -> Submission:
+    own = tuple(work for work in earlier if work.problem == latest.problem and work.time != latest.time)
+    return replace(latest, earlier=own) if own else latest
 
 
 def _recognise(
