@@ -5,6 +5,7 @@ there only the last line can be one: see `_Splitter._asks`. Nothing here looks a
 pages/site/rules.py states the same rules to students.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -98,5 +99,9 @@ class _Splitter:
             return False
         if not any(char.isalpha() for char in line[:_MAX_LINE].decode(errors="ignore")):
             return False
-        asks_in_bare_lines = self._first.endswith(b"\n") and not ends_with_sign(self._first)
-        return asks_in_bare_lines or not line.endswith(b"\n")
+        if not line.endswith(b"\n"):
+            return True
+        if not self._first.endswith(b"\n") or ends_with_sign(self._first):
+            return False
+        # A line with a number is a result, unless it is worded as the first prompt was: "Enter number 2".
+        return not re.search(rb"[0-9]", line) or line.split(None, 1)[0] in self._first[-_MAX_LINE:].split()

@@ -11,7 +11,7 @@ from judge.engine.jobs import Graders, LocalGraders
 from judge.engine.parallel import SummedProgress, as_finished
 from judge.model.errors import Diagnostic, InputError
 from judge.model.guess import Guess, Stake
-from judge.model.intake import Submission
+from judge.model.intake import Review, Submission
 from judge.model.problem import Problem
 from judge.model.program import Program
 from judge.model.report import Counterexample, Report
@@ -108,6 +108,16 @@ def judge_references(judge: Judge, judged: JudgedClass) -> list[Report]:
 
     reports = [found for _, found in as_finished(report, judged.problems, _jobs(judge)) if found]
     return sorted(reports, key=lambda found: found.problem)
+
+
+def doubtful_answers(judge: Judge, judged: JudgedClass) -> Iterator[Review]:
+    """The problems whose answers may have lost a line, since the reference printed it where a prompt could stand."""
+    for problem in judged.problems:
+        if problem.allow_prompts and judge.problem_set.reference(problem.name):
+            from judge.authoring.verify.solutions import result_taken_for_prompt
+
+            for doubt in result_taken_for_prompt(judge.programs(problem), judged.suites[problem.name]):
+                yield Review(problem.name, str(doubt.diagnostic))
 
 
 def search_class(judge: Judge, judged: JudgedClass, *, feedback: bool, audit: bool) -> Counterexamples:

@@ -31,7 +31,7 @@ from judge.model.policy import Assignment, Policy
 from judge.model.problem import Problem
 from judge.model.report import Verdict
 from judge.model.text import listed
-from judge.service.batch import judge_class, judge_references, search_class
+from judge.service.batch import doubtful_answers, judge_class, judge_references, search_class
 from judge.service.gradefolder import GradeFolder
 from judge.service.judge import Judge
 from judge.service.marking import Marking
@@ -93,7 +93,14 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     marker = Marker(batch, examples, policy, overrides, assignment, ledger)
     students, by_hand = marking.apply(marker.mark_class(intake, problems))
     review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
-    review += [*class_wide(students), *by_hand, *intake.review, *marker.review, *guessed(students)]
+    review += [
+        *doubtful_answers(judge, judged),
+        *class_wide(students),
+        *by_hand,
+        *intake.review,
+        *marker.review,
+        *guessed(students),
+    ]
     if assignment and ledger:
         review += term.review_earlier(assignment, ledger, judge.warn)
     grades = ClassGrades(

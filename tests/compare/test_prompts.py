@@ -27,6 +27,8 @@ def split(marked):
         ("|How old are you, s001? |31\n", "31\n"),
         ("|请输入年龄：|31\n", "31\n"),
         ("First number\n|Second number\n|5\n", "5\n"),
+        ("Enter number 1\n|Enter number 2\n|5\n", "5\n"),
+        ("Enter numbers\n|Double is 2\n|Double is 4\n", "Double is 2\nDouble is 4\n"),
         ("a:\n|b:\n|5\n", "5\n"),
         ("a: |\nb: |\n5\n", "5\n"),
         ("n: |even\nn: |odd\nn: $", "even\nodd\n"),

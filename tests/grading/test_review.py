@@ -1,6 +1,7 @@
 """What hits many students alike is put before the teacher."""
 
 import json
+import shutil
 
 import pytest
 
@@ -52,3 +53,12 @@ def test_the_encoding_that_passes_is_found(review, course, tmp_path):
     (reason,) = review("print('Да')\n".encode("cp1251"))
     assert "earns 100 points instead of 0" in reason and "--encoding cp1251" in reason
     assert "s000,,100,100" in (tmp_path / "out/grades.csv").read_text()
+
+
+def test_a_result_of_the_reference_that_is_taken_for_a_prompt_is_told(review, course):
+    source = "print('Welcome')\nfor _ in 'ab': print(['even', 'odd'][int(input()) % 2])"
+    course.spec('allow_prompts: true\ngroups: [{name: all, points: 100, tests: [{input: "2\\n3\\n"}]}]')
+    course.write("reference/sum.py", source)
+    shutil.rmtree(course.root / "testdata/sum")
+    (reason,) = review(source)
+    assert "“even” on test all/01 is taken for a prompt" in reason

@@ -37,7 +37,7 @@ def load_solutions(programs: ProblemPrograms, suite: Suite) -> tuple[list[Soluti
     solutions, results = [], []
     if programs.problem_set.reference(suite.name):
         solutions.append(_reference_solution(programs, suite))
-        results += _result_taken_for_prompt(programs, suite)
+        results += result_taken_for_prompt(programs, suite)
     else:
         results.append(CheckResult.note("there is no reference, so the stored answers are taken on trust"))
         results += _prompt_in_answers(programs, suite)
@@ -64,7 +64,7 @@ def _prompt_in_answers(programs: ProblemPrograms, suite: Suite) -> list[CheckRes
     return []
 
 
-def _result_taken_for_prompt(programs: ProblemPrograms, suite: Suite) -> list[CheckResult]:
+def result_taken_for_prompt(programs: ProblemPrograms, suite: Suite) -> list[CheckResult]:
     """The reference agrees with answers that have lost a line in this way, so no other check shows it."""
     if not (suite.rules.allow_prompts and programs.problem.kind is Kind.STREAMS):
         return []

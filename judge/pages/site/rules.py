@@ -50,7 +50,8 @@ _PROMPTS = (
     "a prompt. The input is typed one line at a time.",
     "Before each later wait, the last line printed is a prompt if it repeats an earlier one or ends with one of "
     f"`{' '.join(SIGNS)}`. If your program began with a prompt, a line with words needs no such sign where it has no "
-    "line end, or where the first prompt was a whole line without a sign too. All other output counts.",
+    "line end, or where the first prompt was a whole line without a sign too; such a whole line may hold a digit "
+    "only if its first word is in the first prompt. All other output counts.",
 )
 _ERRORS = {"either": "absolute or relative", "absolute": "absolute", "relative": "relative"}
 _MEMCHECK = "A bad memory access, undefined behaviour or a leak fails a test."

@@ -75,9 +75,9 @@ def test_a_last_prompt_without_a_sign_is_told_if_the_answer_is_right(two_lines, 
 
 @pytest.mark.parametrize(("prompt", "warned"), [("Enter numbers", True), ("Enter numbers:", False)])
 def test_verify_warns_where_a_result_of_the_reference_is_taken_for_a_prompt(two_lines, rig, prompt, warned):
-    two_lines.write("reference/sum.py", f"print('{prompt}')\nfor _ in 'ab': print('Double is', 2 * int(input()))")
+    two_lines.write("reference/sum.py", f"print('{prompt}')\nfor _ in 'ab': print(['even', 'odd'][int(input()) % 2])")
     _, results = load_solutions(rig.programs("sum"), rig.suite())
-    assert any("“Double is 4” on test sample/1" in str(result.diagnostic) for result in results) == warned
+    assert any("“even” on test sample/1" in str(result.diagnostic) for result in results) == warned
 
 
 def test_a_stored_answer_may_hold_the_prompt_of_the_reference(course, rig):
