@@ -136,9 +136,7 @@ class CHarness(Harness):
         try:
             return build(self.program([]))
         except CompileError as error:
-            conflicting = c_errors.conflicting_names(error.output)
-            for header in self._headers:
-                self._misdeclared |= dict.fromkeys(conflicting & self._declared[header], header)
+            self._misdeclared = self._misdeclared_functions(error.output)
         if self._misdeclared:
             with suppress(CompileError):
                 return build(self.program([]))
@@ -154,6 +152,19 @@ class CHarness(Harness):
             with suppress(CompileError):
                 return build(self.program([]))
         return bare
+
+    def _misdeclared_functions(self, output: str) -> dict[str, str]:
+        """A student's own copy of a header's type makes every function that uses it conflict, so none is blamed."""
+        if c_errors.redefines_type(output):
+            return {}
+        conflicting = c_errors.conflicting_names(output)
+        functions = {}
+        for header in self._headers:
+            for name in conflicting & self._declared[header]:
+                if not _calls_function(self.included[header], name):  # the typedef of a nameless struct
+                    return {}
+                functions[name] = header
+        return functions
 
     def known_fault(self, call: str) -> CallFault | None:
         for name, header in sorted(self._misdeclared.items()):

@@ -69,5 +69,9 @@ def conflicting_names(output: str) -> set[str]:
     return set(re.findall(_CONFLICT, output))
 
 
+def redefines_type(output: str) -> bool:
+    return re.search(r"error: re(?:definition|declaration) of [‘'](?:struct|class|union|enum) ", output) is not None
+
+
 def undefined_symbols(output: str) -> set[str]:
     return set(re.findall(r"undefined (?:reference to [`'‘]|symbol: )(\w++)", output))

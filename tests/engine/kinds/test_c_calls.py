@@ -169,3 +169,12 @@ def test_a_standard_function_does_not_stand_in_for_an_exercise_of_its_name(cours
     library_problem(rig, "c", {"always": {'printf("%d", (int)strlen("abc"));': "3"}}, {"reference/lib.c": own})
     assert verdicts(hand_in(rig, {"a.c": own})) == "AC"
     assert verdicts(hand_in(rig, {"a.c": f"// strlen is to do\n{TWICE}"})) == "RE"
+
+
+@pytest.mark.parametrize("point", ["typedef struct Point { int x; } Point;", "typedef struct { int x; } Point;"])
+def test_a_student_may_copy_the_headers_type_instead_of_including_it(rig, point):
+    calls = {"always": {'Point p = {3}; printf("%d", across(&p));': "3"}}
+    header = {"problems/lib/given/point.h": f"{point}\nint across(Point *p);\n"}
+    library_problem(rig, "c", calls, header, "languages: {c: {include: given}}")
+    report = hand_in(rig, {"a.c": f"{point}\nint across(Point *p) {{ return p->x; }}\n"})
+    assert verdicts(report) == "AC", messages(report)
