@@ -19,6 +19,7 @@ from judge.model.suite import Suite, TestOptions
 
 if TYPE_CHECKING:
     from judge.engine.memcheck.inspection import Memcheck
+    from judge.engine.restrictions import RuleFindings
 
 # A program may run on to this multiple of its time limit. If it ends by then, the work beside it may be to blame.
 OVERTIME = 1.5
@@ -53,21 +54,24 @@ class Contestant:
         self.notes = tuple(dict.fromkeys(note for kind in self._kinds.values() for note in kind.notes))
         self.guesses = tuple(dict.fromkeys(guess for kind in self._kinds.values() for guess in kind.guesses))
         self._has_build_guesses = bool(self.guesses)
+        self._findings: RuleFindings | None = None
         if rules.restrictions != Restrictions():
             from judge.engine.restrictions import enforce
 
-            self.guesses += enforce(bench, suite, program)
+            self._findings = enforce(bench, suite, program)
+            self.guesses += self._findings.guesses
 
     def attempt(self, data: bytes, answer: bytes, options: TestOptions = _PLAIN) -> Attempt:
         """A result that can count."""
         test = LoadedTest(data, answer, options)
-        return self._memchecked(test, self._in_either_build(test))
+        return self._memchecked(test, self._by_own_code(test, self._in_either_build(test)))
 
     def attempt_within(self, data: bytes, answer: bytes, seconds: float, options: TestOptions = _PLAIN) -> Attempt:
         """One run under another time limit, for searches and measurements."""
         test = LoadedTest(data, answer, options)
         limits = replace(self.limits, time=seconds)
-        return self._memchecked(test, self._kinds[self._kind(options)].attempt(test, limits, limits))
+        attempt = self._kinds[self._kind(options)].attempt(test, limits, limits)
+        return self._memchecked(test, self._by_own_code(test, attempt))
 
     def prepare(self, calls: Sequence[bytes]) -> None:
         """Lets calls that are no tests of the suite share a build."""
@@ -105,6 +109,13 @@ class Contestant:
         if plain.ruling.verdict is not Verdict.AC:
             return attempt
         return plain if self._has_build_guesses else _with_guess(plain, _UNOPTIMISED)  # one review item is enough
+
+    def _by_own_code(self, test: LoadedTest, attempt: Attempt) -> Attempt:
+        """The language's own sum or gcd does not pass for one that the student has to write recursively."""
+        if self._findings is None or attempt.ruling.verdict is not Verdict.AC:
+            return attempt
+        name = self._findings.unwritten_in(test.input) if self._kind(test.options) is Kind.CALL else ""
+        return replace(attempt, ruling=Ruling(Verdict.RE, f"your code does not define {name}")) if name else attempt
 
     @cached_property
     def _memcheck(self) -> "Memcheck":

@@ -3,7 +3,7 @@
 import pytest
 
 from judge.model.errors import InputError
-from tests.support.calls import hand_in, library_problem
+from tests.support.calls import hand_in, library_problem, verdicts
 from tests.support.command import SUM
 
 GROUPS = 'groups: [{name: a, points: 5, tests: [{input: "1 2\\n"}]}]\n'
@@ -57,3 +57,17 @@ def test_a_c_file_is_exempt_only_if_the_calls_do_not_need_it(rig):
     assert hand_in(rig, {"main.c": tests, "mine.c": "int one(void) { return 1; }"}).verdict == "AC"
     hidden = {"test.c": "int one(void) { for (;;) return 1; }\nint main(void) {}", "stats.c": "int decoy;"}
     assert hand_in(rig, hidden).message.startswith("test.c, line 1: ")
+
+
+@pytest.mark.parametrize("name", ["total", "sum"])
+def test_a_recursive_function_that_is_not_written_costs_only_its_tests(rig, name):
+    calls = {"always": {"print(one())": "1\n", f"print({name}([1, 2]))": "3\n"}}
+    library_problem(rig, "python", calls, extra=f"rules: {{recursive: [{name}]}}")
+    one = f"def one(): return 1\n# {name} is still to do\n"
+    assert verdicts(hand_in(rig, {"a.py": one})) == "AC RE"
+    assert hand_in(rig, {"a.py": f"{one}def three(a): return 3\n{name} = three\n"}).verdict == "CE"
+
+
+def test_a_recursive_function_that_no_test_calls_must_be_written(rig):
+    library_problem(rig, "python", {"always": {"print(one())": "1\n"}}, extra="rules: {recursive: [helper]}")
+    assert hand_in(rig, {"a.py": "def one(): return 1"}).verdict == "CE"
