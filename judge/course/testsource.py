@@ -82,8 +82,15 @@ def _in_call(source: TestSource, *, is_python: bool) -> Iterator[Mistake]:
     if source.raises is not None and not re.fullmatch(r"\w+(\.\w+)*", source.raises.strip()):
         yield ("raises",), "is not the name of an exception", "write a name such as ValueError"
     if source.returns is not None and not _is_literal(source.returns):
-        fix = f"if it is text, put Python's quotes inside YAML's: \"{source.returns.strip()[:40]!r}\""
-        yield ("returns",), "is not a Python literal", fix
+        yield ("returns",), "is not a Python literal", _literal_fix(source.returns.strip())
+
+
+def _literal_fix(text: str) -> str:
+    if word := re.search(r"(?i)(?:^|[\[({,:] *)(true|false|null|none)(?:$| *[\])},])", text):
+        spelt = "None" if word[1].lower() == "null" else word[1].capitalize()
+        if spelt != word[1]:
+            return f"write {spelt} for {word[1]}"
+    return f"if it is text, put Python's quotes inside YAML's: \"{text[:40]!r}\""
 
 
 def _is_literal(text: str) -> bool:

@@ -55,6 +55,16 @@ class LibraryFiles:
         unused = [name for name in by_name if name not in names]
         if unused:
             self.notes.append(f"the library is {chosen[0]}, which does not use {listed(unused)}")
+            self._doubt_unused(chosen[0], unused)
+
+    def _doubt_unused(self, library: str, unused: list[str]) -> None:
+        """The student may have split the work, and not have imported one part into the other."""
+        loaded = set().union(*(self._defined[file.name] for file in self.files))
+        for name in unused:
+            lacking = (self._defined[name] & self._wanted) - loaded
+            if lacking and not _is_test_file(name) and not self._is_named(name):
+                what = f"has {listed(sorted(lacking))} in {name}, which {library} does not import"
+                self.guesses.append(Guess(what, "if that should count, add the import in the download and grade again"))
 
     def _choose(self) -> list[str]:
         """The library's file, and then those that add definitions to it."""

@@ -111,6 +111,12 @@ def test_a_choice_between_versions_is_a_guess(judged):
     assert "old.py" in report.guesses[0].what
 
 
+def test_work_in_a_file_that_the_library_does_not_import_goes_to_a_person(judged):
+    report = judged({"stats.py": "def top(a): return max(a)", "average.py": MEAN})
+    assert "mean in average.py" in report.guesses[0].what
+    assert not judged({"stats.py": MEAN, "average.py": MEAN}).guesses
+
+
 def test_a_call_may_import_another_of_the_students_files(judged):
     files = {"stats.py": MEAN, "shapes.py": "SIDES = 4"}
     assert verdicts(judged(files, {"call": "import shapes\nshapes.SIDES", "returns": "4"})) == "AC"
@@ -237,6 +243,14 @@ def test_prints_count_only_where_the_reference_prints(judged):
 def test_a_call_without_a_result_is_the_authors_error(judged, call, said):
     with pytest.raises((JudgeError, InputError), match=said):
         judged(MEAN, {"call": call})
+
+
+@pytest.mark.parametrize(
+    ("returns", "fix"), [("true", "write True"), ("[1, null]", "write None"), ("true story", "Python's quotes")]
+)
+def test_a_value_in_yamls_spelling_is_told_pythons(judged, returns, fix):
+    with pytest.raises(InputError, match=fix):
+        judged(MEAN, {"call": "mean([1])", "returns": returns})
 
 
 def test_a_checker_reads_both_results_as_text(judged, course):

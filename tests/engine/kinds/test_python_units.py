@@ -88,6 +88,12 @@ def test_each_unittest_case_is_a_test(rig, problem, reference):
     assert report.score == 12
 
 
+def test_a_name_that_the_tests_use_is_not_taken_for_a_misspelling(rig, problem):
+    problem("from stats import to_c, to_f\ndef test_c(): assert to_c() == 0\n", "def to_c(): return 0\nto_f = to_c\n")
+    assert "did you mean" not in rig.run("def to_f(): pass", "stats").tests[0].ruling.message
+    assert "give toC that" in rig.run("def to_f(): pass\ndef toC(): pass", "stats").tests[0].ruling.message
+
+
 def test_a_missing_name_costs_only_its_cases(rig, problem):
     problem(UNITTEST)
     report = rig.run(RIGHT.replace("top", "tops"), "stats")

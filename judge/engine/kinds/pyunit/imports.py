@@ -104,7 +104,7 @@ class LibraryFinder(LibraryLoader):
         instruction = dis.opname[asker.f_code.co_code[asker.f_lasti]]
         if self.files and instruction not in ("IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"):
             raise error
-        missing = Missing(_not_defined(module, name), self._case)
+        missing = Missing(_not_defined(module, name, asker.f_code.co_names), self._case)
         if not self._case.collecting and instruction != "IMPORT_FROM":
             missing()
         return missing
@@ -129,8 +129,11 @@ def _global_names(code: CodeType) -> Iterator[str]:
             yield from _global_names(constant)
 
 
-def _not_defined(module: ModuleType, name: str) -> str:
+def _not_defined(module: ModuleType, name: str, asked: Sequence[str]) -> str:
+    """A name that the tests ask for as well is no misspelling."""
     import difflib
 
-    close = difflib.get_close_matches(name, [known for known in vars(module) if not known.startswith("__")], 1, 0.75)
-    return f"your code does not define {name}" + (f"; did you mean to give {close[0]} that name?" if close else "")
+    spare = {known.lower(): known for known in vars(module) if not known.startswith("__") and known not in asked}
+    close = difflib.get_close_matches(name.lower(), spare, 1, 0.75)
+    advice = f"; did you mean to give {spare[close[0]]} that name?" if close else ""
+    return f"your code does not define {name}{advice}"
