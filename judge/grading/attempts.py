@@ -46,6 +46,7 @@ def _latest_taken(work: Submission, policy: Policy, keys: Collection[str], slip_
         return work
     for earlier in work.earlier:
         candidate = replace(earlier, student=work.student, extension=work.extension, in_place_of=work.path)
-        if not late_penalty(policy, candidate, keys, slip_days).refused:
+        is_readable_or_our_fault = candidate.program or candidate.judge_error
+        if is_readable_or_our_fault and not late_penalty(policy, candidate, keys, slip_days).refused:
             return candidate
     return work

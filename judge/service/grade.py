@@ -84,6 +84,9 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     intake = _read_download(judge, request, problems, policy)
     intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
     intake = take_attempts_in_time(intake, policy, assignment, ledger)
+    if not intake.submissions:
+        message = f"holds no work for {listed([problem.name for problem in problems])}, so nobody earns its points"
+        judge.warn(Diagnostic(message, str(request.download), fix="check that it is the right download"))
     marking.check(intake, problems)
 
     judge.bench.hide([request.download, folder.path, *term.folders()])

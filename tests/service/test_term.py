@@ -1,7 +1,10 @@
 """Assignments through the real command."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
 
 import pytest
 from msgspec.structs import replace
@@ -145,3 +148,27 @@ def test_a_page_gives_the_students_own_deadline(grade, course):
     pages = course.root / "grades/hw1/feedback"
     assert "2026-02-08 23:59 Europe/Lisbon (UTC+00:00)</dd>" in (pages / "s1.html").read_text()
     assert "2026-02-11 23:59 Europe/Lisbon (UTC+00:00), with your extension" in (pages / "s2.html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_commit_in_time_stands_in_for_those_after_closing(grade, judge, course, tmp_path):
+    histories = {"s1": {7: "print(0)", 9: RIGHT, 13: "print(1)", 14: "print(2)"}, "s2": {13: "print(0)", 14: RIGHT}}
+    for student, days in histories.items():
+        clone = tmp_path / f"hw-submissions/hw-{student}"
+        (clone / "src").mkdir(parents=True)
+        git = ["git", "-C", clone, "-c", "user.name=a", "-c", "user.email=a@example.edu"]
+        subprocess.run([*git, "init", "-q"], check=True)
+        for day, text in days.items():
+            (clone / "src/sum.py").write_text(text)
+            dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"2026-02-{day:02}T12:00:00Z")
+            subprocess.run([*git, "add", "."], check=True)
+            subprocess.run([*git, "commit", "-qm", "work"], check=True, env=os.environ | dates)
+    download = tmp_path / "hw-submissions"
+    summary = judge("-C", course.root, "grade", download, "--no-counterexamples", "--assignment", "hw1").stdout
+    assert outcome(course.root / "grades/hw1") == {"s1": (100, 1, 1), "s2": (0, 0, 2)}
+    assert re.search(r"hw-s1@\w{7}/src/sum.py: was graded in place of hw-s1/src/sum.py", summary)
+    assert "in no commit" not in summary
+
+
+def test_another_assignments_download_is_warned_of(grade):
+    assert "holds no work for sum" in grade("twice", {"s1": 8}, "--assignment", "hw1").stderr

@@ -67,6 +67,7 @@ class StudentAttempt(Struct, frozen=True, kw_only=True):
     time: datetime | None = None
     late: bool = False
     git_folder: TreeEntry | None = None  # a clone's, whose commits date each problem's files
+    commit: bytes | None = None  # the one that holds the files, where that is not the one checked out
     named_for_student: bool = False  # a lone file or archive such as s001.py, whose name tells nothing of the problem
 
 

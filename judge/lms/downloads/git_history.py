@@ -42,11 +42,13 @@ def last_commit_time(git_folder: TreeEntry) -> datetime | None:
         return None
 
 
-def dated_by_commits(submission: Submission, git_folder: TreeEntry, graded: Iterable[StudentFile]) -> Submission:
+def dated_by_commits(
+    submission: Submission, git_folder: TreeEntry, graded: Iterable[StudentFile], commit: bytes | None = None
+) -> Submission:
     """The submission with the time of its graded files' last change, and with the guesses that this took."""
     try:
         repository = Repository(git_folder)
-        head = repository.head()
+        head = repository.commit(commit) if commit else repository.head()
     except UNREADABLE:
         return submission
     changes = [_last_change(repository, head, file) for file in graded]

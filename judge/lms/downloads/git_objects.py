@@ -81,6 +81,10 @@ class Repository:
         self._spend(len(self._trees[name]) * _TREE_ENTRY_COST)
         return self._trees[name]
 
+    def content(self, name: bytes) -> bytes:
+        """That of a committed file."""
+        return self._object(name)
+
     def _spend(self, cost: int) -> None:
         self._allowance -= cost
         if self._allowance < 0:

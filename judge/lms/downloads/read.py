@@ -14,6 +14,7 @@ from judge.files.tree import ESCAPES, Refused, archive_stem, open_tree
 from judge.languages.catalog import Catalog
 from judge.lms.downloads import canvas, folders, git, gradescope, moodle, platforms
 from judge.lms.downloads.download import Download, DownloadItem, FolderChild, StudentAttempt, children
+from judge.lms.downloads.git_attempts import earlier_commits
 from judge.lms.downloads.names import ProblemNames
 from judge.lms.downloads.student_files import MAX_NESTING, Unpacker
 from judge.lms.downloads.submissions import StudentWork
@@ -64,10 +65,11 @@ def read_class(
             work = StudentWork(attempts, problems, names, encoding)
             students.append(attempts[0].student)
             earlier: list[Submission] = []
-            for index, attempt in enumerate(attempts[:-1]):
+            history = [*attempts, *earlier_commits(attempts[-1], may_be_refused)]
+            for index, attempt in enumerate(history[:-1]):
                 if not (attempt.time and may_be_refused(attempt.time)):
                     break
-                earlier += StudentWork(attempts[index + 1 :], problems, names, encoding).submissions
+                earlier += StudentWork(history[index + 1 :], problems, names, encoding).submissions
             submissions += [_with_earlier(submission, earlier) for submission in work.submissions]
             review += work.review
     return Intake(

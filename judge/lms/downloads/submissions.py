@@ -80,7 +80,9 @@ class StudentWork:
         completing = used[0] if used else chosen
         submission = self._submission(problem, answer, completing.attempt)
         if git_folder := chosen.attempt.git_folder:
-            submission = dated_by_commits(submission, git_folder, answer.program or [answer.main])
+            submission = dated_by_commits(
+                submission, git_folder, answer.program or [answer.main], chosen.attempt.commit
+            )
         guesses = (*submission.guesses, *self._guesses(problem.name, answer, matches))
         self.submissions.append(replace(submission, guesses=guesses))
         if submission.reason and not is_our_fault(answer.main.fault):
