@@ -165,9 +165,8 @@ class Search:
                 break
         # Where few small inputs exist, full-size ones take some of their place.
         self._left = full + min(max(self._left, 0), 2 * full)
-        for made in islice(self._pool.full(suspects), self._left):
-            if made:
-                yield made, True
+        for made in self._built_ahead(filter(None, islice(self._pool.full(suspects), self._left))):
+            yield made, True
             if self._left <= 0:
                 break
 

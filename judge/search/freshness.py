@@ -74,12 +74,17 @@ class Freshness:
 
     @cached_property
     def _hidden_texts(self) -> tuple[set[str], set[_Passage]]:
+        """Every call from a `random` line repeats that line's own words, so those do not count as a passage."""
+        templates = self._pool.templates
         hashes = set()
         passages = set()
         for test in self._hidden:
             data = self._blobs.blob(test.input)
             hashes.add(_hash_without_spaces(data))
-            passages |= _passages(data)
+            if test.origin not in templates:
+                passages |= _passages(data)
+        for template in templates.values():
+            passages -= _passages(template.encode())
         return hashes, passages
 
 

@@ -101,6 +101,12 @@ class Pool:
         family = self._programs.bench.catalog.get(problem.library_language).family
         return bool(problem.library) and family in ("c", "java")
 
+    @property
+    def templates(self) -> dict[str, str]:
+        """The problem's `random` lines, by their commands."""
+        tests = [test for group in self._programs.problem.groups for test in group.tests]
+        return {test.command: test.random for test in tests if test.command and test.random}
+
     def prepare(self, calls: Sequence[bytes]) -> None:
         """Lets the reference answer these calls from one build."""
         self._programs.library.prepare(calls)
