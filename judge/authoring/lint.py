@@ -14,6 +14,7 @@ from judge.course.layout import ProblemSet
 from judge.course.spec import spec_path
 from judge.files.cache import Cache
 from judge.files.yamlfile import Document, Key
+from judge.languages.reading.source import files_under, read_file
 from judge.model.errors import Diagnostic
 from judge.model.problem import Kind, Problem, Spec, TestSource
 from judge.model.run import Limits
@@ -155,7 +156,24 @@ def _names(tests: list[Test]) -> str:
 def lint_files(problem_set: ProblemSet, problem: Problem, suite: Suite) -> list[Diagnostic]:
     """Likely mistakes in the files around a spec: its test data, and the course's defaults."""
     warnings = unread_files(problem_set, problem, suite) + unread_answers(problem_set, problem)
+    warnings += _lint_recursive(problem_set, problem)
     if course := problem_set.course_file():
         defaults = course.value.defaults
         warnings += _lint_numbers(course, ("defaults",), defaults.limits or Limits(), defaults.tolerance or 0)
+    return warnings
+
+
+def _lint_recursive(problem_set: ProblemSet, problem: Problem) -> list[Diagnostic]:
+    """The reference is exempt from the rules, so nothing else would show a misspelt name under `recursive`."""
+    reference = problem_set.reference(problem.name) if problem.rules.recursive else None
+    if reference is None:
+        return []
+    paths = files_under(reference) if reference.is_dir() else [reference]
+    words = set(re.findall(r"[\w$]+", " ".join(read_file(path).decode(errors="replace") for path in paths)))
+    warnings = []
+    for index, name in enumerate(problem.rules.recursive):
+        if re.split(r"\.|::", name)[-1] not in words:
+            document = Document(spec_path(problem.folder), Spec)
+            message = f"the reference has no {name}, and a student who has none earns nothing"
+            warnings.append(document.diagnostic(("rules", "recursive", index), message, "check its spelling"))
     return warnings

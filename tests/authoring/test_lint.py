@@ -122,3 +122,10 @@ def test_a_likely_mistake_is_named_when_a_generator_fails(judge, course, command
     course.edit(SPEC, "{seed}", "$seed")
     done = judge("-C", course.root, command, status=3)
     assert "write {seed}" in done.stdout + done.stderr
+
+
+def test_a_recursive_function_that_the_reference_lacks_is_warned_of(judge, course):
+    course.spec('groups: [{name: all, points: 1, tests: [{input: "1 1\\n"}]}]\nrules: {recursive: [add, addd]}\n')
+    course.write("reference/sum.py", "def add(a, b): return a + b\nprint(add(*map(int, input().split())))\n")
+    warnings = judge("-C", course.root, "generate", status=0).stderr
+    assert "has no addd," in warnings and "has no add," not in warnings

@@ -76,6 +76,8 @@ class RaisedException(Struct, frozen=True, array_like=True):
             return "asked for input; a function gets its values from its parameters"
         if self.name == "RecursionError":
             return "raised RecursionError; the recursion goes too deep, or never reaches its base case"
+        if self.is_in_call and self.text.endswith("object is not callable"):
+            return f"raised {self.summary}; does one of your variables have the name of a function or method?"
         if self.is_in_call and "NoneType" in self.text:
             return f"the call got None, and raised {self.summary}; is a return statement missing?"
         has_lines = b"\n" in call.strip()
@@ -97,7 +99,7 @@ class RaisedException(Struct, frozen=True, array_like=True):
     def _suggestion(self, wanted: str) -> str:
         import difflib
 
-        names = [name for name in self.names[:_MAX_NAMES] if name != wanted and len(name) < 80]
+        names = [name for name in self.names[:_MAX_NAMES] if name not in (wanted, "main") and len(name) < 80]
         by_spelling = {name.lower(): name for name in names if not name.startswith("__")}
         close = difflib.get_close_matches(wanted.lower(), by_spelling, n=1)
         return f"; you have {visible(by_spelling[close[0]])}: did you mean {wanted}?" if close else ""

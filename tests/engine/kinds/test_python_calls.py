@@ -253,6 +253,14 @@ def test_a_value_in_yamls_spelling_is_told_pythons(judged, returns, fix):
         judged(MEAN, {"call": "mean([1])", "returns": returns})
 
 
+def test_a_function_that_a_variable_has_replaced_is_explained(judged):
+    assert "variables have the name of a function" in messages(judged(MEAN + "mean = mean([1])"))[0]
+
+
+def test_main_is_not_taken_for_a_misspelling(judged):
+    assert messages(judged("def main(): pass")) == ["your code does not define mean"]
+
+
 def test_a_checker_reads_both_results_as_text(judged, course):
     course.write("problems/stats/check.py", "import sys\nsys.exit(42 if sys.stdin.read() == 'returns 7\\n' else 43)\n")
     tests = [{"call": "mean([1])"}, {"call": "mean([2])"}]
