@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from judge.authoring.datalint import is_unended, unended_warning, unread_answers, unread_files
 from judge.course.layout import ProblemSet
+from judge.course.restrictions import has_no_c
 from judge.course.spec import spec_path
 from judge.files.cache import Cache
 from judge.files.yamlfile import Document, Key
@@ -41,6 +42,10 @@ def lint_spec(folder: Path, *, tests_only: bool = False) -> list[Diagnostic]:
 def _lint_settings(document: Document[Spec]) -> Iterator[Diagnostic]:
     spec = document.value
     yield from _lint_numbers(document, (), spec.limits, spec.tolerance)
+    for index, group in enumerate(spec.groups):
+        if group.memcheck and has_no_c(spec):
+            message = "has no effect, since this problem takes neither C nor C++"
+            yield document.diagnostic(("groups", index, "memcheck"), message, "remove it")
     for name, command in (("checker", spec.checker), ("interactor", spec.interactor), ("visualiser", spec.visualiser)):
         yield from _lint_command(document, (name,), command or "")
 

@@ -1,4 +1,4 @@
-"""Finds the entries of a spec's `rules` and `memcheck` that can mean nothing."""
+"""Finds the entries of a spec's `rules` that can mean nothing."""
 
 import re
 from collections.abc import Iterator
@@ -16,17 +16,23 @@ _LOOPS = {"loop", "loops", "comprehension", "comprehensions"}
 
 def restriction_mistakes(spec: Spec) -> Iterator[tuple[Key, str, str]]:
     """Yields the key, the message and the fix of each mistake."""
-    languages = {spec.library_language} if spec.library else set(spec.allowed_languages)
+    languages = _languages(spec)
     for index, text in enumerate(spec.rules.forbid):
         if mistake := _forbid_mistake(text, languages):
             yield ("rules", "forbid", index), *mistake
     for index, name in enumerate(spec.rules.recursive):
         if not re.fullmatch(r"(?:\w+(?:\.|::))?(?!\d)[\w$]+", name) or name in ("for", "while", "if"):
             yield ("rules", "recursive", index), f"{name!r} is no function's name", "write one such as merge_sort"
-    for index, group in enumerate(spec.groups):
-        if group.memcheck and languages and languages <= _WITHOUT_C:
-            fix = "remove it, or name c or cpp under allowed_languages"
-            yield ("groups", index, "memcheck"), "is for C and C++, and this problem takes neither", fix
+
+
+def has_no_c(spec: Spec) -> bool:
+    """Whether the problem is sure to take neither C nor C++."""
+    languages = _languages(spec)
+    return bool(languages) and languages <= _WITHOUT_C
+
+
+def _languages(spec: Spec) -> set[str]:
+    return {spec.library_language} if spec.library else set(spec.allowed_languages)
 
 
 def _forbid_mistake(text: str, languages: set[str]) -> tuple[str, str] | None:

@@ -17,7 +17,7 @@ from judge.feedback.listing import SourceListing, listings, with_comments
 from judge.feedback.opentest import OpenTest, open_test, shown_test
 from judge.feedback.setup import Setups, TestSetup
 from judge.languages.catalog import Catalog
-from judge.model.grades import ClassGrades, Comment, Mark, SlipDays, StudentGrade
+from judge.model.grades import ClassGrades, Comment, Mark, SlipDays, StudentGrade, show_time
 from judge.model.problem import SAMPLE, Kind, Problem, Restrictions
 from judge.model.report import GroupResult, Report, TestResult, Verdict
 from judge.model.run import Exceeded, Limits
@@ -84,7 +84,7 @@ class Feedback(Struct, frozen=True, kw_only=True):
     max_total: float
     problems: tuple[ProblemFeedback, ...]
     assignment: str = ""  # its title
-    deadline: str = ""  # that of the class, with its zone and offset
+    deadline: str = ""  # the student's own, with its zone and offset
     slip_days: SlipDays | None = None
     rubric: tuple[RubricFeedback, ...] = ()
     comments: tuple[Comment, ...] = ()  # on the work as a whole
@@ -111,7 +111,7 @@ def redact(
         max_total=grade.max_total,
         problems=tuple(problems),
         assignment=grades.assignment.title if grades.assignment else "",
-        deadline=grades.deadline,
+        deadline=f"{show_time(grade.extension)}, with your extension" if grade.extension else grades.deadline,
         slip_days=grade.slip_days,
         rubric=tuple(rubric),
         comments=tuple(comment for comment in unplaced if not comment.item),

@@ -154,6 +154,8 @@ class Document(Generic[T]):
 
     def _entries(self, node: yaml.Node, key: Key) -> dict[str, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):
+            if isinstance(node, yaml.SequenceNode) and not key:
+                raise self.error(key, "expected keys with values, not a list", "put the list under its key")
             raise self.error(key, "expected keys with values", "write 'key: value', with a space after the colon")
         own: dict[str, yaml.Node] = {}
         merged: dict[str, yaml.Node] = {}

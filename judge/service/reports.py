@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from judge.course.public import Public
 from judge.feedback.listing import listings
 from judge.feedback.redacted import redact
@@ -16,7 +14,7 @@ from judge.grading.similarity.fingerprint import fingerprint
 from judge.grading.similarity.regions import matching_regions
 from judge.grading.similarity.starter import Starter
 from judge.languages.catalog import Catalog
-from judge.model.grades import ClassGrades, Mark, show_time
+from judge.model.grades import ClassGrades, Mark
 from judge.model.program import Program
 from judge.pages.reports import FEEDBACK, OVERVIEW, SIMILAR, ReportPages, SimilarPair, pair_side
 
@@ -40,8 +38,6 @@ def write_reports(
     paths = {student: out / FEEDBACK / name for student, name in pages.feedback_names.items()}
     for grade in grades.students:
         feedback = redact(grades, grade, catalog, public, setups)
-        if grade.extension:
-            feedback = replace(feedback, deadline=f"{show_time(grade.extension)}, with your extension")
         write_sealed(paths[grade.student.id], pages.feedback(feedback))
     for name, pair in zip(pages.pair_names, _similar_pairs(grades, catalog), strict=True):
         write_sealed(out / SIMILAR / name, pages.pair(pair))

@@ -6,12 +6,13 @@ warned of what neither those nor the starter can vouch for.
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import Struct
 
 from judge.course.spec import spec_path
 from judge.engine.kinds.base import CallRunner
+from judge.engine.kinds.python_calls import PythonCallRunner
 from judge.engine.kinds.statement_calls import StatementCallRunner
 from judge.engine.parallel import as_finished
 from judge.engine.workbench import ENGINE_VERSION
@@ -39,6 +40,7 @@ class PlannedCall(Struct, frozen=True):
     test: str
     origin: str  # the generator's command, or the file that holds it
     is_generated: bool = False
+    typed_answer: bytes = b""
 
 
 class _Finding(Struct, frozen=True):
@@ -72,7 +74,9 @@ class CallChecker:
         key = digest(ENGINE_VERSION, toolchain, self._has_reference, model, self._rules, self._problem.library)
 
         def examine(call: PlannedCall) -> _Finding:
-            return bench.cache.remember(digest("call", key, call.text), _Finding, lambda: self._examine(call.text))
+            return bench.cache.remember(
+                digest("call", key, call.text, call.typed_answer), _Finding, partial(self._examine, call)
+            )
 
         findings = dict(as_finished(examine, self._calls, bench.machine.jobs))
         wrong = [call for call in self._calls if findings[call].error]
@@ -89,10 +93,14 @@ class CallChecker:
             doubt = findings[doubtful[0]].doubt
             bench.warn(self._diagnostic(doubtful[0], f"{what} (here, {doubt})", "add a reference solution"))
 
-    def _examine(self, call: bytes) -> _Finding:
+    def _examine(self, planned: PlannedCall) -> _Finding:
+        call = planned.text
         if self._has_reference:
-            if objection := self._programs.library.objection(call):
+            reference = self._programs.library
+            if objection := reference.objection(call):
                 return _Finding(error=objection)
+            if planned.typed_answer and isinstance(reference, PythonCallRunner):  # nothing else runs this call on it
+                return _Finding(error=reference.unknown_name(call, planned.typed_answer, self._problem.limits))
             flagged = self._flagged_reference
             objection = flagged.objection(call) if flagged else ""
             return _Finding(error=objection and f"with the problem's flags, {objection}")

@@ -116,7 +116,8 @@ class _SuiteBuilder:
         calls = [PlannedCall(each.input, f"{SAMPLE}/{each.name}", f"{folder}/{each.name}.in") for each in samples]
         for plan in plans:
             text = self._cache.blob(self._known(plan).input)
-            calls.append(PlannedCall(text, plan.name, plan.origin, is_generated=plan.generator is not None))
+            answer = self._cache.blob(plan.answer) if plan.answer else b""
+            calls.append(PlannedCall(text, plan.name, plan.origin, plan.generator is not None, answer))
         if calls:
             programs.expect_calls([call.text for call in calls])
             CallChecker(programs, calls).check()

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from judge.authoring.lint import lint_spec
 from judge.engine.contestant import Contestant
 from judge.engine.evaluate import evaluate
 from judge.engine.workbench import Workbench
 from judge.model import suite as suites
-from judge.model.errors import InputError
 from judge.model.run import Isolation
 from tests.support.calls import hand_in, library_problem, messages
 from tests.support.command import SUM
@@ -156,7 +156,7 @@ def test_a_problem_may_ask_for_the_address_sanitizer_itself(course, rig):
     assert rig.result(C, "sum", "my sum.c") == ("AC", 5)
 
 
-def test_memcheck_without_c_is_the_authors_error(course, rig):
+def test_memcheck_without_c_is_only_warned_of(course, rig):
     course.spec(SPEC + "allowed_languages: [python]")
-    with pytest.raises(InputError, match=r"problem\.yaml:1: .*memcheck: is for C"):
-        rig.suite()
+    assert rig.suite().tests
+    assert "memcheck: has no effect" in str(*lint_spec(course.root / "problems/sum"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.model.errors import JudgeError
+from judge.model.errors import InputError, JudgeError
 
 LIBRARY = "def add(a, b):\n    return a + b\n"
 
@@ -33,3 +33,19 @@ def test_two_groups_with_one_template_get_different_calls(course, rig):
     course.write("reference/sum.py", LIBRARY)
     course.write("testdata/sum/sample/1.in", "print(add(2, 3))")
     assert len({test.input for test in rig.suite().hidden_tests}) == 4
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        ("{call: 'ad(1, 2)', returns: 3}", "does not fit the reference"),
+        ("{call: 'add(1)', returns: 1}", "does not fit the reference"),
+        ("{call: 'add(1, None)', raises: TipeError}", "raises TypeError with the reference, and not TipeError"),
+    ],
+)
+def test_a_typo_in_a_call_with_a_typed_result_is_the_authors_error(course, rig, test, words):
+    course.spec(f"library: sum\ngroups: [{{name: all, points: 1, tests: [{test}]}}]")
+    course.write("reference/sum.py", LIBRARY)
+    course.write("testdata/sum/sample/1.in", "print(add(2, 3))")
+    with pytest.raises(InputError, match=f"problem.yaml:2: .*{words}"):
+        rig.suite()

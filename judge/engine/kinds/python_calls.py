@@ -73,6 +73,18 @@ class PythonCallRunner(CallRunner):
             return f"is not valid Python: {error or 'it is nested too deeply'}"
         return "" if call.strip() else "is empty"
 
+    def unknown_name(self, call: bytes, answer: bytes, limits: Limits) -> str:
+        """Where the program is the reference: what a call or its typed exception names that it does not have."""
+        raised = self._call(call, limits)[1].raised
+        expected = CallResult.parse(answer).exception
+        if raised is None or (expected and raised.is_instance(expected)):
+            return ""
+        if raised.misfit() or raised.is_instance("NameError"):
+            return f"does not fit the reference: {self._library.tidy(raised.headline(call))}"
+        if expected:
+            return f"raises {raised.name} with the reference, and not {expected}"
+        return ""
+
     def answer(self, call: bytes, limits: Limits) -> bytes:
         if self._library.removed:
             raise JudgeError(f"cannot be loaded: {self._library.removed[0]}")

@@ -158,6 +158,9 @@ def _setup(problem: Problem) -> list[str]:
 
 def _streams(problem: Problem) -> str:
     files = problem.files
+    tests = [test for group in problem.groups for test in group.tests]
+    if all(test.has_setup and not (test.input or test.generate or test.files) for test in tests):
+        return "Your program is started with command-line arguments and files, and gets no other input."
     source = f"the file `{files.input}` or from standard input" if files.input else "standard input"
     if not files.output:
         return f"Read from {source}, and write to standard output."
