@@ -15,12 +15,15 @@ LANGUAGES = ["python", pytest.param("pypy", marks=pytest.mark.skipif(not shutil.
 
 @pytest.fixture
 def judged(rig, course):
-    def judged(source, *tests, reference=MEAN, language="python", **keys):
+    def judged(source, *tests, reference=None, language="python", **keys):
         group = {"name": "all", "points": 1, "scoring": "each", "show": "always", "tests": tests or [ONE]}
         spec = {"title": "Stats", "library": "stats", "allowed_languages": [language], "groups": [group], **keys}
         course.write("problems/stats/problem.yaml", json.dumps(spec))
         course.write("problems/stats/statement.md", "Write mean.\n")
-        course.write("reference/stats.py", reference)
+        if reference or any(test.keys().isdisjoint(("returns", "raises", "answer")) for test in tests):
+            course.write("reference/stats.py", reference or MEAN)
+        else:
+            (course.root / "reference/stats.py").unlink(missing_ok=True)
         texts = source if isinstance(source, dict) else {"my work (1).py": source}
         files = tuple(SourceFile(name, textwrap.dedent(text).encode()) for name, text in texts.items())
         return evaluate(rig.bench, rig.suite("stats"), Program(language, files))
@@ -63,6 +66,7 @@ def test_values_exceptions_and_prints(judged, language):
         {"call": "import stats as s\ns.mean([1]) + stats.mean([math.floor(1.5)])", "returns": "2"},
         {"call": "mean([])", "raises": "KeyError"},
         {"call": "mean([1])", "raises": "ValueError"},
+        reference=source,
         language=language,
     )
     assert verdicts(report) == "AC " * 9 + "WA WA", messages(report)
