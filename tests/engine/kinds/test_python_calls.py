@@ -64,12 +64,12 @@ def test_values_exceptions_and_prints(judged, language):
         {"call": "count", "returns": "0"},
         {"call": "n = 2\nlist([mean([n, i]) for i in (0, 2)])", "returns": "[1, 2]"},
         {"call": "import stats as s\ns.mean([1]) + stats.mean([math.floor(1.5)])", "returns": "2"},
-        {"call": "mean([])", "raises": "KeyError"},
-        {"call": "mean([1])", "raises": "ValueError"},
         reference=source,
         language=language,
     )
-    assert verdicts(report) == "AC " * 9 + "WA WA", messages(report)
+    assert verdicts(report) == " ".join(["AC"] * 9), messages(report)
+    others = {"call": "mean([])", "raises": "KeyError"}, {"call": "mean([1])", "raises": "ValueError"}
+    assert verdicts(judged(source, *others, language=language)) == "WA WA"
     assert report.tests[3].evidence.expected == report.tests[3].evidence.output == "returns 5.0\n"
     assert report.tests[4].evidence.output == "returns None\nprints\n2.0\n"
     assert report.notes == ()
