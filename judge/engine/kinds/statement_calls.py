@@ -196,6 +196,7 @@ class StatementCallRunner(CallRunner):
             fault = fault or harness.undefined_fault(text, built.undefined)
         if fault:
             ruling = Ruling(Verdict.RE, fault.message)
+            outcome = replace(outcome, status=1)  # the harness ended it, so there is no crash to explain
         elif ruling and not started:
             ruling = replace(ruling, message=f"while it was loaded, before the call, it {ruling.message}")
         elif not ruling and not ended:
