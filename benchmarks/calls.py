@@ -94,7 +94,8 @@ def builds(bench: Bench, workbench: Workbench, language: str) -> bool:
     suite = prepare(programs, lambda: b"benchmark", lambda *_: None).suite
     filename, source, _ = LIBRARIES[language]
     for student in ("s001", "s002"):
-        program = Program(language, (SourceFile(filename, f"{source}// {student}\n".encode()),))
+        own = f"class {student} {{}}" if language == "java" else f"int {student};"
+        program = Program(language, (SourceFile(filename, f"{source}{own}\n".encode()),))
         with patch.object(workbench.runner, "run", wraps=workbench.runner.run) as run:
             result = evaluate(workbench, suite, program)
         if result.verdict is not Verdict.AC:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from judge.compare import lines, numbers, words
+from judge.compare import lines, words
 from judge.compare.blocks import Span, alike
 
 _SMALL_LETTERS = bytes(range(256)).lower()
@@ -53,6 +53,8 @@ def _difference(expected: Span, output: Span, settings: CompareSettings) -> str:
     if settings.compare == "float":
         return words.in_order(expected, output, tolerance)
     if settings.compare == "numbers":
+        from judge.compare import numbers  # its patterns take time to compile
+
         return numbers.difference(expected.data, output.data, tolerance, ignore_case=settings.ignore_case)
     raise ValueError("a checker program has to judge this output")
 

@@ -64,7 +64,10 @@ class Contestant:
     def attempt(self, data: bytes, answer: bytes, options: TestOptions = _PLAIN) -> Attempt:
         """A result that can count."""
         test = LoadedTest(data, answer, options)
-        return self._memchecked(test, self._by_own_code(test, self._in_either_build(test)))
+        attempt = self._by_own_code(test, self._in_either_build(test))
+        if options.memcheck and attempt.ruling.verdict is not Verdict.AC:
+            return self.explained(data, answer, attempt, options)
+        return self._memchecked(test, attempt)
 
     def attempt_within(self, data: bytes, answer: bytes, seconds: float, options: TestOptions = _PLAIN) -> Attempt:
         """One run under another time limit, for searches and measurements."""

@@ -101,9 +101,11 @@ class PythonLibrary:
     def _build_harness(self) -> Executable:
         program = Program(self._language, (SourceFile("call.py", _MAIN), *harness_files()))
         try:
-            return replace(self._bench.builder.build(program, Profile.SUBMISSION, self._rules.flags), data=())
+            harness = self._bench.builder.build(program, Profile.SUBMISSION, self._rules.flags)
         except CompileError as error:
             raise JudgeError(f"calls need Python 3.8 or later; set another tool in languages.yaml\n{error}") from None
+        # It holds no student's code, so a fork server may import it once for all calls.
+        return replace(harness, data=(), env=(*harness.env, ("JUDGE_PRELOAD", "python_harness.calling")))
 
     def _try_out(self, limits: Limits) -> None:
         """No test is in this run, so a student may read all that it shows."""

@@ -1,7 +1,7 @@
 """Runs in a student's interpreter before the script does, and forks it for each test.
 
 The child returns from here, so Python itself runs the script and shuts down, just as after a cold start. A fork
-server has one script, runs none of its code and never reads a test, so a child finds nothing of another run in memory.
+server has one script, runs no student's code and never reads a test, so a child finds nothing of another run in memory.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 CHANNEL = "JUDGE_FORK_SERVER"  # the variable that gives the socket's number
+PRELOAD = "JUDGE_PRELOAD"  # the variable that names a module beside a script of the judge's own, to import ahead
 _MAX_NEW_BLOCKS = 20000  # beyond this, looking at each new object costs more than it saves
 _RETURN = (lambda: None).__code__.co_code[-2]  # the instruction with which a script ends, too
 
@@ -39,6 +40,10 @@ def serve(modules: set[str], path: list[str], finders: set[str]) -> bool:
     sys.path[:] = path
     for name in imports:
         __import__(name)
+    if PRELOAD in os.environ and os.path.isfile(sys.argv[0]):
+        sys.path.insert(0, os.path.dirname(sys.argv[0]))
+        __import__(os.environ[PRELOAD])
+        del sys.path[0]
     if own_path is not None:
         os.environ["PYTHONPATH"] = own_path
         sys.path[:] = dict.fromkeys([*own_path.split(os.pathsep), *path])
