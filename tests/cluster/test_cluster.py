@@ -154,3 +154,17 @@ def test_without_the_extra(room, tmp_path):
     room.course.write(tmp_path / "bare/distributed.py", "raise ModuleNotFoundError('distributed')")
     env = {"PYTHONPATH": f"{tmp_path / 'bare'}{os.pathsep}{room.judge.env['PYTHONPATH']}"}
     assert "[cluster]" in room.grade("--scheduler", "tcp://127.0.0.1:1", status=2, env=env).stderr
+
+
+def test_calls_and_unit_tests_travel_with_their_files(room, course, start_cluster):
+    tests = "[{call: 'add(1, 2)', returns: 3}, {random: 'add($int(1, 9999), 1)'}, {unit: test_add.py}]"
+    course.spec(f"library: sum\ngroups: [{{name: all, points: 90, scoring: each, tests: {tests}}}]")
+    course.write("problems/sum/test_add.py", "from sum import add\ndef test_zero():\n    assert add(0, 0) == 0\n")
+    course.write("reference/sum.py", "def add(a, b):\n    return a + b\n")
+    course.write("testdata/sum/sample/1.in", "print(add(2, 3))\n")
+    room.hand_in(s001="def add(x, y):\n    return y + x\n", s002="def add(x, y):\n    return 3\n")
+    cluster = start_cluster()
+    cluster.workers({})
+    room.grade("--scheduler", cluster.address)
+    assert room.totals() == {"s001": "90", "s002": "30"}
+    assert all("tcp://127.0.0.1" in host for host in hosts(room).values())
