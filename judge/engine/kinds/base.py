@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from judge.compare.modes import compare
 from judge.engine.checker import Checker
 from judge.engine.outcomes import error_text
 from judge.engine.workbench import Workbench
@@ -13,9 +14,9 @@ from judge.languages.reading.included import with_included
 from judge.model.guess import Guess
 from judge.model.problem import TestSource
 from judge.model.program import Program
-from judge.model.report import Evidence, Ruling
+from judge.model.report import Evidence, Ruling, Verdict
 from judge.model.run import Limits, Profile, RunOutcome
-from judge.model.suite import Suite, TestOptions
+from judge.model.suite import Rules, Suite, TestOptions
 
 ERROR_BYTES = 2000  # of standard error, in evidence
 
@@ -34,6 +35,18 @@ class Attempt(Struct, frozen=True):
     ruling: Ruling
     outcome: RunOutcome
     output: bytes  # in the form of the test's answer
+
+
+def checker_of(bench: Workbench, rules: Rules) -> Checker | None:
+    return Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+
+
+def rule_on_text(rules: Rules, checker: Checker | None, test: LoadedTest, output: bytes) -> Ruling:
+    """The checker's ruling on some printed text, or else that of the problem's comparison."""
+    if checker:
+        return checker.check(test.input, test.answer, output, test.options.checker_args)
+    compared = compare(test.answer, output, rules)
+    return Ruling(Verdict(compared.verdict), compared.message)
 
 
 class KindRunner(ABC):
@@ -64,7 +77,7 @@ class ProgramRunner(KindRunner):
     def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = rules = suite.rules
-        self._checker = Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+        self._checker = checker_of(bench, rules)
         own = rules.for_language(program.language)
         whole = with_included(program, own.included, bench.catalog)
         students = [file.name for file in whole.files if file not in own.included]

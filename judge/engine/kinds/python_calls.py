@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from judge.compare.call_results import CallResult, compare_results
 from judge.compare.literals import first_description, plain_data
-from judge.engine.checker import Checker
-from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest
+from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest, checker_of
 from judge.engine.kinds.python_errors import RaisedException
 from judge.engine.kinds.python_harness.calling import MARK
 from judge.engine.kinds.python_harness.literals import literal
@@ -48,7 +47,7 @@ class PythonCallRunner(CallRunner):
     def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = rules = suite.rules
-        self._checker = Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+        self._checker = checker_of(bench, rules)
         self._library = PythonLibrary(bench, suite, program)
         self.notes = tuple(self._library.notes)
         self.guesses = tuple(self._library.guesses)

@@ -11,9 +11,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from judge.compare.modes import compare
-from judge.engine.checker import Checker
-from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest
+from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest, checker_of, rule_on_text
 from judge.engine.outcomes import failure, thread_failure
 from judge.engine.workbench import Workbench
 from judge.languages.calls.builds import BuiltCall, CallBuilder
@@ -77,7 +75,7 @@ class StatementCallRunner(CallRunner):
         self._bench = bench
         self._rules = rules = suite.rules
         self._program = program
-        self._checker = Checker(bench, rules.checker, rules.protocol) if rules.checker else None
+        self._checker = checker_of(bench, rules)
         self._batches: dict[str, _CallBatch] = {}
         audiences = _calls_by_audience(bench, suite)
         self._suite_calls = [call for calls in audiences for call in calls]
@@ -130,7 +128,9 @@ class StatementCallRunner(CallRunner):
         built = self._built(text)
         if isinstance(built, CallFault):
             return attempt
-        ruling = self._compare(test, attempt.output) if attempt.ruling.verdict is Verdict.AC else attempt.ruling
+        ruling = attempt.ruling
+        if ruling.verdict is Verdict.AC:
+            ruling = rule_on_text(self._rules, self._checker, test, attempt.output)
         if ruling.verdict in (Verdict.WA, Verdict.PE):
             ruling = thread_failure(built.executable, attempt.outcome, limits) or ruling
         if ruling.verdict is not Verdict.AC and (advice := self._batches[text].builder.harness.advice(text)):
@@ -202,12 +202,6 @@ class StatementCallRunner(CallRunner):
         elif not ruling and not ended:
             ruling = Ruling(Verdict.RE, "ended the program before the call had finished; return instead of exiting")
         return Attempt(ruling or Ruling(Verdict.AC), outcome, printed)
-
-    def _compare(self, test: LoadedTest, output: bytes) -> Ruling:
-        if self._checker:
-            return self._checker.check(test.input, test.answer, output, test.options.checker_args)
-        compared = compare(test.answer, output, self._rules)
-        return Ruling(Verdict(compared.verdict), compared.message)
 
 
 def _text(call: bytes) -> str:

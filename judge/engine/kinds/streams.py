@@ -4,11 +4,10 @@ import glob
 
 from msgspec.structs import replace
 
-from judge.compare.modes import compare
 from judge.compare.prompts import SplitOutput, split_prompts
 from judge.compare.quoting import common_prefix
 from judge.engine.checker import crashed
-from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner
+from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner, rule_on_text
 from judge.engine.outcomes import failure, solver_output, thread_failure
 from judge.engine.patterns import matches
 from judge.engine.workbench import Workbench
@@ -132,10 +131,7 @@ class StreamsRunner(ProgramRunner):
         return ruling if ruling.verdict is Verdict.AC else None
 
     def _compare(self, test: LoadedTest, output: bytes) -> Ruling:
-        if self._checker:
-            return self._checker.check(test.input, test.answer, output, test.options.checker_args)
-        compared = compare(test.answer, output, self._rules)
-        return Ruling(Verdict(compared.verdict), compared.message)
+        return rule_on_text(self._rules, self._checker, test, output)
 
 
 def program_request(
