@@ -30,10 +30,6 @@ class Public(Struct, frozen=True):
     upcoming: Assignment | None = None  # the next to be released; for the teacher alone
     closed: frozenset[str] = frozenset()  # the problems that nobody can hand in any more
 
-    @property
-    def next_release(self) -> datetime | None:
-        return self.upcoming.release if self.upcoming else None
-
     def shows_tests(self, problem: Problem | Suite, group: str) -> bool:
         """Whether the tests of a group may be shown, with all that a program printed on them."""
         if group == SAMPLE:

@@ -145,7 +145,7 @@ def test_an_assignment_is_withheld_until_its_release(load):
     before, after = (what_is_public(term, at(time)) for time in ("2026-02-01 08:59:59", "2026-02-01 09:00"))
     assert (before.problems, before.withheld, before.assignments) == (("extra",), ("mean", "sum"), ())
     assert (after.problems, after.assignments) == (("extra", "sum"), term.assignments[:1])
-    assert (before.next_release, after.next_release) == (at("2026-02-01 09:00"), at("2026-02-09 00:00"))
+    assert (before.upcoming.release, after.upcoming.release) == (at("2026-02-01 09:00"), at("2026-02-09 00:00"))
     assert what_is_public(term, at("2026-01-01 00:00"), with_drafts=True).withheld == ()
 
 

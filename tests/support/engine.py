@@ -8,7 +8,7 @@ import pytest
 from judge.course.layout import ProblemSet
 from judge.engine.evaluate import evaluate
 from judge.engine.workbench import Machine, Workbench
-from judge.kattis.importing.run import import_problem
+from judge.kattis.importing.run import Importer, ImportOptions
 from judge.languages.catalog import Catalog
 from judge.model.program import Program, SourceFile
 from judge.testgen.programs import ProblemPrograms
@@ -56,7 +56,8 @@ class Rig:
         return report.verdict, report.score
 
     def take(self, package, name=None):
-        return import_problem(package, ProblemSet.at(self.root), name, self.bench.catalog, lambda: self.bench, quiet)
+        importer = Importer(ProblemSet.at(self.root), self.bench.catalog, lambda: self.bench, quiet)
+        return importer.run(package, ImportOptions(name=name, split=False)).problems[0]
 
 
 @pytest.fixture(scope="session")

@@ -95,19 +95,6 @@ class Importer:
         return ImportedProblem(problem, samples, tests, shown, tuple(package.notes))
 
 
-def import_problem(
-    source: Path,
-    problem_set: ProblemSet,
-    name: str | None,
-    catalog: Catalog,
-    workbench: Callable[[], Workbench],
-    progress: Progress,
-) -> ImportedProblem:
-    """Adds the whole folder or zip as one problem."""
-    importer = Importer(problem_set, catalog, workbench, progress)
-    return importer.run(source, ImportOptions(name=name, split=False)).problems[0]
-
-
 def _by_name(whole: Package, packages: list[Package], given: str | None) -> dict[str, Package]:
     """Each package by the name of its problem."""
     if packages == [whole] and given is not None:
