@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+import jinja2
 from msgspec import Struct
 
 from judge.feedback.listing import SourceListing
@@ -49,8 +50,7 @@ class ReportPages:
         self.feedback_names = page_names([grade.student.id for grade in grades.students])  # by student
         self.pair_names = [f"{rank}.html" for rank in range(1, len(grades.similar) + 1)]
         self._grades = grades
-        self._templates = environment(set_root)
-        self._templates.filters["visible"] = lambda text: visible(text, keep="\n\t\xa0\u3000\u200c\u200d")
+        self._templates = report_environment(set_root)
         self._for_staff = {
             "course": grades.title,
             "students": {grade.student.id: grade.student for grade in grades.students},
@@ -74,6 +74,13 @@ class ReportPages:
             failure=failure,
             **self._for_staff,
         )
+
+
+def report_environment(set_root: Path | None) -> jinja2.Environment:
+    """The templates, with the filter `visible` that those in reports/ need."""
+    templates = environment(set_root)
+    templates.filters["visible"] = lambda text: visible(text, keep="\n\t\xa0\u3000\u200c\u200d")
+    return templates
 
 
 def pair_side(student: str, mark: Mark, sources: tuple[SourceListing, ...], spans: Sequence[range]) -> PairSide:
