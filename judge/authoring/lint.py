@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from judge.authoring.datalint import is_unended, unended_warning, unread_answers, unread_files
+from judge.course.coursefile import left_behind
 from judge.course.layout import ProblemSet
 from judge.course.restrictions import has_no_c
 from judge.course.spec import spec_path
@@ -162,6 +163,8 @@ def lint_files(problem_set: ProblemSet, problem: Problem, suite: Suite) -> list[
     """Likely mistakes in the files around a spec: its test data, and the course's defaults."""
     warnings = unread_files(problem_set, problem, suite) + unread_answers(problem_set, problem)
     warnings += _lint_recursive(problem_set, problem)
+    if not problem_set.sample_folder(problem.name).is_dir():  # it may be the one that was renamed
+        warnings += left_behind(problem_set)
     if course := problem_set.course_file():
         defaults = course.value.defaults
         warnings += _lint_numbers(course, ("defaults",), defaults.limits or Limits(), defaults.tolerance or 0)

@@ -50,23 +50,29 @@ def publish_command(
         raise click.UsageError("--port goes with --serve")
     if drafts and out is not None:
         raise click.UsageError("--drafts does not go with --out, since drafts are never written to a site")
-    judge = session.judge
+    warnings: list[Diagnostic] = []
+    judge = session.open_judge(warn=warnings.append)
     if out is not None:
         check_destination(out, judge.problem_set)
     if serve:
-        _serve(judge, out, port, drafts=drafts, at=at)
-    else:
-        warnings: list[Diagnostic] = []
+        _serve(judge, warnings, out, port, drafts=drafts, at=at)
+        return
+    try:
         site = publish(judge, out, warnings.append, at=at)
-        _report(site, warnings, out)
+    finally:
+        _print_warnings(warnings)
+    _report(site, out)
 
 
-def _report(site: "Site", warnings: list[Diagnostic], out: Path | None) -> None:
+def _print_warnings(warnings: list[Diagnostic]) -> None:
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+
+
+def _report(site: "Site", out: Path | None) -> None:
     from judge.model.grades import show_time
     from judge.pages.site.links import INDEX
 
-    for warning in warnings:
-        warn(warning)
     made = counted(len(site.public.problems), "problem")
     if site.drafts:
         made += f" ({counted(site.drafts, 'draft')} left out)"
@@ -79,7 +85,10 @@ def _report(site: "Site", warnings: list[Diagnostic], out: Path | None) -> None:
         click.echo(visible(f"The next release is {upcoming.name}, at {show_time(upcoming.release)}{advice}"))
 
 
-def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool, at: str | None) -> None:
+def _serve(
+    judge: Judge, warnings: list[Diagnostic], out: Path | None, port: int | None, *, drafts: bool, at: str | None
+) -> None:
+    """`warnings` is where the judge puts its own."""
     from judge.pages.site.preview import snapshot, wait_for_change
     from judge.service.publish import publish
 
@@ -90,16 +99,19 @@ def _serve(judge: Judge, out: Path | None, port: int | None, *, drafts: bool, at
 
         It prints only after a change, since its own log may be among the watched files.
         """
-        warnings: list[Diagnostic] = []
         try:
             site = publish(judge, out, warnings.append, with_drafts=drafts, at=at)
         except (InputError, JudgeError, OSError) as error:  # the next save may mend it
             if preview.show(preview.state.files, str(error)):
                 say(f"error: {error}")
             return lambda: False
-        if preview.show(site.files):
-            _report(site, warnings, out)
-        return site.is_outdated
+        else:
+            if preview.show(site.files, warnings=[str(warning) for warning in dict.fromkeys(warnings)]):
+                _print_warnings(warnings)
+                _report(site, out)
+            return site.is_outdated
+        finally:
+            warnings.clear()
 
     with _listen(port) as preview, suppress(KeyboardInterrupt):
         seen = snapshot(problem_set, out)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from judge.course.layout import ProblemSet
 from judge.engine.parallel import Progress
 from judge.engine.workbench import Machine
-from judge.model.errors import Diagnostic
+from judge.model.errors import Diagnostic, Warn
 from judge.model.run import Isolation
 from judge.model.text import visible
 from judge.service.judge import Judge, Settings
@@ -32,7 +32,8 @@ class Session:
     def judge(self) -> Judge:
         return self.open_judge()
 
-    def open_judge(self, *, jobs: int | None = None, allow_unisolated: bool = False) -> Judge:
+    def open_judge(self, *, jobs: int | None = None, allow_unisolated: bool = False, warn: Warn | None = None) -> Judge:
+        """Each warning is printed once, unless `warn` is to hear them instead."""
         machine = Machine.from_environment(os.environ, isolation=self._isolation, warm=self._warm)
         settings = Settings(
             root=self._root or ProblemSet.nearest(Path.cwd()),
@@ -40,7 +41,9 @@ class Session:
             secret=os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip(),
             allow_unisolated=allow_unisolated,
         )
-        return self._opened.enter_context(Judge(settings, self._warn_once, progress_bar))
+        if settings.root is None:
+            say("note: there is no course at or above this folder, so the bundled problems are used; -C names a course")
+        return self._opened.enter_context(Judge(settings, warn or self._warn_once, progress_bar))
 
     def close(self) -> None:
         self._opened.close()

@@ -42,6 +42,7 @@ def load_course(problem_set: ProblemSet) -> Course:
     document = problem_set.course_file()
     fix = "add one, or start the folder's name with _"
     bare = [Diagnostic(f"has no {SPEC_FILE}, so it is left out", str(f), fix=fix) for f in problem_set.without_spec()]
+    bare += left_behind(problem_set)
     if document is None:
         return Course(title=CourseFile().title, order=tuple(names), unknown=tuple(bare), policy=_policy(problem_set))
     stated = document.value
@@ -71,6 +72,16 @@ def load_course(problem_set: ProblemSet) -> Course:
         drop_lowest=stated.drop_lowest,
         policy=Policy() if assignments else _policy(problem_set),
     )
+
+
+def left_behind(problem_set: ProblemSet) -> list[Diagnostic]:
+    """Warnings about the samples and references of a problem whose folder was renamed or removed."""
+    warnings = []
+    for name, paths in problem_set.left_behind().items():
+        files = " and ".join(path.relative_to(problem_set.root).as_posix() for path in paths)
+        fix = "if you renamed its folder, give the same name to what was left behind, and otherwise remove that"
+        warnings.append(Diagnostic(f"there is no problem {name}, so nothing uses {files}", fix=fix))
+    return warnings
 
 
 def _policy(problem_set: ProblemSet) -> Policy:

@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.course.spec import SPEC_FILE, load_problem, matching_files
 from judge.files.junk import is_never_program
@@ -20,6 +21,18 @@ APP = "course-judge"  # names our folders in the user's home
 GRADES = "grades"  # holds a grade folder for each assignment
 FOLDERS = ("problems", "reference", "testdata")
 COURSE_FILE = "course.yaml"
+# What people write into a problem's spec, though the course's file decides it.
+_COURSE_KEYS = {
+    **dict.fromkeys(
+        ("draft", "drafts", "hidden", "private", "public", "publish", "published", "visible"),
+        f"to keep the problem from students, write 'drafts: [{{name}}]' in {COURSE_FILE}",
+    ),
+    **dict.fromkeys(
+        ("assignment", "closes", "deadline", "due", "late", "release"),
+        f"set it for an assignment that lists {{name}}, under assignments in {COURSE_FILE}",
+    ),
+    **dict.fromkeys(("order", "practice"), f"it is set for the whole course, in {COURSE_FILE}"),
+}
 
 
 def _in_every_case(word: str) -> list[str]:
@@ -82,6 +95,28 @@ class ProblemSet(Struct, frozen=True):
         folders = sorted(self.root.glob("problems/[!._]*/"))
         return [folder for folder in folders if not _has_spec(folder) and matching_files(folder, "**/*")]
 
+    def left_behind(self) -> dict[str, list[Path]]:
+        """The test data and references whose name no folder in problems/ has, as after a renaming, by that name."""
+        names = {name for folder in self.root.glob("problems/*") for name in (folder.name, folder.name.lstrip("_"))}
+        found: dict[str, list[Path]] = {}
+        for folder in sorted(self.root.glob("testdata/[!._]*/")):
+            if folder.name not in names and (matching_files(folder / SAMPLE, "*") or (folder / "hidden").is_dir()):
+                found[folder.name] = [folder]
+        references = self._references()
+        # Alone, a spare file in reference/ may be a helper. It is suspect where some problem has no reference.
+        is_one_missing = any(name not in references for name in self.names())
+        for name, paths in references.items():
+            if name not in names and not name.startswith((".", "_")) and (name in found or is_one_missing):
+                found.setdefault(name, []).extend(paths)
+        return found
+
+    def _references(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in sorted(self.reference_folder.glob("*")):
+            if path.is_dir() or _may_be_source(path):
+                found.setdefault(path.name if path.is_dir() else path.stem, []).append(path)
+        return found
+
     def problem_folder(self, name: str) -> Path:
         return self.root / "problems" / name
 
@@ -109,7 +144,14 @@ class ProblemSet(Struct, frozen=True):
         return chosen
 
     def problem(self, name: str) -> Problem:
-        return load_problem(self.problem_folder(self._name(name)), self.languages, self.warn, self.course_file())
+        folder = self.problem_folder(self._name(name))
+        try:
+            return load_problem(folder, self.languages, self.warn, self.course_file())
+        except InputError as error:
+            first = error.diagnostics[0]
+            if first.key in _COURSE_KEYS and Path(first.file).parent == folder:
+                raise InputError(replace(first, fix=_COURSE_KEYS[first.key].format(name=folder.name))) from None
+            raise
 
     def problems(self, names: Iterable[str] = ()) -> list[Problem]:
         return [self.problem(name) for name in self.chosen(names)]
@@ -120,11 +162,7 @@ class ProblemSet(Struct, frozen=True):
 
     def reference(self, name: str) -> Path | None:
         """The file reference/NAME.EXT, or the folder reference/NAME."""
-        found = sorted(
-            path
-            for path in self.reference_folder.glob("*")
-            if (path.name == name if path.is_dir() else path.stem == name and _may_be_source(path))
-        )
+        found = self._references().get(name, [])
         if len(found) > 1:
             listed = " and ".join(path.name for path in found)
             raise InputError(Diagnostic(f"{name} has several references: {listed}", fix="keep one of them"))

@@ -86,13 +86,14 @@ def _refuse_sources(out: Path, problem_set: ProblemSet, fix: str) -> None:
 
 
 def write_site(files: Mapping[str, bytes], out: Path, warn: Warn) -> None:
-    """Makes the folder hold these files. A stale file that somebody has changed stays, with a warning."""
+    """Makes the folder hold these files. A stale file that somebody has changed stays, with a warning each time."""
     with locked(out):
         earlier = _read_manifest(out / MANIFEST)
         owned = OwnedFiles(out, earlier)
         hashes = {name: content_hash(data) for name, data in files.items()}
         leftover = [name for name in earlier if name not in files and owned.found_hash(name)]
         stale = [name for name in leftover if owned.is_ours(name)]
+        kept = {name: earlier[name] for name in leftover if name not in stale}
         # Where letter case is ignored, a file that was renamed from Sum to sum is both stale and wanted.
         stale_folded = {name.casefold() for name in stale}
         changed = [name for name in files if owned.found_hash(name) != hashes[name] or name.casefold() in stale_folded]
@@ -112,14 +113,13 @@ def write_site(files: Mapping[str, bytes], out: Path, warn: Warn) -> None:
             for number, name in enumerate(changed):
                 (out / name).parent.mkdir(parents=True, exist_ok=True)
                 (stage / str(number)).replace(out / name)
-            _write_manifest(out, hashes, {})
+            _write_manifest(out, hashes, kept)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
         sweep(out)
     message = "is no longer part of the site, but stays because it was changed"
-    for name in leftover:
-        if not owned.is_ours(name):
-            warn(Diagnostic(message, str(out / name), fix="remove it yourself"))
+    for name in kept:
+        warn(Diagnostic(message, str(out / name), fix="remove it yourself"))
 
 
 def _read_manifest(path: Path) -> dict[str, list[str]]:

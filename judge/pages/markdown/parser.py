@@ -1,6 +1,7 @@
 """The site's parser for our dialect of Markdown, with a lint for text that it takes for something unintended.
 
 Links, images, formulas and raw HTML carry `meta["line"]`: how many lines into their paragraph they start.
+An image with a title in quotes also carries `meta["typed_title"]`.
 """
 
 import re
@@ -28,6 +29,11 @@ _UNPARSED = (
         "leave no space inside the dollar signs and no digit beside them, or write \\( … \\); \\$ is a dollar sign",
     ),
 )
+_TEX_COMMAND = re.compile(r"\\[a-z]{2,}\*?\{[^{}\n]{0,40}\}?")
+_TEX_FIX = "put a formula between $ or $$, code between backticks, and write other text in Markdown"
+_TYPED_TITLE = re.compile(r"""\s(["'])((?:(?!\1)[^\\]|\\.)*)\1\s*\)\Z""")
+# Keys with values, as other tools write them: "author: Ann", with lists, indented lines and comments below.
+_SETTINGS = re.compile(r"(?:#.*\n)*(?:[a-z][\w-]*:(?: .*)?\n(?:(?:[-# \t].*)?\n)*+)*+")
 _RULER = re.compile(r"(?m)^(?=.*\|)(?=.*--)[-|: \t]+$")
 
 
@@ -42,7 +48,7 @@ def parser() -> MarkdownIt:
     markdown = dialect(_Markdown("commonmark", {"xhtmlOut": False, "maxNesting": 100}))
     rules: dict[str, _InlineRule] = {
         "link": rules_inline.link,
-        "image": rules_inline.image,
+        "image": _image,
         "html_inline": rules_inline.html_inline,
         "math_inline": formula,
     }
@@ -50,6 +56,7 @@ def parser() -> MarkdownIt:
         markdown.inline.ruler.at(name, _with_line(rule))
     markdown.inline.ruler.at("autolink", _autolink)
     markdown.inline.ruler.at("emphasis", _emphasis)
+    markdown.inline.ruler.before("escape", "lint_tex", _mark_tex)
     markdown.inline.ruler.push("lint", _mark_unparsed)
     return markdown
 
@@ -69,6 +76,15 @@ def _with_line(rule: _InlineRule) -> _InlineRule:
         return True
 
     return run
+
+
+def _image(state: StateInline, silent: bool) -> bool:
+    start = state.pos
+    if not rules_inline.image(state, silent):
+        return False
+    if not silent and (title := _TYPED_TITLE.search(state.src, start, state.pos)):
+        state.tokens[-1].meta["typed_title"] = title[2]
+    return True
 
 
 def _autolink(state: StateInline, silent: bool) -> bool:
@@ -95,16 +111,31 @@ def _mark_unparsed(state: StateInline, silent: bool) -> bool:
     for pattern, kind, fix in _UNPARSED:
         if found := pattern.match(state.src, state.pos, state.posMax):
             message = f"{' '.join(found[0].split())[:60]} is shown as text, not as a {kind}"
-            state.push("html_inline", "", 0).meta["lint"] = state.src.count("\n", 0, state.pos), message, fix
+            _mark(state, message, fix)
     return False
 
 
+def _mark_tex(state: StateInline, silent: bool) -> bool:
+    """Marks TeX outside a formula, such as a bare \\begin{align}, unless its paragraph has a mark already."""
+    found = None if silent else _TEX_COMMAND.match(state.src, state.pos, state.posMax)
+    if found and not any("lint" in token.meta for token in state.tokens):
+        _mark(state, f"{found[0]} is shown as text, since it stands outside a formula", _TEX_FIX)
+    return False
+
+
+def _mark(state: StateInline, message: str, fix: str) -> None:
+    state.push("html_inline", "", 0).meta["lint"] = state.src.count("\n", 0, state.pos), message, fix
+
+
 def lint(tokens: Sequence[Token], text: str) -> Iterator[tuple[int, str, str]]:
-    """Finds broken tables, pictures, links and formulas. Each has its line, counted from 0, a message and a fix."""
+    """Finds text that is lost or shown raw. Each find has its line, counted from 0, a message and a fix."""
     lines, columns = text.split("\n"), 0
     for token in tokens:
         line = token.map[0] if token.map else 0
-        if token.type == "table_open":
+        if token.type == "front_matter" and token.content.strip() and not _SETTINGS.fullmatch(f"{token.content}\n"):
+            message = "the text from this --- to the next is taken for settings, and is not shown"
+            yield line, message, "write *** for a rule at the top"
+        elif token.type == "table_open":
             columns = _cells(lines[line + 1])
         elif token.type == "tr_open" and _cells(lines[line]) > columns:
             yield line, "this row has more cells than its table, so the last are not shown", _BARS

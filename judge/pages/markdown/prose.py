@@ -1,26 +1,27 @@
 """One Markdown text (a statement, an explanation or the introduction) as HTML that is safe to publish."""
 
 import re
-from html import escape
+from html import escape, unescape
 from itertools import pairwise
 from unicodedata import normalize
 
 from markdown_it.token import Token
 from markupsafe import Markup
-from math_core import LatexError, LatexToMathML
 from msgspec import Struct
 
 from judge.course.comments import without_comments
 from judge.languages.highlight import highlight
 from judge.model.errors import Warn
-from judge.pages.errors import ErrorCollector, SourceLocation, mistake
+from judge.pages.errors import ErrorCollector, SourceLocation
+from judge.pages.markdown.formulas import Formulas
+from judge.pages.markdown.labels import has_formula, label_html
 from judge.pages.markdown.parser import is_wide, lint, parser
 from judge.pages.markdown.rawhtml import RawHtml
 from judge.pages.site.links import SiteLinks
 
-_MAX_FORMULA_CHARACTERS = 4000  # the converter recurses without a limit, and would take the process down
-_FITS_A_PHONE = 20  # symbols; browsers do not break a formula across lines
-_MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}"}
+_SHORT_CODE = 40  # lines; on paper, such a block is not split
+_SHORT_CELL = 8  # characters of Chinese or Japanese; such a cell stays on one line
+_IMAGE = re.compile(r'<img [^<>]*?src="([^"]*)"[^<>]*>')
 # The same character is drawn differently in each of these languages, so a browser needs to know which it is.
 _SCRIPTS = {
     "ja": re.compile("[\u3041-\u30fa]"),
@@ -31,8 +32,9 @@ _SCRIPTS = {
 
 class Prose(Struct, frozen=True):
     html: Markup = Markup()
-    heading: Markup = Markup()  # the text's own title, where it says more than the page's
+    heading: Markup = Markup()  # the text's own title, where the page has none
     language: str = ""
+    heading_words: str = ""  # the same without markup
 
 
 def guess_language(text: str) -> str:
@@ -40,31 +42,6 @@ def guess_language(text: str) -> str:
     if sum(len(script.findall(text)) for script in _SCRIPTS.values()) * 10 < len(text):
         return ""
     return next((language for language, script in _SCRIPTS.items() if script.search(text)), "")
-
-
-class _Formulas:
-    """The formulas of one text. They share equation numbers, and what \\newcommand defines."""
-
-    def __init__(self) -> None:
-        self._converter = LatexToMathML(
-            macros=_MACROS, global_group=True, fancy_error=False, allow_unreliable_rendering=True
-        )
-
-    def html(self, tex: str, *, display: bool) -> str:
-        if len(tex) > _MAX_FORMULA_CHARACTERS:
-            raise mistake(
-                f"a formula is longer than {_MAX_FORMULA_CHARACTERS:,} characters", "split it, or look for a lost $"
-            )
-        try:
-            math = self._converter.convert_with_global_state(tex.strip(), displaystyle=display)
-        except LatexError as error:
-            cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
-            shown = " ".join(tex.split())[:60]
-            raise mistake(f"bad formula ${shown}$: {cause}", "mend it, or write \\$ for a dollar sign") from None
-        if display or len(re.sub(r"<[^>]*>", "", math)) > _FITS_A_PHONE:
-            classes = "formula display" if display else "formula"
-            return f'<span class="{classes}" tabindex="0">{math}</span>'
-        return math
 
 
 class ProseWriter:
@@ -84,25 +61,28 @@ class ProseWriter:
         self._errors = errors
         self._warn = warn
         self._anchors = links.anchors[page]
-        self._formulas = _Formulas()
+        self._formulas = Formulas()
         self._raw = RawHtml(kept, self._address)
 
     def render(self, *, title: str | None = None, top_level: int = 2) -> Prose:
-        """A first heading that repeats `title` is taken out; with an empty title, any first heading is."""
+        """A first heading that equals `title` is taken out; with an empty title, any first heading is."""
         env = {"docId": self._place.file.stem}  # keeps the footnotes of a page's texts apart
         tokens = parser().parse(self._text, env)
         for line, message, fix in lint(tokens, self._text):
             self._warn(self._at(line).diagnostic(message, fix))
         for index, token in enumerate(tokens):
             self._block(token, tokens[index + 1 : index + 2])
-        heading = self._take_title(tokens, title) if title is not None else ""
+        heading = _take_title(tokens, title) if title is not None else None
         _level_headings(tokens, top_level)
         html = parser().renderer.render(_framed(tokens), parser().options, env) + self._raw.finish()
         self._anchors |= self._raw.ids
         for tag, line in self._raw.active:
             message, fix = f"<{tag}> is shown as text", "use Markdown, a picture file or a link"
             self._warn(self._at(line).diagnostic(message, fix))
-        return Prose(Markup(html), Markup(heading), guess_language(self._text))
+        html = _IMAGE.sub(self._sized, html)
+        if heading is None or title:
+            return Prose(Markup(html), language=guess_language(self._text))
+        return Prose(Markup(html), Markup(_inline_html([heading])), guess_language(self._text), _plain(heading))
 
     def _at(self, line: int) -> SourceLocation:
         return self._place.below(self._origins[line])
@@ -122,7 +102,10 @@ class ProseWriter:
         elif token.type in ("fence", "code_block"):
             lexer = re.match(r"[{. ]*([\w+#-]*)", token.info)
             code = highlight(token.content, lexer[1] if lexer else "")
-            _become_html(token, f'<pre tabindex="0"><code>{code}</code></pre>\n')
+            long = ' class="long"' if token.content.count("\n") > _SHORT_CODE else ""
+            _become_html(token, f'<pre tabindex="0"{long}><code>{code}</code></pre>\n')
+        elif token.type in ("th_open", "td_open") and sum(map(is_wide, following[0].content)) > _SHORT_CELL:
+            token.attrs["class"] = "flowing"
         elif token.type == "heading_open":
             token.attrs["id"] = self._new_anchor(_plain(following[0]))
 
@@ -138,10 +121,26 @@ class ProseWriter:
             token.attrs["src"] = self._address("img", str(token.attrs["src"]), line)
             token.attrs["class"] = "picture"
             token.children = [Token("text", "", 0, content=_plain(token))]
+            self._caption(token, line)
+
+    def _caption(self, image: Token, line: int) -> None:
+        """Formulas are read from the title as it was typed, since Markdown takes the backslash from \\{."""
+        title = str(image.attrs.get("title", ""))
+        typed = image.meta.get("typed_title", title)
+        with self._errors.at(self._at(line)):
+            image.meta["caption"] = label_html(typed, self._formulas) if has_formula(typed) else escape(title)
+
+    def _sized(self, image: re.Match[str]) -> str:
+        """A drawing without a size of its own would shrink to nothing beside another, or in a table."""
+        if self._links.is_unsized(unescape(image[1])):
+            return image[0].replace('class="picture"', 'class="picture unsized"')
+        return image[0]
 
     def _formula(self, token: Token, line: int, *, display: bool) -> None:
         with self._errors.at(self._at(line)):
-            _become_html(token, self._formulas.html(token.content, display=display))
+            *before, last = self._formulas.pieces(token.content, display=display)
+            token.meta["last_piece"] = last
+            _become_html(token, "".join([*before, last]))
 
     def _address(self, tag: str, url: str, line: int) -> str:
         place = self._at(line)
@@ -160,18 +159,19 @@ class ProseWriter:
         self._anchors.add(anchor)
         return anchor
 
-    def _take_title(self, tokens: list[Token], title: str) -> str:
-        shown = (i for i, t in enumerate(tokens) if t.type != "front_matter" and (t.nesting or t.content.strip()))
-        start = next(shown, None)
-        if start is None or (tokens[start].type, tokens[start].tag) != ("heading_open", "h1"):
-            return ""
-        theirs, ours = _words(_plain(tokens[start + 1])), _words(title)
-        is_section = not title and sum(token.tag == "h1" for token in tokens) > 2  # "# Task", "# Input", …
-        if is_section or (ours not in theirs and theirs not in ours):
-            return ""
-        opening, words, _ = tokens[start : start + 3]
-        tokens[start : start + 3] = [_html(f'<span id="{escape(str(opening.attrs["id"]))}"></span>')]
-        return "" if theirs in ours else _inline_html([words])
+
+def _take_title(tokens: list[Token], title: str) -> Token | None:
+    shown = (i for i, t in enumerate(tokens) if t.type != "front_matter" and (t.nesting or t.content.strip()))
+    start = next(shown, None)
+    if start is None or (tokens[start].type, tokens[start].tag) != ("heading_open", "h1"):
+        return None
+    opening, words, _ = tokens[start : start + 3]
+    if title and _folded(title) not in (_folded(words.content), _folded(_plain(words))):
+        return None
+    if not title and sum(token.tag == "h1" for token in tokens) > 2:  # "# Task", "# Input", …
+        return None
+    tokens[start : start + 3] = [_html(f'<span id="{escape(str(opening.attrs["id"]))}"></span>')]
+    return words
 
 
 def _html(content: str) -> Token:
@@ -200,16 +200,18 @@ def _plain(token: Token) -> str:
     return "".join(parts)
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", normalize("NFC", text).casefold()))
+def _folded(title: str) -> str:
+    """Letter case, spacing and a final stop do not make another title."""
+    return "".join(normalize("NFC", title).casefold().split()).rstrip(".:")
 
 
 def _hold_punctuation(children: list[Token]) -> None:
     """Browsers would break a line between a formula and the full stop after it."""
     for token, after in pairwise(children):
-        is_formula = token.tag == "math" and token.markup == "$" and after.type == "text"
+        is_formula = "last_piece" in token.meta and token.markup == "$" and after.type == "text"
         if is_formula and (marks := re.match("[.,;:!?)、。，；：！？）]{1,2}", after.content)):
-            token.content = f'<span class="whole">{token.content}{marks[0]}</span>'
+            last = token.meta["last_piece"]
+            token.content = f'{token.content.removesuffix(last)}<span class="whole">{last}{marks[0]}</span>'
             after.content = after.content[marks.end() :]
 
 
@@ -249,7 +251,8 @@ def _figures(paragraph: Token) -> str:
         return ""
     figures = []
     for image in shown:
-        caption = escape(str(image.attrs.pop("title", "")))
+        image.attrs.pop("title", None)
+        caption = image.meta.get("caption")
         below = f"<figcaption>{caption}</figcaption>" if caption else ""
         figures.append(f"<figure>{_inline_html([image])}{below}</figure>")
     return "".join(figures)

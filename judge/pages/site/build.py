@@ -17,6 +17,7 @@ from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.pages.environment import TEMPLATE_FOLDER, environment, render
 from judge.pages.errors import ErrorCollector, SourceLocation
+from judge.pages.markdown.labels import has_formula
 from judge.pages.markdown.prose import ProseWriter, guess_language
 from judge.pages.site import deadlines
 from judge.pages.site.content import ShownAssignment, ShownCourse
@@ -83,6 +84,9 @@ def render_site(
         calendar=CALENDAR if calendar else "",
         as_of=deadlines.shown_time(at) if is_preview else None,
     )
+    for title in filter(has_formula, [course.title, *(assignment.title for assignment in assignments)]):
+        message = f"the formula in the title {title} is shown as it is typed"
+        warn(SourceLocation(place.file).diagnostic(message, "write the title in plain words"))
     links.check_anchors(errors)
     errors.raise_any()
 

@@ -4,6 +4,7 @@ import re
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.languages.highlight import highlight
 from judge.model.run import Limits
@@ -12,6 +13,7 @@ from judge.pages.markdown.prose import Prose
 
 MAX_LINES = 200
 MAX_CHARACTERS = 20_000
+PAPER_FACTOR = 5  # paper has no links, so it takes a text that is this many times as long
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udcff]")
 
 
@@ -22,6 +24,11 @@ class ShownFile(Struct, frozen=True, kw_only=True):
     html: Markup = Markup()
     cut: bool = False  # the text is only the file's start
     exact: bool = False  # the text is the file
+    on_paper: Markup = Markup()  # the whole of a text that is cut, unless it is too long for paper too
+
+    @property
+    def is_cut_on_paper(self) -> bool:
+        return self.cut and not self.on_paper
 
 
 class DialogueTurn(Struct, frozen=True):
@@ -100,6 +107,7 @@ class ShownProblem(Struct, frozen=True, kw_only=True):
     attachments: tuple[ShownFile, ...]
     download: ShownFile | None  # a zip of the samples, the shown tests, the starter and the attachments
     download_contents: str
+    title_html: Markup = Markup()  # the title with its formulas
 
 
 class ShownCourse(Struct, frozen=True, kw_only=True):
@@ -117,12 +125,23 @@ def listing(
     name: str, href: str, data: bytes, lexer: str = "", *, lines: int = MAX_LINES, characters: int = MAX_CHARACTERS
 ) -> ShownFile:
     """A file as a page shows it. What is not shown whole and unchanged cannot be copied, only downloaded."""
+    start, is_whole = _start(data, lines, characters)
+    text = _UNSHOWABLE.sub(_escape, start)
+    file = ShownFile(name=name, href=href, size=len(data), html=highlight(text, lexer))
+    if is_whole:
+        return replace(file, exact=text == start)
+    longer, is_whole = _start(data, PAPER_FACTOR * lines, PAPER_FACTOR * characters)
+    return replace(
+        file, cut=True, on_paper=highlight(_UNSHOWABLE.sub(_escape, longer), lexer) if is_whole else Markup()
+    )
+
+
+def _start(data: bytes, lines: int, characters: int) -> tuple[str, bool]:
+    """The start of a text, and whether that is all of it."""
     whole = data[: 4 * characters + 4].decode(errors="surrogateescape")
     rows = whole[:characters].split("\n", lines)
     start = "\n".join([*rows[:lines], ""] if len(rows) > lines else rows)
-    text = _UNSHOWABLE.sub(_escape, start)
-    html = highlight(text, lexer)
-    return ShownFile(name=name, href=href, size=len(data), html=html, cut=start != whole, exact=text == whole)
+    return start, start == whole
 
 
 def _escape(match: re.Match[str]) -> str:

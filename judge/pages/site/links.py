@@ -13,10 +13,9 @@ from urllib.parse import quote, unquote
 
 from judge.model.errors import Warn, suggest
 from judge.pages.errors import ErrorCollector, SourceLocation, mistake
-from judge.pages.site.sources import PICTURES, SiteSources, media_fault, site_path
+from judge.pages.site.sources import PICTURES, STATEMENT_FILE, SiteSources, is_unsized, media_fault, site_path
 
 INDEX, BOOKLET, CALENDAR = "index.html", "booklet.html", "calendar.ics"
-STATEMENT_FILE = "statement.md"
 OUTWARD = re.compile(r"(https?|ftp|mailto|tel):", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io))([/?#]|$)", re.IGNORECASE)
@@ -50,6 +49,11 @@ class SiteLinks:
         if path.suffix.lower() not in PICTURES:
             raise mistake(f"{self._sources.name(path)} is not a picture", "use SVG, PNG, JPEG, GIF, WebP or AVIF")
         return self._media(path)
+
+    def is_unsized(self, url: str) -> bool:
+        """Whether an address that `image` gave names an SVG with neither a width nor a height."""
+        data = self.files.get(unquote(url))
+        return data is not None and url.lower().endswith(".svg") and is_unsized(data)
 
     def link(self, url: str, place: SourceLocation, page: str) -> str:
         """The address for a link that stands at `place` and is shown on `page`.

@@ -8,7 +8,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -17,6 +17,7 @@ from socketserver import ThreadingTCPServer
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.course.layout import GRADES, ProblemSet
 from judge.files.junk import is_system_file, is_tool_folder
@@ -34,6 +35,7 @@ class _PreviewState(Struct, frozen=True):
     files: Mapping[str, bytes]
     error: str
     version: str
+    warnings: tuple[str, ...] = ()
 
 
 class Preview(ThreadingTCPServer):
@@ -53,11 +55,12 @@ class Preview(ThreadingTCPServer):
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def show(self, files: Mapping[str, bytes], error: str = "") -> bool:
-        """An error stands on top of each page. False if all is as it was, and so no page reloads."""
-        changed = (files, error) != (self.state.files, self.state.error)
+    def show(self, files: Mapping[str, bytes], error: str = "", warnings: Sequence[str] = ()) -> bool:
+        """An error and the warnings stand on each page. False if all is as it was, and so no page reloads."""
+        state = _PreviewState(files, error, self.state.version, tuple(warnings))
+        changed = state != self.state
         if changed:
-            self.state = _PreviewState(files, error, secrets.token_hex(8))
+            self.state = replace(state, version=secrets.token_hex(8))
         return changed
 
 
@@ -91,10 +94,16 @@ class _PreviewHandler(BaseHTTPRequestHandler):
         body = state.files.get(name)
         if body is not None and ("/" in name or not name.endswith(".html")):
             return HTTPStatus.OK, mimetypes.guess_type(name)[0] or "text/plain", body
-        values = {"error": state.error, "version": state.version, "version_path": _VERSION_PATH}
+        values = {
+            "error": state.error,
+            "warnings": state.warnings,
+            "version": state.version,
+            "version_path": _VERSION_PATH,
+        }
         extra = render(self.server.templates, "site/preview.html", **values).encode(errors="replace")
         if body is None:
-            return HTTPStatus.NOT_FOUND, "text/html", b"<!doctype html><title>Not found</title>Not found" + extra
+            page = render(self.server.templates, "site/missing.html", name=name).encode(errors="replace")
+            return HTTPStatus.NOT_FOUND, "text/html", page + extra
         return HTTPStatus.OK, "text/html", body + extra
 
     def log_message(self, format: str, *args: object) -> None:

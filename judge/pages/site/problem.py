@@ -4,6 +4,7 @@ import io
 import os
 import re
 import zipfile
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,8 +19,10 @@ from judge.files.yamlfile import Document
 from judge.languages.catalog import Catalog
 from judge.model.errors import Warn
 from judge.model.problem import Group, Problem, Spec
-from judge.model.text import clean, decode, unicode_encoding
+from judge.model.text import clean, decode, listed, unicode_encoding
 from judge.pages.errors import ErrorCollector, SourceLocation, mistake
+from judge.pages.markdown.formulas import Formulas
+from judge.pages.markdown.labels import has_formula, label_html, label_words
 from judge.pages.markdown.prose import Prose, ProseWriter
 from judge.pages.site import rules
 from judge.pages.site.content import (
@@ -31,9 +34,9 @@ from judge.pages.site.content import (
     ShownSample,
     listing,
 )
-from judge.pages.site.links import STATEMENT_FILE, SiteLinks
+from judge.pages.site.links import SiteLinks
 from judge.pages.site.shown_tests import PublicTests, ShownTestReader
-from judge.pages.site.sources import MAX_TEXT_BYTES, SiteSources, site_path
+from judge.pages.site.sources import MAX_TEXT_BYTES, STATEMENT_FILE, SiteSources, site_path
 
 _PDF_STATEMENT = "statement.pdf"
 
@@ -72,7 +75,8 @@ class ProblemReader:
         self._context = context
         self._problem = problem
         self._page = page
-        self._title = "" if problem.title == problem.name else problem.title  # the statement may know a better one
+        is_titled = problem.title != problem.name or self._spec.value.title
+        self._title = problem.title if is_titled else ""  # the statement may know a better one
         self._zipped: dict[str, bytes] = {}
         self._lexer = context.catalog.get(problem.library_language).lexer if problem.library else ""
         self._tests = ShownTestReader(problem, data.tests, context.links, self._lexer)
@@ -86,9 +90,11 @@ class ProblemReader:
         problem = self._problem
         statement = self._statement()
         groups = tuple(map(self._group, problem.groups))
-        return ShownProblem(
+        title, title_html = self._titles(statement)
+        shown = ShownProblem(
             name=problem.name,
-            title=self._title or statement.heading.striptags() or problem.name,
+            title=title,
+            title_html=title_html,
             href=quote(self._page),
             draft=problem.name in self._context.drafts,
             assignment=self._context.assignments.get(problem.name),
@@ -107,6 +113,40 @@ class ProblemReader:
             download=self._download(),
             download_contents=self._download_contents(),
         )
+        self._warn_of_losses(shown)
+        return shown
+
+    @cached_property
+    def _spec(self) -> Document[Spec]:
+        """Read again, since a Problem keeps no line numbers."""
+        return Document(spec_path(self._problem.folder), Spec)
+
+    def _place(self, key: str) -> SourceLocation:
+        return SourceLocation(self._spec.path, self._spec.line(key), key)
+
+    def _titles(self, statement: Prose) -> tuple[str, Markup]:
+        """The title as plain words, and with its formulas."""
+        if statement.heading:
+            return statement.heading_words, Markup(re.sub(r"</?a\b[^>]*>", "", statement.heading))  # it becomes a link
+        title = self._problem.title
+        if has_formula(title):
+            with self._context.errors.at(self._place("title")):
+                return label_words(title), label_html(title, Formulas())
+        return title, escape(title)
+
+    def _warn_of_losses(self, shown: ShownProblem) -> None:
+        """What the page shows raw, and what paper cannot hold."""
+        tests = [test for group in shown.groups for test in group.tests]
+        names = [group.name for group in shown.groups] + [test.name for test in tests]
+        for name in filter(has_formula, names):
+            message = f"the formula in the name {name} is shown as it is typed"
+            self._context.warn(self._place("groups").diagnostic(message, "write the name in plain words"))
+        files = [file for sample in shown.samples for file in (sample.input, sample.output) if file]
+        files += [*shown.starter, *(part.file for test in tests for part in (*test.given, *test.expected))]
+        if cut := [file.name for file in files if file.is_cut_on_paper]:
+            message = f"the printed booklet has only the start of {listed(cut, 3)}"
+            fix = "shorten what students need on paper"
+            self._context.warn(SourceLocation(self._problem.folder).diagnostic(message, fix))
 
     def _group(self, group: Group) -> ShownGroup:
         tests = self._tests.tests(group.name)
@@ -130,7 +170,7 @@ class ProblemReader:
         folder = self._problem.folder
         if not paths:
             return ()
-        place = SourceLocation(spec_path(folder), Document(spec_path(folder), Spec).line(key), key)
+        place = self._place(key)
         handouts = []
         for path in paths:
             name = os.path.relpath(path, folder)
@@ -142,6 +182,7 @@ class ProblemReader:
 
     def _handout(self, path: Path, name: str, *, is_starter: bool) -> ShownFile:
         data = self._context.sources.read(path, within=self._problem.folder)
+        self._context.sources.refuse_text_source(path)
         if name.startswith("../"):
             raise mistake(f"{name} is outside the problem's folder", "put a copy there")
         is_code = is_starter and (b"\0" not in data or unicode_encoding(data))
@@ -178,6 +219,8 @@ class ProblemReader:
         if os.path.lexists(path):
             return self._prose(path, self._title, 2)
         if pdf.exists():
+            fix = f"print it beside the booklet, or write {STATEMENT_FILE}"
+            self._context.warn(SourceLocation(pdf).diagnostic("is linked, so the printed booklet lacks it", fix))
             text = f"[Read the statement (PDF)]({_PDF_STATEMENT})"
             return self._writer(text, SourceLocation(pdf)).render()
         self._context.warn(SourceLocation(path).diagnostic("is missing, so the page has no statement", ""))

@@ -8,6 +8,7 @@ import difflib
 import os
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,6 +21,7 @@ from judge.pages.errors import mistake
 
 MAX_FILE_BYTES = 100 * MIB  # GitHub takes no larger file
 MAX_TEXT_BYTES = 1 * MIB
+STATEMENT_FILE = "statement.md"
 PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _USE_A_COPY = "leave it out, or use a copy if students are meant to have it"
 _BITMAP = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftypavi", re.DOTALL)
@@ -51,6 +53,8 @@ class SiteSources:
         self._real_samples = {_real(folder.parent) / folder.name for folder in samples}
         self._real_homes = {_real(folder) for folder in self._homes} | self._real_samples
         self._homes |= samples
+        self._texts = [problem.folder / STATEMENT_FILE for problem in problems]
+        self._texts += [path for folder in samples for path in folder.glob("*.md")]
 
     def address(self, path: Path) -> str:
         """Where a file goes in the site."""
@@ -95,9 +99,20 @@ class SiteSources:
         if kind := self._private.kind(path):
             raise mistake(f"{self.name(path)} is {kind}, which is never published", _USE_A_COPY)
 
+    def refuse_text_source(self, path: Path) -> None:
+        """A statement or an explanation is published as a page alone, since its source holds the comments."""
+        if _identity(path) in self._text_identities:
+            message = f"{self.name(path)} is the source of a page, with your comments, which is never published"
+            raise mistake(message, _USE_A_COPY)
+
+    @cached_property
+    def _text_identities(self) -> set[tuple[int, int]]:
+        return set(filter(None, map(_identity, self._texts)))
+
     def check_test_data(self, path: Path) -> None:
         """For a file of a shown test, which may be any that its spec names but these."""
         self._refuse_grades(path)
+        self.refuse_text_source(path)
         if self.withheld_problem(path) or _real(path) == self._secret:
             self.refuse_private(path)
 
@@ -130,6 +145,14 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _nearest(path: Path) -> str:
     try:
         names = {entry.name.lower(): entry.name for entry in path.parent.iterdir() if entry.is_file()}
@@ -147,6 +170,12 @@ def media_fault(suffix: str, data: bytes) -> str:
     if suffix == ".pdf":
         return "" if b"%PDF-" in data[:1024] else "is not a PDF"
     return "" if _BITMAP.match(data) else "is not a picture that browsers can show"
+
+
+def is_unsized(svg: bytes) -> bool:
+    """Whether a well-formed SVG leaves its size to the page. A percentage does."""
+    root = ElementTree.fromstring(svg)
+    return not any(re.fullmatch(r"[\d.]+[a-z]*", root.get(side, "").strip()) for side in ("width", "height"))
 
 
 def _svg_fault(data: bytes) -> str:

@@ -128,6 +128,25 @@ def test_the_preview_follows_the_sources(judge, visit, site, course):
             server.kill()
 
 
+def test_the_preview_shows_warnings_and_leads_back_from_a_draft(judge, visit, site, course):
+    site.add("other")
+    course.write("problems/sum/statement.md", "$ n $\n")
+    course.write("course.yaml", "title: Week #3\n")
+    with judge.start("-C", course.root, "publish", "--serve", "--port", 0) as server:
+        try:
+            url = next(found[0] for line in server.stdout if (found := re.search(r"http://127.0.0.1:\d+/", line)))
+            page = visit(f"{url}sum.html").page
+            warnings = page.get_by_role("status").inner_text()
+            assert "statement.md:1: $ n $ is shown as text" in warnings
+            assert "course.yaml:1: title: is read as 'Week'" in warnings
+            course.write("course.yaml", "drafts: sum\n")
+            page.get_by_role("link", name="All problems").click()
+            page.get_by_role("link", name="other").wait_for()
+            assert page.get_by_role("status").count() == 0
+        finally:
+            server.kill()
+
+
 def test_a_port_that_is_taken(judge, course):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = judge("-C", course.root, "publish", "--serve", "--port", taken.getsockname()[1], status=2)

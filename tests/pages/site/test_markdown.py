@@ -65,7 +65,12 @@ def test_markdown(site, text, html):
     [
         ("title: Sum\n", "<!-- note -->\n\n# SUM\n\nText", ["Sum"]),
         ("title: Sum\n", "---\nauthor: x\n---\nSum\n===\n", ["Sum"]),
-        ("title: Sum\n", "# Task 1: Sum\n", ["Task 1: Sum"]),
+        ("title: Sum\n", "# Task 1: Sum\n", ["Sum", "Task 1: Sum"]),
+        ("title: Sum\n", "# Summary\n", ["Sum", "Summary"]),
+        ("title: sum\n", "# Summary\n", ["sum", "Summary"]),
+        ("title: Input validation\n", "# Input\n", ["Input validation", "Input"]),
+        ("title: A+B\n", "# A-B\n", ["A+B", "A-B"]),
+        ("title: A+B\n", "# *A + B*\n", ["A+B"]),
         ("title: Sum\n", "# Background\n", ["Sum", "Background"]),
         ("", "# Adding up\n", ["Adding up"]),
         ("", "# Task\n\n# Input\n", ["sum", "Task", "Input"]),

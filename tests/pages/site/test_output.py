@@ -102,9 +102,12 @@ def test_a_file_can_become_a_folder_and_back(out):
 
 def test_a_stale_file_that_somebody_changed_stays(out):
     (out / "old.html").write_text("mine now")
-    (warning,) = write(SECOND, out)
-    assert warning.file == str(out / "old.html")
+    for _ in range(3):
+        (warning,) = write(SECOND, out)
+        assert warning.file == str(out / "old.html")
     assert pages(out) == SECOND | {"old.html": b"mine now"}
+    (out / "old.html").unlink()
+    assert write(SECOND, out) == []
 
 
 @pytest.mark.parametrize("name", ["new.html", "files/new", "new.html/inside.txt"])
