@@ -10,7 +10,7 @@ from typing import TypeVar
 BLOCK = 65536  # bytes
 WHITE_SPACE = b" \t\n\r\v\f"
 
-Items = TypeVar("Items", bytes, list[bytes])
+Items = TypeVar("Items", bytes, "list[bytes]")
 
 
 class Span:

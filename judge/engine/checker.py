@@ -7,8 +7,8 @@ Only what the program addresses to the student becomes a ruling's `message`.
 import math
 import re
 
+from judge.engine.bench import Bench, build_trusted
 from judge.engine.outcomes import ending, error_text, failure
-from judge.engine.workbench import Workbench, build_trusted
 from judge.languages.building.builder import Executable
 from judge.model.errors import JudgeError
 from judge.model.report import Ruling, Verdict
@@ -16,9 +16,6 @@ from judge.model.run import Limits, RunOutcome, RunRequest
 from judge.model.suite import Command
 from judge.model.text import excerpt
 from judge.model.units import GIB, MIB
-
-# A group's own arguments, or None for those of the command.
-Arguments = tuple[str, ...] | None
 
 CHECKER_LIMITS = Limits(time=10, memory=2 * GIB, output=64 * MIB)
 LOG = "test.out"  # under testlib, what a checker reads as the output and an interactor writes
@@ -40,18 +37,21 @@ def crashed(executable: Executable, outcome: RunOutcome) -> bool:
 
 
 class Checker:
-    def __init__(self, bench: Workbench, command: Command, protocol: str) -> None:
+    def __init__(self, bench: Bench, command: Command, protocol: str) -> None:
         self._bench = bench
         self._command = command
         self._testlib = protocol == "testlib"
         self._ignores_scores = IGNORE_SCORES in command.args
         self._executable = build_trusted(bench, command)
 
-    def check(self, data: bytes, answer: bytes, output: bytes, args: Arguments = None) -> Ruling:
+    def check(self, data: bytes, answer: bytes, output: bytes, args: tuple[str, ...] | None = None) -> Ruling:
+        """`args` are a group's own arguments, or None for those of the command."""
         request = self.request(data, answer, output, CHECKER_LIMITS, args)
         return self.ruling(self._bench.runner.run(request), CHECKER_LIMITS, "the checker rejected the output")
 
-    def request(self, data: bytes, answer: bytes, output: bytes, limits: Limits, args: Arguments) -> RunRequest:
+    def request(
+        self, data: bytes, answer: bytes, output: bytes, limits: Limits, args: tuple[str, ...] | None
+    ) -> RunRequest:
         """For an interactor the output is empty."""
         files = (("test.in", data), ("test.ans", answer))
         args = passed_on(self._command.args if args is None else args)

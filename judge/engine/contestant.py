@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.kinds import runner_for
 from judge.engine.kinds.base import Attempt, CallRunner, KindRunner, LoadedTest
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.model.guess import Guess, Stake
 from judge.model.problem import Kind, Restrictions
@@ -39,7 +39,7 @@ _UNCHECKED = Guess(
 class Contestant:
     """Raises CompileError if the program does not build, or breaks a rule. Any method may raise JudgeError."""
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         rules = suite.rules
         if rules.allowed_languages and program.language not in rules.allowed_languages:
             allowed = ", ".join(bench.catalog.get(name).title for name in rules.allowed_languages)
@@ -98,7 +98,7 @@ class Contestant:
     def _kind(self, options: TestOptions) -> Kind:
         return options.kind or self._suite.rules.kind
 
-    def _build(self, bench: Workbench, suite: Suite, program: Program) -> dict[Kind, KindRunner]:
+    def _build(self, bench: Bench, suite: Suite, program: Program) -> dict[Kind, KindRunner]:
         language = bench.catalog.get(program.language)
         kinds = [self._kind(test.options) for test in suite.tests] or [suite.rules.kind]
         return {kind: runner_for(kind, language)(bench, suite, program) for kind in dict.fromkeys(kinds)}

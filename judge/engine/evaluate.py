@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.contestant import Contestant
 from judge.engine.scoring import first_failure, score_groups, skipped, walk
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.model.errors import JudgeError
 from judge.model.problem import SAMPLE
@@ -33,7 +33,7 @@ def recall(known: Known, suite: Suite, test: Test) -> TestResult:
     return replace(known[test_key(suite, test)], name=test.name, group=test.group, title=test.title)
 
 
-def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | None = None) -> Report:
+def evaluate(bench: Bench, suite: Suite, program: Program, known: Known | None = None) -> Report:
     """Our own failures come back as a report with the verdict JE, and are not raised."""
     try:
         contestant = Contestant(bench, suite, program)
@@ -46,14 +46,14 @@ def evaluate(bench: Workbench, suite: Suite, program: Program, known: Known | No
         def run(test: Test) -> TestResult:
             if known and test_key(suite, test) in known:
                 return recall(known, suite, test)
-            return _run(bench, contestant, suite, test)
+            return run_test(bench, contestant, suite, test)
 
         report = scored(suite, program, walk(suite, run))
         report = replace(report, notes=report.notes + contestant.notes, guesses=report.guesses + contestant.guesses)
     return replace(report, isolation=bench.runner.isolation.value, host=os.uname().nodename)
 
 
-def _run(bench: Workbench, contestant: Contestant, suite: Suite, test: Test) -> TestResult:
+def run_test(bench: Bench, contestant: Contestant, suite: Suite, test: Test) -> TestResult:
     try:
         data, answer = bench.cache.blob(test.input), bench.cache.blob(test.answer)
         attempt = contestant.attempt(data, answer, test.options)

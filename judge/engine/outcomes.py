@@ -10,10 +10,10 @@ from judge.model.text import excerpt
 from judge.model.units import show_seconds, show_size
 
 _SIGNALS = {
-    signal.SIGSEGV: "it used memory that is not its own, or recursed too deeply",
-    signal.SIGFPE: "it probably divided by zero",
-    signal.SIGABRT: "it aborted, perhaps on a failed assertion or an uncaught exception",
-    signal.SIGSYS: "it made a system call that the sandbox forbids",
+    "SIGSEGV": "it used memory that is not its own, or recursed too deeply",
+    "SIGFPE": "it probably divided by zero",
+    "SIGABRT": "it aborted, perhaps on a failed assertion or an uncaught exception",
+    "SIGSYS": "it made a system call that the sandbox forbids",
 }
 
 
@@ -67,7 +67,7 @@ def ending(status: int) -> str:
     if status >= 0:
         return f"ended with exit status {status}"
     name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
-    cause = next((f": {text}" for known, text in _SIGNALS.items() if known == -status), "")
+    cause = f": {_SIGNALS[name]}" if name in _SIGNALS else ""
     return f"was stopped by {name}{cause}"
 
 

@@ -3,8 +3,8 @@
 Some patterns take exponential time on some texts, and Python cannot interrupt a match. So it runs in the sandbox.
 """
 
+from judge.engine.bench import Bench, build_trusted
 from judge.engine.outcomes import failure
-from judge.engine.workbench import Workbench, build_trusted
 from judge.model.errors import JudgeError
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits
@@ -20,7 +20,7 @@ print("yes" if re.search(pattern, sys.stdin.buffer.read().decode("utf-8", "repla
 _COMMAND = Command("search for a pattern", Program("python", (SourceFile("search.py", _SEARCH),)))
 
 
-def matches(bench: Workbench, pattern: str, output: bytes) -> bool:
+def matches(bench: Bench, pattern: str, output: bytes) -> bool:
     executable = build_trusted(bench, _COMMAND)
     outcome = bench.runner.run(executable.request(SEARCH_LIMITS, stdin=output, files=[("pattern", pattern.encode())]))
     if fault := failure(executable, outcome, SEARCH_LIMITS):

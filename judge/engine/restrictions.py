@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from judge.engine.bench import Bench, build_trusted
 from judge.engine.kinds.python_library import source_of_tests
 from judge.engine.outcomes import failure
 from judge.engine.ruled_files import ruled_files
-from judge.engine.workbench import Workbench, build_trusted
 from judge.languages import rules as rules_package
 from judge.languages.building.builder import CompileError
 from judge.languages.language import Family
@@ -49,7 +49,7 @@ class RuleFindings(NamedTuple):
         return next((name for name in self.unwritten if _is_called(name, text)), "")
 
 
-def enforce(bench: Workbench, suite: Suite, program: Program) -> RuleFindings:
+def enforce(bench: Bench, suite: Suite, program: Program) -> RuleFindings:
     """Raises CompileError if the program breaks a rule. Where it only may have, a person is told."""
     family = bench.catalog.get(program.language).family
     texts = ruled_files(bench, suite, program)
@@ -71,7 +71,7 @@ def enforce(bench: Workbench, suite: Suite, program: Program) -> RuleFindings:
     return RuleFindings(tuple(guesses), unwritten)
 
 
-def _unwritten(bench: Workbench, suite: Suite, texts: dict[str, str], family: Family) -> tuple[str, ...]:
+def _unwritten(bench: Bench, suite: Suite, texts: dict[str, str], family: Family) -> tuple[str, ...]:
     """The recursive functions that the tests call and the library never names. They cost those tests alone."""
     recursive = suite.rules.restrictions.recursive
     if not (suite.rules.library and recursive):
@@ -92,7 +92,7 @@ def _is_called(name: str, source: str) -> bool:
     return re.search(rf"(?<![\w$]){re.escape(_without_class(name))}\s*\(", source) is not None
 
 
-def _python_facts(bench: Workbench, language: str, texts: dict[str, str]) -> SourceFacts:
+def _python_facts(bench: Bench, language: str, texts: dict[str, str]) -> SourceFacts:
     executable = build_trusted(bench, Command("check of the rules", Program(language, _parser_files())))
     outcome = bench.runner.run(executable.request(_PARSING_LIMITS, stdin=msgspec.json.encode(texts)))
     if fault := failure(executable, outcome, _PARSING_LIMITS):

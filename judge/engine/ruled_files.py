@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from judge.engine.bench import Bench
 from judge.engine.kinds.python_files import LibraryFiles
 from judge.engine.kinds.python_library import source_of_tests
-from judge.engine.workbench import Workbench
 from judge.languages.language import Language
 from judge.languages.reading.definitions import defined_names, suppliers
 from judge.languages.reading.dependencies import Dependencies, has_entry_point
@@ -18,7 +18,7 @@ _TEST_NAME = r"(?i:(?:^|[/_.-])(?:tests?|tester|testing|spec|demo)(?![a-z]))|[a-
 _FUNCTION_OR_CLASS = r"(?<![.\w$])(?:[\w$]++(?=\()|[A-Z]\w*+)"
 
 
-def ruled_files(bench: Workbench, suite: Suite, program: Program) -> dict[str, str]:
+def ruled_files(bench: Bench, suite: Suite, program: Program) -> dict[str, str]:
     """Their texts, by the student's own names."""
     language = bench.catalog.get(program.language)
     library = suite.rules.library

@@ -28,7 +28,7 @@ class Scheduler:
 
     def __init__(self, runner: Runner, jobs: int) -> None:
         self._runner = runner
-        self._jobs = jobs
+        self.jobs = jobs
         self._role = _ThreadRole()
         self._second_run = threading.Lock()  # one at a time
         self._change = threading.Condition()
@@ -92,7 +92,7 @@ class Scheduler:
 
     def _may_start(self) -> bool:
         held_back = self._alone is not None and (self._holds_all or self._role.background)
-        return self._running < self._jobs and not held_back
+        return self._running < self.jobs and not held_back
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -7,16 +7,18 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from judge.course.layout import APP
+from judge.engine.bench import Bench, build_trusted
 from judge.engine.parallel import cores
 from judge.engine.scheduler import Scheduler
 from judge.files.cache import DEFAULT_MAX_BYTES, Cache
-from judge.languages.building.builder import Builder, CompileError, Executable
+from judge.languages.building.builder import Builder
 from judge.languages.catalog import Catalog
-from judge.model.errors import Diagnostic, InputError, JudgeError, Warn
-from judge.model.run import Isolation, Profile
-from judge.model.suite import Command
+from judge.model.errors import Diagnostic, InputError, Warn
+from judge.model.run import Isolation
 from judge.model.units import parse_size
 from judge.sandbox.runner import Sandbox
+
+__all__ = ["ENGINE_VERSION", "Machine", "Workbench", "build_trusted"]
 
 # Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
 ENGINE_VERSION = 2
@@ -54,7 +56,9 @@ class Machine(Struct, frozen=True, kw_only=True):
         )
 
 
-class Workbench:
+class Workbench(Bench):
+    cache: Cache
+
     def __init__(self, machine: Machine, catalog: Catalog, warn: Warn, hidden: Iterable[Path] = ()) -> None:
         """`hidden` is what no program may see, wherever it lies."""
         self.machine = machine
@@ -71,15 +75,6 @@ class Workbench:
         self.runner = Scheduler(self._sandbox, machine.jobs)
         self.builder = self._builder(catalog)
 
-    def with_catalog(self, catalog: Catalog) -> "Workbench":
-        """The same sandbox and cache with another table of languages. Closing either closes both."""
-        import copy
-
-        other = copy.copy(self)
-        other.catalog = catalog
-        other.builder = self._builder(catalog)
-        return other
-
     def hide(self, paths: Iterable[Path]) -> None:
         """Keeps these paths from every program that starts from now on."""
         self._sandbox.hide(paths)
@@ -89,11 +84,3 @@ class Workbench:
 
     def close(self) -> None:
         self._sandbox.close()
-
-
-def build_trusted(bench: Workbench, command: Command) -> Executable:
-    """Builds one of a problem's own programs. That it does not compile is never a student's fault."""
-    try:
-        return bench.builder.build(command.program, Profile.TRUSTED)
-    except CompileError as error:
-        raise JudgeError(f"the {command.label} does not compile:\n{error}") from None

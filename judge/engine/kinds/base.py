@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from judge.compare.modes import compare
+from judge.engine.bench import Bench
 from judge.engine.checker import Checker
 from judge.engine.outcomes import error_text
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Executable
 from judge.languages.reading.included import with_included
 from judge.model.guess import Guess
@@ -37,7 +37,7 @@ class Attempt(Struct, frozen=True):
     output: bytes  # in the form of the test's answer
 
 
-def checker_of(bench: Workbench, rules: Rules) -> Checker | None:
+def checker_of(bench: Bench, rules: Rules) -> Checker | None:
     return Checker(bench, rules.checker, rules.protocol) if rules.checker else None
 
 
@@ -60,7 +60,7 @@ class KindRunner(ABC):
     guesses: tuple[Guess, ...] = ()
 
     @abstractmethod
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None: ...
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None: ...
 
     @abstractmethod
     def attempt(self, test: LoadedTest, limits: Limits, allowance: Limits) -> Attempt:
@@ -74,7 +74,7 @@ class KindRunner(ABC):
 class ProgramRunner(KindRunner):
     """The base of the kinds that run the submission as a whole program."""
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = rules = suite.rules
         self._checker = checker_of(bench, rules)

@@ -10,10 +10,10 @@ Once one side fails, the other often does too, for want of input. The blame goes
 
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.checker import CHECKER_LIMITS, LOG, Checker
 from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner
 from judge.engine.outcomes import failure
-from judge.engine.workbench import Workbench
 from judge.model.errors import JudgeError
 from judge.model.program import Program
 from judge.model.report import Evidence, Ruling, Verdict
@@ -24,7 +24,7 @@ _FLUSH = "the interactor was waiting too: flush the output after each line"
 
 
 class InteractionRunner(ProgramRunner):
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         super().__init__(bench, suite, program)
         if suite.rules.interactor is None:
             raise JudgeError(f"the suite of {suite.name} lacks its interactor")

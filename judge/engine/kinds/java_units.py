@@ -70,7 +70,9 @@ class JavaUnitRunner(UnitRunner):
             hints = typographic_hints(self._program, "java")
             raise CompileError("\n".join([*hints, excerpt(compiled.student_errors.encode(), 4000).rstrip()]))
         given = (*self._program.files, *self._rules.for_language(self._program.language).included)
-        data = {file.name: file.data for file in given if not self._language.is_code(file.name) and not _is_jar(file)}
+        data = {
+            file.name: file.data for file in given if not self._language.is_code(file.name) and not is_jar(file.name)
+        }
         data = {name: content for name, content in data.items() if not name.startswith("judge-")}
         return replace(harness, data=tuple((data | compiled.classes).items()))
 
@@ -78,7 +80,7 @@ class JavaUnitRunner(UnitRunner):
         names = ("Harness", "TestCompiler", unit.framework.capitalize())
         sources = [SourceFile(f"{name}.java", (_HARNESS / f"{name}.java").read_bytes()) for name in names]
         included = self._rules.for_language(self._program.language).included
-        jars = [file for file in (*unit.files, *included) if _is_jar(file)]
+        jars = [file for file in (*unit.files, *included) if is_jar(file.name)]
         program = Program(self._program.language, (*sources, *jars, *_system_jars(unit, jars)))
         try:
             return self._bench.builder.build(program, Profile.SUBMISSION)
@@ -133,8 +135,8 @@ class JavaUnitRunner(UnitRunner):
         return {name: offered[name] for name in taken} or offered
 
 
-def _is_jar(file: SourceFile) -> bool:
-    return file.name.lower().endswith(".jar")
+def is_jar(name: str) -> bool:
+    return name.lower().endswith(".jar")
 
 
 def _system_jars(unit: UnitFile, own: list[SourceFile]) -> list[SourceFile]:
@@ -148,7 +150,7 @@ def _system_jars(unit: UnitFile, own: list[SourceFile]) -> list[SourceFile]:
         fix = f"on Debian and Ubuntu, apt install {unit.framework}; or put JUnit's jars into the course's folder lib"
         raise JudgeError(f"{unit.path} needs {missing[0]}.jar, which is not in {SYSTEM_JARS}; {fix}")
     for package, names in _EXTRA_JARS.items():
-        is_used = any(package.encode() in file.data for file in unit.files if not _is_jar(file))
+        is_used = any(package.encode() in file.data for file in unit.files if not is_jar(file.name))
         if is_used and lacks(package.replace(".", "/").encode()):
             wanted += names
     paths = [SYSTEM_JARS / f"{name}.jar" for name in dict.fromkeys(wanted)]

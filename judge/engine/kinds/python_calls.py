@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from judge.compare.call_results import CallResult, compare_results
 from judge.compare.literals import first_description, plain_data
+from judge.engine.bench import Bench
 from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest, checker_of
 from judge.engine.kinds.python_errors import RaisedException
 from judge.engine.kinds.python_harness.calling import MARK
 from judge.engine.kinds.python_harness.literals import literal
 from judge.engine.kinds.python_library import PythonLibrary
 from judge.engine.outcomes import error_text, failure
-from judge.engine.workbench import Workbench
 from judge.model.errors import JudgeError
 from judge.model.problem import TestSource
 from judge.model.program import Program
@@ -44,7 +44,7 @@ class _CallRun(Struct, frozen=True):
 
 
 class PythonCallRunner(CallRunner):
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = rules = suite.rules
         self._checker = checker_of(bench, rules)

@@ -13,11 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.compare.literals import plain_data
+from judge.engine.bench import Bench
 from judge.engine.kinds.python_files import LibraryFiles
 from judge.engine.kinds.python_harness.calling import MARK
 from judge.engine.kinds.python_harness.loading import ENDLESS_INPUT
 from judge.engine.outcomes import error_text, failure
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError, Executable
 from judge.languages.building.recipe import SOURCES
 from judge.model.errors import JudgeError
@@ -52,7 +52,7 @@ class PythonLibrary:
     Raises CompileError if a file that it needs does not parse.
     """
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._name = suite.rules.library
         self._language = program.language
@@ -166,7 +166,7 @@ class PythonLibrary:
         return f"the statement at line {statement.line} of {self.files[statement.file].name}"
 
 
-def source_of_tests(bench: Workbench, suite: Suite) -> str:
+def source_of_tests(bench: Bench, suite: Suite) -> str:
     inputs = dict.fromkeys(test.input for test in suite.tests)
     return "\n".join(bench.cache.blob(blob)[:_TEST_BYTES].decode(errors="replace") for blob in inputs)
 

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 import msgspec
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.kinds.python_library import PythonLibrary, harness_files
 from judge.engine.kinds.units import UnitFile, UnitRunner
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Builder, CompileError, Executable
 from judge.languages.catalog import Catalog
 from judge.model.errors import JudgeError
@@ -26,7 +26,7 @@ _builders_with_pytest: WeakKeyDictionary[Builder, Builder] = WeakKeyDictionary()
 
 
 class PythonUnitRunner(UnitRunner):
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._library = PythonLibrary(bench, suite, program) if program.files else None
         if self._library:
             self.notes = tuple(self._library.notes)
@@ -71,7 +71,7 @@ def _harness() -> tuple[SourceFile, ...]:
     return tuple(files)
 
 
-def _with_pytest(bench: Workbench) -> Builder:
+def _with_pytest(bench: Bench) -> Builder:
     """A builder whose Python environments hold pytest too. Other programs never see it."""
     if bench.builder not in _builders_with_pytest:
         languages = [

@@ -11,9 +11,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.kinds.base import ERROR_BYTES, Attempt, CallRunner, LoadedTest, checker_of, rule_on_text
 from judge.engine.outcomes import failure, thread_failure
-from judge.engine.workbench import Workbench
 from judge.languages.calls.builds import BuiltCall, CallBuilder
 from judge.languages.calls.harness import END, INVALID, MISSING, START, CallFault, Cause, Harness, shortened
 from judge.languages.language import Language
@@ -39,19 +39,18 @@ def statement_call_runner(language: Language) -> type[CallRunner]:
 
 
 def _harness_class(language: Language) -> type[Harness]:
-    match language.family:
-        case "c":
-            from judge.languages.calls.c import CHarness
+    if language.family == "c":
+        from judge.languages.calls.c import CHarness
 
-            return CHarness
-        case "java":
-            from judge.languages.calls.java import JavaHarness
+        return CHarness
+    if language.family == "java":
+        from judge.languages.calls.java import JavaHarness
 
-            return JavaHarness
-        case "javascript":
-            from judge.languages.calls.javascript import JavaScriptHarness
+        return JavaHarness
+    if language.family == "javascript":
+        from judge.languages.calls.javascript import JavaScriptHarness
 
-            return JavaScriptHarness
+        return JavaScriptHarness
     raise JudgeError(f"calls are not supported in {language.title}")
 
 
@@ -71,7 +70,7 @@ class _CallBatch:
 
 
 class StatementCallRunner(CallRunner):
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = rules = suite.rules
         self._program = program
@@ -219,7 +218,7 @@ def _reported_fault(harness: Harness, outcome: RunOutcome) -> CallFault | None:
     return CallFault(harness.missing(name), Cause.UNDECLARED) if mark else None
 
 
-def _calls_by_audience(bench: Workbench, suite: Suite) -> list[list[str]]:
+def _calls_by_audience(bench: Bench, suite: Suite) -> list[list[str]]:
     """The suite's calls that are shown now, those that are shown after the deadline, and the hidden ones."""
     shown = {SAMPLE: "always"} | {group.name: group.show for group in suite.groups}
     calls: dict[str, list[str]] = {"always": [], "after_due": [], "never": []}

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from judge.compare.prompts import SplitOutput, split_prompts
 from judge.compare.quoting import common_prefix
+from judge.engine.bench import Bench
 from judge.engine.checker import crashed
 from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner, rule_on_text
 from judge.engine.outcomes import failure, solver_output, thread_failure
 from judge.engine.patterns import matches
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Executable
 from judge.model.errors import JudgeError
 from judge.model.guess import Guess
@@ -32,7 +32,7 @@ _UNCLEAR_PROMPTS = Guess(
 
 
 class StreamsRunner(ProgramRunner):
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         super().__init__(bench, suite, program)
         self._many_tests = len(suite.tests) > 2
         self._may_prompt = True  # until a run as at a terminal shows that it does not
@@ -134,9 +134,7 @@ class StreamsRunner(ProgramRunner):
         return rule_on_text(self._rules, self._checker, test, output)
 
 
-def program_request(
-    bench: Workbench, executable: Executable, files: Files, limits: Limits, test: LoadedTest
-) -> RunRequest:
+def program_request(bench: Bench, executable: Executable, files: Files, limits: Limits, test: LoadedTest) -> RunRequest:
     """The input is on standard input, and also in the input file if the problem names one."""
     given = [(name, bench.cache.blob(blob)) for name, blob in test.options.given]
     written = [name for name, _ in test.options.writes]
@@ -155,7 +153,7 @@ def ended_as_asked(executable: Executable, outcome: RunOutcome, status: int | No
     return outcome
 
 
-def with_waits(bench: Workbench, request: RunRequest, outcome: RunOutcome) -> RunOutcome:
+def with_waits(bench: Bench, request: RunRequest, outcome: RunOutcome) -> RunOutcome:
     """An ordinary run's outcome, with the places where a second run, as at a terminal, waited for input.
 
     Only the ordinary run is judged, since some programs read or print otherwise at a terminal. The places count as far

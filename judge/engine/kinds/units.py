@@ -15,9 +15,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.kinds.base import ERROR_BYTES, Attempt, KindRunner, LoadedTest
 from judge.engine.outcomes import ending, error_text, failure
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import Executable
 from judge.languages.language import Language
 from judge.model.errors import JudgeError
@@ -78,7 +78,7 @@ class CaseResult(Struct, frozen=True):
 class UnitRunner(KindRunner):
     """The base of the runners of each language. A program without files stands in for a missing reference."""
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
         self._rules = suite.rules
         self._program = program
@@ -164,7 +164,8 @@ def _result(outcome: RunOutcome) -> CaseResult | None:
 
 def _without_framework(outcome: RunOutcome, result: CaseResult | None, allowance: Limits) -> RunOutcome:
     """The outcome with the time of the case alone. A forged time gains at most what the framework is allowed."""
-    if outcome.status == -signal.SIGPROF or (result and result.status == "timeout"):
+    timer_has_ended = hasattr(signal, "SIGPROF") and outcome.status == -signal.SIGPROF  # Windows has no such signal
+    if timer_has_ended or (result and result.status == "timeout"):
         return replace(outcome, exceeded=Exceeded.CPU, cpu_seconds=allowance.time)
     seconds = max(result.seconds if result else 0.0, outcome.cpu_seconds - FRAMEWORK_SECONDS, 0.0)
     return replace(outcome, cpu_seconds=min(seconds, outcome.cpu_seconds))

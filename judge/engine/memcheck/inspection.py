@@ -7,13 +7,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from judge.engine.bench import Bench
 from judge.engine.kinds.base import KindRunner, LoadedTest
 from judge.engine.kinds.streams import StreamsRunner
 from judge.engine.memcheck.sanitizers import Sanitizers
 from judge.engine.memcheck.tool import FAULT_STATUS, REPORT, REPORT_BYTES, UNNAMED_FAULT, MemoryFault, MemoryTool, Stack
 from judge.engine.memcheck.valgrind import Valgrind
 from judge.engine.scheduler import Scheduler
-from judge.engine.workbench import Workbench
 from judge.languages.building.builder import CompileError
 from judge.languages.building.recipe import SOURCES
 from judge.model.errors import JudgeError
@@ -24,7 +24,7 @@ from judge.model.suite import Rules, Suite
 from judge.model.text import visible
 from judge.model.units import GIB, MIB
 
-BuildKinds = Callable[[Workbench, Suite, Program], Mapping[Kind, KindRunner]]
+BuildKinds = Callable[[Bench, Suite, Program], Mapping[Kind, KindRunner]]
 
 _LONGEST_SECONDS = 120.0
 # The ordinary build has ruled on warnings, and these others would blind a tool or keep it from linking.
@@ -38,7 +38,7 @@ _FAULTY = {
 class Memcheck:
     """The builds are made when they are first needed."""
 
-    def __init__(self, bench: Workbench, suite: Suite, program: Program, build_kinds: BuildKinds) -> None:
+    def __init__(self, bench: Bench, suite: Suite, program: Program, build_kinds: BuildKinds) -> None:
         self._bench = bench
         self._suite = suite
         self._build_kinds = build_kinds
@@ -46,7 +46,10 @@ class Memcheck:
         self._program = self._with_fixed_paths(program)
         self._builds: dict[str, Mapping[Kind, KindRunner]] = {}  # by the tool's name
         compiler = bench.builder.toolchain(program.language)
-        self._tools: list[Callable[[], MemoryTool]] = [partial(Sanitizers, compiler), partial(Valgrind, bench.machine)]
+        self._tools: list[Callable[[], MemoryTool]] = [
+            partial(Sanitizers, compiler),
+            partial(Valgrind, bench.builder.toolchains),
+        ]
 
     def check(self, test: LoadedTest, ordinary: RunOutcome) -> str | None:
         """The first fault, which is empty for a clean run. None if a tool could not follow the program to its end.
@@ -98,7 +101,7 @@ class Memcheck:
             # With an -O among the flags, the recipe leaves out those that forgive an overflow.
             suite = self._suite.with_flags(language, (*kept, "-O0", "-g", *tool.flags))
             bench = copy.copy(self._bench)
-            bench.runner = Scheduler(_Interceptor(self._bench.runner), bench.machine.jobs)
+            bench.runner = Scheduler(_Interceptor(self._bench.runner), bench.runner.jobs)
             try:
                 self._builds[tool.name] = self._build_kinds(bench, suite, self._program)
             except (CompileError, JudgeError) as error:
@@ -168,10 +171,10 @@ class _Interceptor:
         raise _InterceptedError(submission, interactor)
 
 
-def self_test(bench: Workbench, language: str) -> None:
+def self_test(bench: Bench, language: str) -> None:
     """Raises JudgeError unless each tool finds a fault that was made for it."""
 
-    def build_kinds(bench: Workbench, suite: Suite, program: Program) -> dict[Kind, KindRunner]:
+    def build_kinds(bench: Bench, suite: Suite, program: Program) -> dict[Kind, KindRunner]:
         return {Kind.STREAMS: StreamsRunner(bench, suite, program)}
 
     passed = RunOutcome(status=0, exceeded=None, cpu_seconds=0, wall_seconds=0, memory_bytes=0, stdout=b"", stderr=b"")

@@ -6,8 +6,7 @@ import re
 from msgspec.structs import replace
 
 from judge.engine.memcheck.tool import FAULT_STATUS, REPORT, UNNAMED_FAULT, MemoryFault, MemoryTool, Stack
-from judge.engine.workbench import Machine
-from judge.languages.building.toolchain import ToolchainFinder
+from judge.languages.building.toolchain import Toolchains
 from judge.languages.language import Language
 from judge.model.errors import JudgeError
 from judge.model.run import RunOutcome, RunRequest
@@ -53,9 +52,9 @@ class Valgrind(MemoryTool):
     install = "Debian and Ubuntu: apt install valgrind; Fedora: dnf install valgrind"
     flags = ("-gdwarf-4",)  # which every version of it reads
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, toolchains: Toolchains) -> None:
         wanted = Language(name=self.name, title="A group with memcheck", tool=(self.name,), install=self.install)
-        self._toolchain = ToolchainFinder(machine.search_path, machine.cache_dir).find(wanted)
+        self._toolchain = toolchains.find(wanted)
 
     def request(self, plain: RunRequest) -> RunRequest:
         stack = min(plain.limits.memory // 2, GIB)

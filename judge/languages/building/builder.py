@@ -13,7 +13,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
 from judge.languages.building.compile_errors import (
     CompileError,
     compiler_message,
@@ -24,9 +23,11 @@ from judge.languages.building.compile_errors import (
     typographic_hints,
 )
 from judge.languages.building.executable import Executable, Renames
+from judge.languages.building.families import recipe_class
 from judge.languages.building.findings import BuildFindings, static_bytes, warning_guesses, warning_notes
-from judge.languages.building.recipe import BUILD_LIMITS, SOURCES, BuildRecipe, JavaScriptRecipe, SourceLayout, Tuning
-from judge.languages.building.toolchain import ToolchainFinder
+from judge.languages.building.recipe import BUILD_LIMITS, SOURCES, BuildRecipe, SourceLayout, Tuning
+from judge.languages.building.store import BuildFiles, BuildStore, CachedBuild
+from judge.languages.building.toolchain import Toolchains
 from judge.languages.catalog import Catalog
 from judge.languages.language import Family
 from judge.model.errors import JudgeError
@@ -41,13 +42,15 @@ _TOO_LARGE = "the program's variables are too large for it to be built; look for
 
 
 class Builder:
-    """Builds programs for any number of threads, and follows changes to the toolchains for as long as it lives."""
+    """Builds programs for any number of threads, and follows changes to the toolchains for as long as it lives.
+
+    The students' kit has no sandbox and no cache, and overrides `_open`, `_recipe_for`, `_tuning` and `_check_runtime`.
+    """
 
     def __init__(self, catalog: Catalog, runner: Runner, cache_dir: Path, search_path: str) -> None:
         self._catalog = catalog
         self._runner = runner
-        self._toolchains = ToolchainFinder(search_path, cache_dir)
-        self._cache = BuildCache(cache_dir)
+        self.toolchains, self._cache = self._open(cache_dir, search_path)
         self._lock = threading.Lock()
         self._recipes: dict[str, BuildRecipe] = {}
         # The problem's programs are asked for again for each test, and taking a new hold each time would be slow.
@@ -77,9 +80,7 @@ class Builder:
             own = [program.main.name] if len(program.files) == 1 else []
         executable = self._executable(recipe, program, profile, flags, own, options)
         if profile is Profile.SUBMISSION:
-            # A runtime that cannot start in this sandbox would look like a whole class of crashing programs.
-            host = (self._runner.isolation, os.uname().release)
-            recipe.shared(("self-test", host, flags), lambda: self._run_self_test(recipe, flags))
+            self._check_runtime(recipe, flags)
         return executable
 
     def plain_flags(self, language: str, flags: Sequence[str]) -> tuple[str, ...] | None:
@@ -89,6 +90,23 @@ class Builder:
     def self_test(self, language: str) -> None:
         """Look for the toolchain afresh, then build and run a program that echoes a line."""
         self._run_self_test(self._recipe(language, afresh=True), (), afresh=True)
+
+    def _open(self, cache_dir: Path, search_path: str) -> tuple[Toolchains, BuildStore]:
+        from judge.languages.building.cache import BuildCache
+        from judge.languages.building.finder import ToolchainFinder
+
+        return ToolchainFinder(search_path, cache_dir), BuildCache(cache_dir)
+
+    def _recipe_for(self, family: Family) -> type[BuildRecipe]:
+        return recipe_class(family)
+
+    def _tuning(self, recipe: BuildRecipe, layout: SourceLayout, flags: tuple[str, ...]) -> Tuning:
+        return recipe.tuning(layout, flags)
+
+    def _check_runtime(self, recipe: BuildRecipe, flags: tuple[str, ...]) -> None:
+        """A runtime that cannot start in this sandbox would look like a whole class of crashing programs."""
+        host = (self._runner.isolation, os.uname().release)
+        recipe.shared(("self-test", host, flags), lambda: self._run_self_test(recipe, flags))
 
     def _run_self_test(self, recipe: BuildRecipe, flags: tuple[str, ...], *, afresh: bool = False) -> BuildFiles:
         """Raises JudgeError unless the self-test passes. The empty result is what the cache keeps of a pass."""
@@ -132,7 +150,7 @@ class Builder:
         return Executable(
             language=language,
             profile=profile,
-            values={**recipe.values(profile), "dir": str(folder), "main": layout.main, "flags": flags},
+            values={**recipe.values(profile), "dir": folder.as_posix(), "main": layout.main, "flags": flags},
             env=recipe.env(),
             readable=(*readable, str(folder)),
             data=tuple((file.name, file.data) for file in program.files[1:] if recipe.is_data(file.name)),
@@ -148,14 +166,14 @@ class Builder:
     def _recipe(self, name: str, *, afresh: bool = False) -> BuildRecipe:
         """Returns the recipe for the language's toolchain as it is now."""
         known = self._recipes.get(name)
-        if known and not afresh and self._toolchains.is_current(known.language, known.toolchain):
+        if known and not afresh and self.toolchains.is_current(known.language, known.toolchain):
             return known
         with self._lock:
             language = self._catalog.get(name)
-            toolchain = self._toolchains.find(language, afresh=afresh)
+            toolchain = self.toolchains.find(language, afresh=afresh)
             known = self._recipes.get(name)  # another thread may have been here first
             if afresh or known is None or known.toolchain != toolchain:
-                self._recipes[name] = _recipe_class(language.family)(language, toolchain, self._cache, self._runner)
+                self._recipes[name] = self._recipe_for(language.family)(language, toolchain, self._cache, self._runner)
             return self._recipes[name]
 
     def _compile(
@@ -164,7 +182,7 @@ class Builder:
         language = recipe.language
         if flags and "{flags}" not in language.build + language.run:
             raise JudgeError(f"the problem sets flags for {language.name}, whose commands have no {{flags}}")
-        tuning = Tuning() if flags in recipe.untuned else recipe.tuning(layout, flags)
+        tuning = Tuning() if flags in recipe.untuned else self._tuning(recipe, layout, flags)
         layout, outcome = self._best_attempt(recipe, layout, flags, tuning)
         if outcome and not _succeeded(outcome, recipe):
             control = self._attempt(recipe, recipe.layout(_self_test_program(recipe)), flags, tuning)
@@ -217,30 +235,6 @@ class Builder:
         return outcome
 
 
-def _recipe_class(family: Family) -> type[BuildRecipe]:
-    """Imports the family's recipe on demand, to keep the start of every command short."""
-    match family:
-        case "python":
-            from judge.languages.building.python import PythonRecipe
-
-            return PythonRecipe
-        case "c":
-            from judge.languages.building.c import CRecipe
-
-            return CRecipe
-        case "java":
-            from judge.languages.building.java import JavaRecipe
-
-            return JavaRecipe
-        case "pascal":
-            from judge.languages.building.pascal import PascalRecipe
-
-            return PascalRecipe
-        case "javascript":
-            return JavaScriptRecipe
-    return BuildRecipe
-
-
 def _self_test_program(recipe: BuildRecipe) -> Program:
     language = recipe.language
     return Program(language.name, (SourceFile(f"echo{language.suffixes[0]}", language.self_test.encode()),))
@@ -259,9 +253,10 @@ def _renames(layout: SourceLayout, readable: Sequence[str], folder: Path | None 
     """Returns each of our paths that error text may hold, with what to show in its place."""
     renames = [*layout.renames, *((f"{path}/", f"{Path(path).name}/") for path in readable)]
     if folder:
+        top = folder.as_posix()
         for ours, shown in layout.renames:
-            renames += [(f"{folder}/{ours}", shown), (f"file://{folder}/{ours}", shown)]
-        renames += [(f"{folder}/{SOURCES}/", ""), (f"{folder}/{SOURCES}", "."), (f"{folder}/", ""), (str(folder), ".")]
+            renames += [(f"{top}/{ours}", shown), (f"file://{top}/{ours}", shown)]
+        renames += [(f"{top}/{SOURCES}/", ""), (f"{top}/{SOURCES}", "."), (f"{top}/", ""), (top, ".")]
     return tuple(renames)
 
 

@@ -11,10 +11,10 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from judge.languages.building.c_warnings import NO_RETURN, read_warnings, unset_variables
-from judge.languages.building.cache import BuildFiles
 from judge.languages.building.executable import rename
 from judge.languages.building.findings import CompilerWarning
 from judge.languages.building.recipe import BuildRecipe, SourceLayout, Tuning, Unavailable
+from judge.languages.building.store import BuildFiles
 from judge.languages.reading import dependencies, lexical
 from judge.model.program import Program
 from judge.model.run import RunOutcome, RunRequest

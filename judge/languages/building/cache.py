@@ -3,7 +3,7 @@
 import os
 import threading
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -13,24 +13,12 @@ from msgspec import Struct
 
 from judge.files.quota import Quota, measure, remove
 from judge.files.writing import locked
+from judge.languages.building.store import BuildFiles, CachedBuild
 from judge.model.errors import JudgeError
 from judge.model.units import KIB
 
 FORMAT = 1  # names the folder of all builds, so that versions of the judge which share a cache never meet
 _MANIFEST = ".manifest"
-
-
-class BuildFiles(Struct, frozen=True):
-    files: Mapping[str, bytes]
-    links: Mapping[str, str] = {}
-
-
-class CachedBuild:
-    """A folder of the build cache, which no judge drops for as long as this object lives."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.lock = threading.Lock()  # for the thread that checks or makes it
 
 
 class _BuildManifest(Struct, frozen=True):

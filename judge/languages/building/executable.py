@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from judge.languages.building.cache import CachedBuild
+from judge.languages.building.store import CachedBuild
 from judge.languages.language import Language, Values, command, fill
 from judge.model.guess import Guess
 from judge.model.run import Exceeded, Limits, Profile, RunOutcome, RunRequest
@@ -84,6 +84,8 @@ def _stderr_matches(pattern: str, outcome: RunOutcome) -> bool:
 def rename(text: bytes, renames: Renames) -> bytes:
     """Replace in one pass, the longest match first, so that a student's own name is never replaced again."""
     table = {os.fsencode(ours): shown.encode() for ours, shown in renames}
+    if os.sep != "/":  # a tool on Windows may write either
+        table |= {ours.replace(b"/", os.sep.encode()): shown for ours, shown in table.items()}
     present = sorted((ours for ours in table if ours in text), key=len, reverse=True)
     if not present:
         return text

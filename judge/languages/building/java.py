@@ -3,14 +3,15 @@
 javac starts from an archive of its own classes.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from judge.languages.building.cache import BuildFiles
 from judge.languages.building.compile_errors import CompileError
 from judge.languages.building.recipe import SOURCES, BuildRecipe, SourceLayout, Tuning, Unavailable
+from judge.languages.building.store import BuildFiles
 from judge.languages.language import has_suffix
 from judge.languages.reading.javasource import Declarations, declarations
 from judge.model.program import Program, SourceFile
@@ -43,7 +44,7 @@ class JavaRecipe(BuildRecipe):
             renames.append((path, file.name))
             renames.append((f"({name}:", f"({PurePosixPath(file.name).name}:"))  # as a stack trace has it
         jars = {f"{_JARS}/{number}.jar": file.data for number, file in enumerate(program.files) if _is_jar(file.name)}
-        options = ("-cp", ":".join(jars)) if jars else ()
+        options = ("-cp", os.pathsep.join(jars)) if jars else ()
         return SourceLayout(files | jars, tuple(files), _main_class(sources) or implicit, tuple(renames), options)
 
     def is_data(self, name: str) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.languages.building.cache import BuildFiles, CachedBuild
 from judge.languages.building.recipe import BuildRecipe, SourceLayout, Tuning
+from judge.languages.building.store import BuildFiles, CachedBuild
 from judge.languages.building.toolchain import SCRIPTS, PythonInstallation
 from judge.model.run import Profile, RunRequest
 
@@ -55,9 +55,12 @@ class PythonRecipe(BuildRecipe):
     def build_requests(self, layout: SourceLayout, flags: Sequence[str], tuning: Tuning) -> list[RunRequest]:
         # The judge's package is hidden from every sandbox, so the script runs from its copy in the environment.
         copy = {str(SCRIPTS / _CHECKER): str(self._environment(Profile.BUILD).folder / _CHECKER)}
-        sources = replace(layout, files={name: layout.files[name] for name in layout.sources})
-        requests = super().build_requests(sources, flags, tuning)
+        requests = self.syntax_requests(layout, flags, tuning)
         return [replace(request, argv=tuple(copy.get(word, word) for word in request.argv)) for request in requests]
+
+    def syntax_requests(self, layout: SourceLayout, flags: Sequence[str], tuning: Tuning) -> list[RunRequest]:
+        sources = replace(layout, files={name: layout.files[name] for name in layout.sources})
+        return super().build_requests(sources, flags, tuning)
 
     @cached_property
     def _environments(self) -> dict[Profile, CachedBuild]:

@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.languages.building.cache import BuildCache, BuildFiles, CachedBuild
 from judge.languages.building.executable import Renames, memory_values
 from judge.languages.building.findings import CompilerWarning
+from judge.languages.building.store import BuildFiles, BuildStore, CachedBuild
 from judge.languages.building.toolchain import SCRIPTS, Toolchain
 from judge.languages.language import Language, Values, command, fill
 from judge.languages.reading import lexical
@@ -58,7 +58,7 @@ class Unavailable(Exception):
 class BuildRecipe:
     """Builds the programs of one language with one state of its toolchain."""
 
-    def __init__(self, language: Language, toolchain: Toolchain, cache: BuildCache, runner: Runner) -> None:
+    def __init__(self, language: Language, toolchain: Toolchain, cache: BuildStore, runner: Runner) -> None:
         self.language = language
         self.toolchain = toolchain
         self.runner = runner

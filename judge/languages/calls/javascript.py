@@ -54,7 +54,9 @@ class JavaScriptHarness(Harness):
 
     def program(self, calls: Sequence[str], undefined: Collection[str] = ()) -> CallProgram:
         files = [(name, _with_hook(text)) for name, text in self.own.items()]
-        return CallProgram(self._with_data([*files, *self.included.items(), (_SCRIPT_NAME, _SCRIPT.read_text())]))
+        return CallProgram(
+            self._with_data([*files, *self.included.items(), (_SCRIPT_NAME, _SCRIPT.read_bytes().decode())])
+        )
 
     def build_alone(self, build: Callable[[CallProgram], Executable]) -> Executable:
         try:

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from judge.files.cache import Cache
 from judge.languages.building import recipe
-from judge.languages.building.cache import BuildCache, BuildFiles
+from judge.languages.building.cache import BuildCache
+from judge.languages.building.store import BuildFiles
 from judge.model.errors import JudgeError
 from judge.model.units import KIB, MIB
 from tests.support.languages import SUMS

@@ -66,7 +66,8 @@ class LibraryLoader:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         """With the next two methods, this lets `import` load the student's other modules in the same way."""
         spec = PathFinder.find_spec(name, path, target)
-        if spec is not None and spec.origin in self.files:
+        if spec is not None and spec.origin and spec.origin.replace(os.sep, "/") in self.files:
+            spec.origin = spec.origin.replace(os.sep, "/")  # as in `files`, on Windows too
             spec.loader = self  # type: ignore[assignment]
         return spec
 

@@ -37,11 +37,11 @@ class Case:
             return
         self._is_timed = True
         start = process_time()
-        signal.setitimer(signal.ITIMER_PROF, max(self._limit - self._seconds, 0.001))
+        _set_timer(max(self._limit - self._seconds, 0.001))
         try:
             yield
         finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            _set_timer(0)
             self._seconds += process_time() - start
             self._is_timed = False
 
@@ -113,6 +113,12 @@ def listed_case(key: str, title: str, function: Callable[..., Any] | None, skipp
     except (OSError, TypeError):
         source = ""
     return {"id": key, "title": _text(title), "source": source, "skipped": skipped}
+
+
+def _set_timer(seconds: float) -> None:
+    """Windows and browsers have no such timer, and there the limit of the whole run stands alone."""
+    if sys.platform not in ("win32", "emscripten") and hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _frames(trace: TracebackType | None) -> Iterator[tuple[str, int, str]]:
