@@ -17,7 +17,7 @@ from judge.files.spelling import spellings
 from judge.model.errors import InputError
 from judge.model.policy import Assignment, Policy
 from judge.model.problem import SAMPLE, Problem
-from judge.model.suite import Suite
+from judge.model.suite import Rules, Suite
 
 _PRIVATE_FOLDERS = {"solutions": "a solution", "generators": "a generator", "invalid": "test data"}
 _ABSENT = (-1, -1)
@@ -38,17 +38,28 @@ class Public(Struct, frozen=True):
         return show == "always" or (show == "after_due" and problem.name in self.closed)
 
     def suite(self, whole: Suite) -> Suite:
-        """A suite without its hidden tests, its hints and the problem's own code."""
+        """A suite without its hidden tests, its hints, and what the author has not published of its own code."""
         if whole.name not in self.problems:
             raise InputError(f"{whole.name} is not public")
-        languages = {name: replace(own, included=()) for name, own in whole.rules.languages.items()}
-        return Suite(
-            whole.name,
-            replace(whole.rules, checker=None, interactor=None, reference_names=(), languages=languages),
-            tuple(replace(group, hint="") for group in whole.groups),
-            # Where tests have no answers, even a sample's input is for the problem's own program alone.
-            tuple(test for test in whole.tests if self.shows_tests(whole, test.group) and whole.rules.kind.has_answers),
-        )
+        rules = _published_rules(whole)
+        # Where tests have no answers, even a sample's input is for the problem's own program alone.
+        has_inputs = rules.kind.has_answers or rules.interactor is not None
+        tests = [test for test in whole.tests if has_inputs and self.shows_tests(whole, test.group)]
+        if not rules.commands:
+            tests = [replace(test, options=replace(test.options, checker_args=None)) for test in tests]
+        groups = tuple(replace(group, hint="") for group in whole.groups)
+        return Suite(whole.name, rules, groups, tuple(tests), whole.published)
+
+
+def _published_rules(whole: Suite) -> Rules:
+    rules = replace(whole.rules, reference_names=())
+    if "checker" not in whole.published:
+        rules = replace(rules, checker=None)
+    if "interactor" not in whole.published:
+        rules = replace(rules, interactor=None)
+    if "include" not in whole.published:
+        rules = replace(rules, languages={name: replace(own, included=()) for name, own in rules.languages.items()})
+    return rules
 
 
 def what_is_public(
@@ -130,6 +141,17 @@ def _key(path: Path) -> tuple[int, int]:
     except OSError:
         return _ABSENT
     return status.st_dev, status.st_ino
+
+
+def secret_files(problem_set: ProblemSet, problem: Problem) -> Iterator[tuple[Path, str]]:
+    """A problem's files that no setting publishes, each with what it is. Code that imports one would take it along."""
+    kinds = ("a solution", "a generator", "the problem's spec")
+    tops = [(path, kind) for path, kind in _private_files(problem) if kind in kinds]
+    if reference := problem_set.reference(problem.name):
+        tops.append((reference, "the reference solver"))
+    for top, kind in tops:
+        paths = top.rglob("*") if top.is_dir() else [top]
+        yield from ((path, kind) for path in paths if path.is_file())
 
 
 def _private_files(problem: Problem) -> Iterator[tuple[Path, str]]:

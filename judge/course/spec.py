@@ -96,6 +96,7 @@ class _Checks:
         self._comparison()
         self._library()
         self._interaction()
+        self._published()
         for place, message, fix in restriction_mistakes(spec):
             raise self._error(place, message, fix)
         for name, settings in spec.languages.items():
@@ -150,6 +151,18 @@ class _Checks:
             raise self._error(("checker",), "has nothing to read, since a Kattis interactor judges by itself", fix)
         if spec.files != Files():
             raise self._error(("files",), "cannot be used with an interactor", "remove it")
+
+    def _published(self) -> None:
+        spec = self._spec
+        present = {
+            "checker": spec.checker is not None,
+            "interactor": spec.interactor is not None,
+            "include": any(settings.include for settings in spec.languages.values()),
+            "unit_support": any(source.unit for group in spec.groups for source in group.tests),
+        }
+        for index, name in enumerate(spec.publish):
+            if not present[name]:
+                raise self._error(("publish", index), f"names {name}, which this problem does not have", "remove it")
 
     def _group(self, key: Key, group: Group, earlier: list[str]) -> None:
         if not _is_plain_name(group.name):

@@ -17,6 +17,7 @@ ToleranceKind = Literal["either", "absolute", "relative"]
 Protocol = Literal["kattis", "testlib"]
 Scoring = Literal["all", "each"]
 Show = Literal["never", "after_due", "always"]
+Publishable = Literal["checker", "interactor", "include", "unit_support"]
 
 
 class Kind(StrEnum):
@@ -152,6 +153,7 @@ class Spec(Section, frozen=True, kw_only=True):
     visualiser: Annotated[str | None, _doc("A program that draws an input and its answer as SVG.")] = None
     starter: Annotated[str | None, _doc("A file for students to start from; it is published.")] = None
     attachments: Annotated[tuple[str, ...], _doc("Patterns of further files to publish.")] = ()
+    publish: Annotated[tuple[Publishable, ...], _doc("The problem's own code that goes into the students' kit.")] = ()
     files: Annotated[Files, _shape("write {input: NAME, output: NAME}; test files go in a group's tests")] = Files()
     allowed_languages: Annotated[tuple[str, ...], _doc("The languages to accept; all by default.")] = ()
     languages: Annotated[

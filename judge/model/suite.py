@@ -11,7 +11,18 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.model.problem import SAMPLE, CompareMode, Files, Kind, Protocol, Restrictions, Scoring, Show, ToleranceKind
+from judge.model.problem import (
+    SAMPLE,
+    CompareMode,
+    Files,
+    Kind,
+    Protocol,
+    Publishable,
+    Restrictions,
+    Scoring,
+    Show,
+    ToleranceKind,
+)
 from judge.model.program import Program, SourceFile
 from judge.model.run import Limits
 
@@ -108,6 +119,7 @@ class Suite(Struct, frozen=True, dict=True, weakref=True):
     rules: Rules
     groups: tuple[GroupRules, ...] = ()  # without the samples
     tests: tuple[Test, ...] = ()  # the samples first
+    published: tuple[Publishable, ...] = ()  # those of the problem's own programs that students may have
 
     @property
     def max_score(self) -> float:

@@ -14,11 +14,12 @@ from msgspec.structs import replace
 
 from judge.course.layout import ProblemSet
 from judge.course.spec import split_command
+from judge.engine.bench import build_trusted
 from judge.engine.kinds import call_runner
 from judge.engine.kinds.base import CallRunner, LoadedTest
 from judge.engine.kinds.streams import ended_as_asked, program_request, split_output, with_waits
 from judge.engine.outcomes import ending, error_text, failure, solver_output
-from judge.engine.workbench import ENGINE_VERSION, Workbench, build_trusted
+from judge.engine.workbench import ENGINE_VERSION, Workbench
 from judge.languages.building.builder import CompileError, Executable
 from judge.languages.reading.included import with_included
 from judge.languages.reading.problem_programs import load_problem_program

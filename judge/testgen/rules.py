@@ -34,7 +34,7 @@ def empty_suite(programs: "ProblemPrograms") -> Suite:
         allowed_languages=problem.allowed_languages,
         languages={name: _language_rules(programs, name) for name in problem.languages},
     )
-    return Suite(problem.name, rules, tuple(map(_group_rules, problem.groups)))
+    return Suite(problem.name, rules, tuple(map(_group_rules, problem.groups)), published=problem.publish)
 
 
 def _reference_names(programs: "ProblemPrograms") -> tuple[str, ...]:

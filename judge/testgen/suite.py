@@ -31,6 +31,11 @@ def prepare(programs: ProblemPrograms, secret: Callable[[], bytes], progress: Pr
     return _SuiteBuilder(programs, secret).prepare(progress)
 
 
+def sample_suite(programs: ProblemPrograms) -> Suite:
+    """The problem's suite with its samples alone. It makes no hidden test, and needs no secret."""
+    return _SuiteBuilder(programs, bytes).samples_alone()
+
+
 def fingerprint(programs: ProblemPrograms) -> str | None:
     """Changes whenever the suite could. It reads the problem's programs, but of the tests only their time stamps.
 
@@ -102,6 +107,14 @@ class _SuiteBuilder:
         self._cache.hold(suite, suite.blobs)
         self._check_answer_sizes(suite)
         return Prepared(suite, len(stale))
+
+    def samples_alone(self) -> Suite:
+        given = self._programs.problem_set.samples(self._problem.name)
+        if self._problem.library:
+            self._programs.expect_calls([sample.input for sample in given])
+        suite = replace(empty_suite(self._programs), tests=tuple(map(self._sample, given)))
+        self._cache.hold(suite, suite.blobs)
+        return suite
 
     def _check_calls(self, samples: Sequence[Sample], plans: Sequence[TestPlan]) -> None:
         """Generates the calls first, so that one build of the reference can check and answer them all."""

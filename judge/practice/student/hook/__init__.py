@@ -1,0 +1,1 @@
+"""What a student's Python runs before their program. These modules import nothing of the judge."""
