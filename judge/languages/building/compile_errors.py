@@ -108,15 +108,14 @@ def compiler_output(outcome: RunOutcome, renames: Renames) -> str:
 
 
 def _limit_message(exceeded: Exceeded, limits: Limits) -> str:
-    match exceeded:
-        case Exceeded.WALL:
-            return f"it stalled for {show_seconds(limits.wall)}"
-        case Exceeded.MEMORY:
-            needed = f"{show_size(limits.memory)} of memory"
-        case Exceeded.OUTPUT:
-            needed = f"{show_size(limits.output)} of output"
-        case _:
-            needed = show_seconds(limits.time)
+    if exceeded is Exceeded.WALL:
+        return f"it stalled for {show_seconds(limits.wall)}"
+    if exceeded is Exceeded.MEMORY:
+        needed = f"{show_size(limits.memory)} of memory"
+    elif exceeded is Exceeded.OUTPUT:
+        needed = f"{show_size(limits.output)} of output"
+    else:
+        needed = show_seconds(limits.time)
     return f"compiling needs more than {needed}; look for a huge initialised array, macro or template"
 
 
