@@ -127,6 +127,16 @@ class Similar(Struct, frozen=True, kw_only=True):
     problem: str
     students: tuple[str, str]
     score: float  # from 0 to 1
+    clues: tuple[str, ...] = ()  # rare words in comments and rare names that both have, in words for the teacher
+
+
+class SimilarGroup(Struct, frozen=True, kw_only=True):
+    """The students whom a chain of similar pairs links, on one problem."""
+
+    problem: str
+    students: tuple[str, ...]
+    score: float  # that of its best pair
+    pairs: tuple[Similar, ...]  # the most alike first
 
 
 class Moved(Struct, frozen=True):

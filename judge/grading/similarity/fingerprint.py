@@ -44,6 +44,8 @@ def _role(kind: _TokenType) -> _TokenRole:
 class Fingerprint(Struct, frozen=True):
     words: list[int]  # a hash of each
     lines: list[int]  # each word's line, counted from 0 through all the files in turn
+    names: list[str]  # those that the author may have chosen
+    strings: list[str]
 
     def grams(self) -> "array[int]":
         """Returns the hash of the gram that starts at each word."""
@@ -64,7 +66,17 @@ def fingerprint(files: Sequence[SourceFile], lexer: str) -> Fingerprint:
         if text not in _NOISE:
             words.append(_CHOSEN_NAME if text in chosen_names else zlib.crc32(text.encode()))
             lines.append(line)
-    return Fingerprint(words, lines)
+    strings = [text for role, text, _ in significant if role is _TokenRole.STRING]
+    return Fingerprint(words, lines, sorted(chosen_names), strings)
+
+
+def file_tokens(files: Sequence[SourceFile], lexer: str) -> Iterator[Iterator[tuple[_TokenType, str]]]:
+    """Yields the tokens of each file, as far as one submission is read."""
+    budget = MAX_BYTES
+    for file in files:
+        data = file.data[:budget]
+        budget -= len(data)
+        yield tokens(data, lexer)
 
 
 def _chosen_names(significant: Sequence[_Token]) -> set[str]:
@@ -83,12 +95,10 @@ def _chosen_names(significant: Sequence[_Token]) -> set[str]:
 
 def _significant_tokens(files: Sequence[SourceFile], lexer: str) -> Iterator[_Token]:
     """Yields each token that is no comment, import or space, with each string literal in one piece."""
-    line, budget = 0, MAX_BYTES
-    for file in files:
-        data = file.data[:budget]
-        budget -= len(data)
+    line = 0
+    for of_one_file in file_tokens(files, lexer):
         literal, literal_line = "", 0
-        for kind, text in tokens(data, lexer):
+        for kind, text in of_one_file:
             role = _role(kind)
             if role is _TokenRole.STRING:
                 if not literal:

@@ -1,36 +1,41 @@
-"""Ranks the pairs of submissions that look alike, in time that grows in step with the class.
+"""Finds the pairs of submissions that look alike, and lists enough of them to link each group."""
 
-A gram that few programs hold weighs more than one that most hold. An inverted index of the grams gives each program a
-few candidates, those that share most of its rarest grams, and it is compared only with them.
-"""
-
-import heapq
-import math
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec import Struct
+
+from judge.grading.similarity.candidates import candidates
+from judge.grading.similarity.evidence import Profile, Scales
 from judge.grading.similarity.fingerprint import fingerprint
+from judge.grading.similarity.groups import Partition
 from judge.grading.similarity.starter import Starter
+from judge.grading.similarity.traits import TraitKind, Traits, kind_of, traits
 from judge.languages.catalog import Catalog
 from judge.model.grades import Similar
 from judge.model.intake import Submission
 from judge.model.problem import Problem
+from judge.model.program import Program
 
 _FAMILIES = {"c": "cpp"}  # a C program can be handed in as C++
 
-_MIN_SCORE = 0.4
-# Short programs agree by chance. So a pair must share this much weight, and a program counts as at least this heavy.
-_MIN_SHARED_WEIGHT = 24
-_MIN_WEIGHT = 40
-_SMOOTHING = 20  # programs added to the class's size, so that "all three of them have it" does not make a gram common
+_MIN_GRAMS = 24  # shorter programs agree by chance, whatever else they share
+_MAX_ROUNDS = 6
+_SETTLED = 0.9  # if this share of the authors is left after a round, the weights would hardly change
+_SMALL_GROUP = 4  # up to this many programs that are all alike, every pair is listed
 
-_CANDIDATES = 5
-_MAX_POSTINGS = 1500  # entries of the index that are read to find one program's candidates
-_MAX_POSTINGS_PER_GRAM = 100
-_SMALL_CLUSTER = 4  # up to this many programs that are all alike, every pair is listed
+_CLUES: dict[int, str] = {TraitKind.WORD: "“{}” in a comment", TraitKind.NAME: "the name {}"}
+_MIN_CLUE_RARITY = 0.5
+_MAX_CLUES = 8
+_MAX_CLUE_LENGTH = 40
 
 ScoredPair = tuple[float, int, int]  # a score and the indices of two programs, the lower first
+
+
+class Ranking(Struct, frozen=True):
+    pairs: list[ScoredPair]  # those that stand out, the most alike first
+    scales: Scales  # by which they were scored
 
 
 def find_similar(problem: Problem, submissions: Sequence[Submission], catalog: Catalog) -> list[Similar]:
@@ -40,96 +45,79 @@ def find_similar(problem: Problem, submissions: Sequence[Submission], catalog: C
     """
     starter = Starter(problem, catalog)
     # Each language is ranked apart, or what all Java programs hold would look rare in a class that writes Python.
-    families: defaultdict[str, dict[str, array[int]]] = defaultdict(dict)
+    families: defaultdict[str, dict[str, Program]] = defaultdict(dict)
     for submission in sorted(submissions, key=lambda submission: submission.student):
-        program = submission.program
-        if program and submission.problem == problem.name:
-            lexer = catalog.get(program.language).lexer
-            grams = set(fingerprint(program.files, lexer).grams()) - starter.grams(lexer)
-            family = _FAMILIES.get(lexer, lexer)
-            families[family][submission.student] = array("q", grams)
+        if submission.program and submission.problem == problem.name:
+            lexer = catalog.get(submission.program.language).lexer
+            families[_FAMILIES.get(lexer, lexer)][submission.student] = submission.program
 
     found = []
-    for grams_by_student in families.values():
-        students = list(grams_by_student)
-        ranked = rank(list(grams_by_student.values()))
-        limit = min(50 + len(students) // 10, 500)
-        for score, first, second in _shortlist(ranked, limit):
-            found.append(Similar(problem=problem.name, students=(students[first], students[second]), score=score))
+    for programs in families.values():
+        students = list(programs)
+        profiles = [profile(program, starter, catalog) for program in programs.values()]
+        ranking = rank(profiles)
+        for score, first, second in _shortlist(ranking.pairs, max_groups=min(50 + len(students) // 10, 500)):
+            pair = students[first], students[second]
+            shared = set(profiles[first].traits).intersection(profiles[second].traits)
+            clues = _clues(_traits(programs[pair[0]], catalog), shared, ranking.scales)
+            found.append(Similar(problem=problem.name, students=pair, score=score, clues=clues))
     return sorted(found, key=lambda pair: (-pair.score, pair.students))
 
 
-def rank(programs: Sequence["array[int]"]) -> list[ScoredPair]:
-    """Returns the pairs that score high enough, the most alike first. Each program is given as its distinct grams."""
-    postings: defaultdict[int, array[int]] = defaultdict(lambda: array("I"))  # by gram: the programs that hold it
-    for index, grams in enumerate(programs):
-        for gram in grams:
-            postings[gram].append(index)
-    weights = {gram: _weight(len(holders), len(programs)) for gram, holders in postings.items()}
-    weight_of = weights.__getitem__
-    totals = [math.fsum(map(weight_of, grams)) for grams in programs]
+def profile(program: Program, starter: Starter, catalog: Catalog) -> Profile:
+    lexer = catalog.get(program.language).lexer
+    words = fingerprint(program.files, lexer)
+    own_grams = set(words.grams()) - starter.grams(lexer)
+    own_traits = traits(program.files, lexer, words).keys() - starter.traits(lexer)
+    return Profile(array("q", sorted(own_grams)), array("q", sorted(own_traits)))
 
+
+def rank(programs: Sequence[Profile]) -> Ranking:
+    """Where the groups that are found make up much of the class, it is weighed again with each as one author."""
+    authors = [[index] for index in range(len(programs))]
+    scales = Scales(programs, authors)
+    to_compare = candidates(programs, scales)
+    is_long = [len(program.grams) >= _MIN_GRAMS for program in programs]
     scores: dict[tuple[int, int], float] = {}
-    for index, grams in enumerate(programs):
-        if totals[index] < _MIN_SHARED_WEIGHT:
-            continue
-        own_grams = set(grams)
-        for other in _candidates(index, [postings[gram] for gram in grams]):
-            pair = (min(index, other), max(index, other))
-            if pair not in scores:
-                shared_grams = own_grams.intersection(programs[other])
-                shared_weight = math.fsum(map(weight_of, shared_grams))
-                scores[pair] = _score(shared_weight, totals[index], totals[other])
-
-    best_first = sorted(scores, key=lambda pair: (-scores[pair], pair))
-    return [(scores[pair], *pair) for pair in best_first if scores[pair] >= _MIN_SCORE]
-
-
-def _weight(holders: int, programs: int) -> float:
-    """Returns a gram's inverse document frequency, scaled to be 1 where at most two programs hold it."""
-    population = programs + _SMOOTHING
-    return math.log(population / max(2, holders)) / math.log(population / 2)
-
-
-def _score(shared_weight: float, first_weight: float, second_weight: float) -> float:
-    """Returns the weight that two programs share, over the geometric mean of their own weights."""
-    if shared_weight < _MIN_SHARED_WEIGHT:
-        return 0
-    mean_weight = math.sqrt(first_weight * second_weight)
-    return round(shared_weight / max(mean_weight, _MIN_WEIGHT), 3)
-
-
-def _candidates(index: int, postings: list["array[int]"]) -> list[int]:
-    """Returns the programs that hold most of one program's rarest grams. `postings` has the holders of each gram."""
-    rarest_first = sorted(postings, key=len)
-    # The grams of one shared function have the same holders. Reading those once leaves budget for the other grams.
-    grams_by_holders = Counter(holders[:_MAX_POSTINGS_PER_GRAM].tobytes() for holders in rarest_first)
-    shared_grams: dict[int, int] = {}  # by program
-    budget = _MAX_POSTINGS
-    for packed, gram_count in grams_by_holders.items():
-        holders = array("I", packed)
-        for holder in holders:
-            shared_grams[holder] = shared_grams.get(holder, 0) + gram_count
-        budget -= len(holders)
-        if budget < 0:
+    linked: Partition[int] = Partition()
+    for rounds_left in reversed(range(_MAX_ROUNDS)):
+        for index, later in enumerate(to_compare):
+            others = [other for other in later if is_long[index] and is_long[other]]
+            for other, likeness in zip(others, scales.compare(index, others), strict=True):
+                if likeness.stands_out:
+                    scores[index, other] = likeness.score
+                    linked.join(index, other)
+        groups = [linked.members(index) for index in range(len(programs)) if linked.members(index)[0] == index]
+        if len(groups) >= _SETTLED * len(authors) or not rounds_left:
             break
-    shared_grams.pop(index, None)
-    return heapq.nlargest(_CANDIDATES, shared_grams, key=shared_grams.__getitem__)
+        authors = groups
+        scales = Scales(programs, authors)
+    best_first = sorted(scores, key=lambda pair: (-scores[pair], pair))
+    return Ranking([(scores[pair], *pair) for pair in best_first], scales)
 
 
-def _shortlist(ranked: Sequence[ScoredPair], limit: int) -> list[ScoredPair]:
-    """Keeps at most `limit` pairs, chosen so that one large cluster of copies cannot crowd out the rest."""
-    clusters: dict[int, frozenset[int]] = {}  # by program: those that the kept pairs link it with
-    kept: list[ScoredPair] = []
+def _shortlist(ranked: Sequence[ScoredPair], max_groups: int) -> list[ScoredPair]:
+    """Keeps the groups with the best pairs. Of a large group, it keeps only the best pairs that link all of it."""
+    linked: Partition[int] = Partition()
+    links = {(first, second) for _, first, second in ranked if linked.join(first, second)}
+    leaders = list(dict.fromkeys(linked.members(first)[0] for _, first, _ in ranked))
+    kept_leaders = set(leaders[:max_groups])
+    kept = []
     for score, first, second in ranked:
-        first_cluster = clusters.get(first, frozenset([first]))
-        second_cluster = clusters.get(second, frozenset([second]))
-        already_linked = first_cluster == second_cluster
-        max_size = _SMALL_CLUSTER if already_linked else limit // 2
-        joined = first_cluster | second_cluster
-        if len(joined) <= max_size:
-            clusters.update(dict.fromkeys(joined, joined))
+        group = linked.members(first)
+        if group[0] in kept_leaders and (len(group) <= _SMALL_GROUP or (first, second) in links):
             kept.append((score, first, second))
-            if len(kept) == limit:
-                break
     return kept
+
+
+def _traits(program: Program, catalog: Catalog) -> Traits:
+    lexer = catalog.get(program.language).lexer
+    return traits(program.files, lexer, fingerprint(program.files, lexer))
+
+
+def _clues(texts: Traits, shared: set[int], scales: Scales) -> tuple[str, ...]:
+    """Returns the rarest of the shared words and names, for the teacher."""
+    telling = [trait for trait in texts if trait in shared and kind_of(trait) in _CLUES]
+    rare = [trait for trait in telling if scales.traits[trait] >= _MIN_CLUE_RARITY]
+    rarest = sorted(rare, key=lambda trait: -scales.traits[trait])[:_MAX_CLUES]
+    return tuple(_CLUES[kind_of(trait)].format(texts[trait][:_MAX_CLUE_LENGTH]) for trait in rarest)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from judge.grading.similarity import find_similar
+from judge.grading.similarity import find_similar, similar_groups
+from judge.grading.similarity.evidence import Profile
 from judge.grading.similarity.fingerprint import fingerprint
 from judge.grading.similarity.ranking import rank
 from judge.grading.similarity.regions import matching_regions
@@ -40,6 +41,14 @@ def invented(seed):
     """A program that shares no more than its syntax with those of other seeds."""
     rng = random.Random(seed)
     return "".join(f"x = y[{rng.randrange(999)}] {rng.choice('+-*%')} {rng.randrange(999)}\n" for _ in range(20))
+
+
+def groups(submissions):
+    return [group.students for group in similar_groups(find_similar(MAZE, submissions, CATALOG))]
+
+
+def ranked(programs):
+    return rank([Profile(grams, array("q")) for grams in programs]).pairs
 
 
 def print_of(text, lexer="python"):
@@ -90,22 +99,21 @@ def test_code_that_the_whole_class_shares_counts_for_little():
 def test_a_large_ring_does_not_crowd_out_a_pair():
     ring = [submit(f"r{i:03}.py", invented(0) + invented(1)) for i in range(80)]
     rest = [submit(f"s{i:03}.py", invented(i)) for i in range(2, 200)]
-    found = listed([*ring, *rest, submit("first.py"), submit("disguised.py")])
-    assert ("disguised", "first") in found
-    assert ("r000", "r001") in found
-    assert len(found) < 50
+    pairs = find_similar(MAZE, [*ring, *rest, submit("first.py"), submit("disguised.py")], CATALOG)
+    found = [(group.students, len(group.pairs)) for group in similar_groups(pairs)]
+    assert found == [(tuple(work.student for work in ring), 79), (("disguised", "first"), 1)]
 
 
 def test_a_twin_is_found_among_programs_made_of_the_same_few_functions():
     functions = [range(200 * i, 200 * i + 200) for i in range(36)]
     programs = [array("q", [*functions[i], *functions[j]]) for i in range(18) for j in range(18, 36)]
-    assert rank([*programs, programs[-1]])[0] == (1.0, 323, 324)
+    assert ranked([*programs, programs[-1]])[0] == (1.0, 323, 324)
 
 
 def test_a_ring_at_the_end_of_a_large_class_finds_itself():
     rng = random.Random(1)
     programs = [array("q", [*rng.sample(range(60), 40), *range(100 * i, 100 * i + 100)]) for i in range(1, 301)]
-    found = rank([*programs, *[programs[-1]] * 7])
+    found = ranked([*programs, *[programs[-1]] * 7])
     assert {index for _, *pair in found for index in pair} == set(range(299, 307))
 
 
