@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection
 from datetime import tzinfo
 
+from msgspec.structs import replace
+
 from judge.course.policy import PolicyReader
 from judge.files.yamlfile import Document, suggest_item
 from judge.model.course import AssignmentSection, CourseFile
@@ -32,6 +34,7 @@ def read_assignments(document: Document[CourseFile], problems: Collection[str]) 
         _check_name(reader, name, assignments)
         _check_problems(reader, given, problems, assignments)
         _check_rubric(reader, given, problems)
+        given = replace(given, counterexamples=given.counterexamples or stated.counterexamples)
         assignments.append(_assignment(reader, name, given, reader.zone(given.zone) or zone, defaults))
     return tuple(sorted(assignments, key=lambda item: item.due.timestamp() if item.due else math.inf))
 
@@ -55,6 +58,7 @@ def _assignment(
         rubric=given.rubric,
         counts=given.counts,
         attempts=given.attempts,
+        holds_counterexamples=given.counterexamples == "after_due",
         weight=given.weight,
     )
 

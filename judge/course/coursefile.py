@@ -55,7 +55,7 @@ def load_course(problem_set: ProblemSet) -> Course:
     assignments = read_assignments(document, names)
     if not assignments:
         fix = f"add assignments, or set a single deadline in {POLICY_FILE}"
-        idle = [key for key in ("grace", "late", "slip_days", "drop_lowest") if document.gives(key)]
+        idle = [key for key in ("grace", "late", "counterexamples", "slip_days", "drop_lowest") if document.gives(key)]
         unknown += [document.diagnostic((key,), "has no effect without assignments", fix) for key in idle]
     key_line = document.line("introduction")
     return Course(

@@ -33,6 +33,7 @@ def _parse_percent(text: str) -> float:
     return float(match[1])
 
 
+Counterexamples = Literal["always", "after_due"]  # when the server shows a student one
 Percent = Annotated[float, Meta(extra={"parse": _parse_percent})]
 
 
@@ -71,6 +72,7 @@ class AssignmentSection(PolicySection, frozen=True, kw_only=True):
     ] = {}
     counts: Counts = "best"
     attempts: Annotated[int, Meta(ge=1)] | None = None
+    counterexamples: Counterexamples | None = None
     weight: Annotated[float, Meta(ge=0)] = 1
 
 
@@ -88,6 +90,10 @@ class CourseFile(Section, frozen=True, kw_only=True):
     zone: Annotated[str | None, Meta(description="The time zone of every assignment that sets none.")] = None
     grace: Annotated[str, Meta(description="The grace period of every assignment that sets none.")] = "0"
     late: Annotated[LateSection | None, Meta(description="The late policy of every assignment that sets none.")] = None
+    counterexamples: Annotated[
+        Counterexamples,
+        Meta(description="When the server shows them, in every assignment that does not say."),
+    ] = "always"
     slip_days: Annotated[int, Meta(ge=0, le=366, description="Each student's free late days, for the whole term.")] = 0
     drop_lowest: Annotated[int, Meta(ge=0, description="How many assignments each student's total leaves out.")] = 0
     assignments: Annotated[

@@ -47,6 +47,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     rubric: dict[str, float] = {}  # each item's maximum
     counts: Counts = "best"
     attempts: int | None = None
+    holds_counterexamples: bool = False  # on the server, until the student's deadline
     weight: float = 1  # in the term's total
 
     @property

@@ -108,6 +108,12 @@ def test_an_unclear_time_is_refused(text, fix):
         parse_moment(text, ZoneInfo("Europe/Lisbon"))
 
 
+def test_counterexamples_are_held_back_by_the_course_or_the_assignment(load):
+    assert [item.holds_counterexamples for item in load(TERM).assignments] == [False, False]
+    text = "counterexamples: after_due\n" + TERM.replace("rubric:", "counterexamples: always\n    rubric:")
+    assert [item.holds_counterexamples for item in load(text).assignments] == [False, True]
+
+
 def test_assignments_are_resolved_and_ordered_by_due_time(load):
     first, second = load(TERM.replace("slip_days: 2", "grace: 5min")).assignments
     assert (first.name, first.title, first.rubric, first.counts) == ("hw1", "hw1", {"style": 10}, "best")

@@ -22,6 +22,10 @@ _HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io))([/?#]|$)",
 _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=%\s]*", re.IGNORECASE)
 
 
+def download_address(problem: str) -> str:
+    return site_path("downloads", f"{problem}.zip")
+
+
 class SiteLinks:
     def __init__(self, sources: SiteSources, pages: Mapping[Path, str], warn: Warn) -> None:
         """`pages` maps each published problem's folder to its page."""

@@ -34,7 +34,7 @@ from judge.pages.site.content import (
     ShownSample,
     listing,
 )
-from judge.pages.site.links import SiteLinks
+from judge.pages.site.links import SiteLinks, download_address
 from judge.pages.site.shown_tests import PublicTests, ShownTestReader
 from judge.pages.site.sources import MAX_TEXT_BYTES, STATEMENT_FILE, SiteSources, site_path
 
@@ -54,6 +54,7 @@ class ProblemData(Struct, frozen=True):
     problem: Problem
     samples: list[SampleCase]
     tests: PublicTests = PublicTests()
+    kit: dict[str, bytes] = {}  # check.py and what it needs, by path
 
 
 class SiteContext(Struct, frozen=True, kw_only=True):
@@ -77,6 +78,7 @@ class ProblemReader:
         self._page = page
         is_titled = problem.title != problem.name or self._spec.value.title
         self._title = problem.title if is_titled else ""  # the statement may know a better one
+        self._kit = data.kit
         self._zipped: dict[str, bytes] = {}
         self._lexer = context.catalog.get(problem.library_language).lexer if problem.library else ""
         self._tests = ShownTestReader(problem, data.tests, context.links, self._lexer)
@@ -185,6 +187,8 @@ class ProblemReader:
         self._context.sources.refuse_text_source(path)
         if name.startswith("../"):
             raise mistake(f"{name} is outside the problem's folder", "put a copy there")
+        if name.partition("/")[0].casefold() in {own.partition("/")[0] for own in self._kit}:
+            raise mistake(f"{name} would collide with the students' checking kit in the download", "rename it")
         is_code = is_starter and (b"\0" not in data or unicode_encoding(data))
         if is_code:
             data = clean(data)
@@ -240,11 +244,11 @@ class ProblemReader:
         return ProseWriter(text, place, self._page, self._context.links, self._context.errors, self._context.warn)
 
     def _download(self) -> ShownFile | None:
-        files = self._tests.zipped | self._zipped
+        files = self._tests.zipped | self._zipped | self._kit
         if not files:
             return None
         name = f"{self._problem.name}.zip"
-        address = site_path("downloads", name)
+        address = download_address(self._problem.name)
         data = self._context.links.files[address] = _zip(self._problem.name, files)
         return ShownFile(name=name, href=quote(address), size=len(data))
 
@@ -253,6 +257,7 @@ class ProblemReader:
             "the samples": self._cases,
             "the shown tests": self._tests.zipped,
             "the files above": self._starter or self._attachments,
+            "check.py, which tries your program on the public tests": self._kit,
         }
         present = [words for words, files in parts.items() if files]
         return rules.in_words(present, "and") if present else ""

@@ -72,7 +72,8 @@ def test_a_problem_cannot_take_the_name_of_another_page(site):
 
 def test_the_download_holds_samples_starter_and_attachments(full_site):
     with zipfile.ZipFile(io.BytesIO(full_site.build().files["downloads/sum.zip"])) as archive:
-        assert archive.namelist() == [
+        assert [name for name in archive.namelist() if "/check_files/" not in name] == [
+            "sum/check.py",
             *("sum/samples/1.ans", "sum/samples/1.in", "sum/samples/2.ans", "sum/samples/2.in"),
             *("sum/start.py", "sum/words.txt"),
         ]
