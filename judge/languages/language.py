@@ -10,7 +10,7 @@ from judge.model.problem import Section
 
 # A family says how comments, strings and imports look, and which recipe builds the program.
 Family = Literal["python", "c", "java", "pascal", "javascript", "rust", "other"]
-Values = Mapping[str, str | Sequence[str]]
+Values = Mapping[str, "str | Sequence[str]"]  # in quotes for Python 3.9, on which a kit may run
 
 PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _TOOLS = ("tool", "bin", "linker", "flags", "main")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path, PurePosixPath
+from typing import Union
 
 import msgspec
 from msgspec import Struct
@@ -29,6 +30,9 @@ from judge.model.text import visible
 
 _HARNESS = Path(__file__).with_name("python_harness")
 _MAIN = b"import _ast\nfrom python_harness.calling import main\nmain()\n"
+_Event = list[Union[int, str]]  # noqa: UP007 (a kit may run on Python 3.9)
+# Version 2 gives the same bytes every time, but cannot hold the slices that are constants since Python 3.14.
+_MARSHAL_VERSION = 2 if sys.version_info < (3, 14) else marshal.version
 _MAX_REMOVED = 4  # statements, each of which may cost the time limit to find
 _MAX_NOTES = 3
 _MAX_LOG = 2**20
@@ -145,7 +149,7 @@ class PythonLibrary:
             return None, []
         try:
             for entry in outcome.stdout.split(MARK)[1:]:
-                event, *details = msgspec.convert(plain_data(entry.decode()), list[int | str])
+                event, *details = msgspec.convert(plain_data(entry.decode()), _Event)
                 if event == "begin":
                     running.append(msgspec.convert(details, TopLevelStatement))
                     if not 0 <= running[-1].file < len(self.files):
@@ -197,5 +201,5 @@ def harness_files() -> Sequence[SourceFile]:
         unchecked = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)  # see PEP 552
         cached = f"{_HARNESS.name}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
         files.append(SourceFile(f"{_HARNESS.name}/{path.name}", source))
-        files.append(SourceFile(cached, unchecked + marshal.dumps(code, 2)))
+        files.append(SourceFile(cached, unchecked + marshal.dumps(code, _MARSHAL_VERSION)))
     return tuple(files)

@@ -3,10 +3,12 @@
 import argparse
 import io
 import json
+import platform
 import re
 import shutil
 import sys
 import tempfile
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -41,6 +43,8 @@ def main(folder: Path) -> int:
         return _give_up(f"{error.filename or 'A file'} cannot be used ({error.strerror})", options)
     except KeyboardInterrupt:
         return _give_up("Stopped", options)
+    except Exception as error:  # left alone, it would exit with the status of a failed test
+        return _give_up(_own_fault(error), options)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -130,6 +134,12 @@ def _example(problem: KitProblem) -> str:
     rules = problem.suite.rules
     allowed = [language for language in problem.languages if language.name in rules.allowed_languages]
     return (rules.library or problem.suite.name) + (allowed or problem.languages)[0].suffixes[0]
+
+
+def _own_fault(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    what = f"{error!r:.200} at {Path(frame.filename).name}:{frame.lineno}, in Python {platform.python_version()}"
+    return f"check.py itself has failed, which says nothing about your program; show your teacher this line ({what})"
 
 
 def _give_up(sentence: str, options: argparse.Namespace) -> int:
