@@ -22,7 +22,7 @@ class Session:
     """The global options of one command line. Closing it closes the judges that it opened."""
 
     def __init__(self, root: Path | None, isolation: Isolation | None, *, warm: bool) -> None:
-        self._root = root
+        self.root = root
         self._isolation = isolation
         self._warm = warm
         self._warned: set[str] = set()
@@ -36,7 +36,7 @@ class Session:
         """Each warning is printed once, unless `warn` is to hear them instead."""
         machine = Machine.from_environment(os.environ, isolation=self._isolation, warm=self._warm)
         settings = Settings(
-            root=self._root or ProblemSet.nearest(Path.cwd()),
+            root=self.root or ProblemSet.nearest(Path.cwd()),
             machine=replace(machine, jobs=jobs or machine.jobs),
             secret=os.fsencode(os.environ.get("JUDGE_SECRET", "")).strip(),
             allow_unisolated=allow_unisolated,

@@ -18,6 +18,7 @@ from judge.engine.scoring import walk
 from judge.engine.workbench import ENGINE_VERSION, Workbench
 from judge.files.cache import Cache
 from judge.model.guess import Guess
+from judge.model.intake import Submission
 from judge.model.program import Program, digest
 from judge.model.report import Report, TestResult, Verdict
 from judge.model.suite import Suite
@@ -30,6 +31,9 @@ class Batch(Struct, frozen=True):
     def report(self, problem: str, program: Program) -> Report:
         """Identical programs share a report, but each keeps the notes on its own repairs."""
         return _with_repairs(self.reports[problem, program.digest], program)
+
+    def report_of(self, work: Submission) -> Report | None:
+        return self.report(work.problem, work.program) if work.program else None
 
 
 class _Stored(Struct, frozen=True):

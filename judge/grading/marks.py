@@ -1,10 +1,9 @@
 """Turns reports into marks: weight, then lateness, then override. No I/O, so none of these reruns anything."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from judge.engine.batch import Batch
 from judge.grading.lateness import Penalty, late_penalty, own_deadline
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Override, Overrides
@@ -25,18 +24,18 @@ class Marker:
 
     def __init__(
         self,
-        batch: Batch,
+        report_of: Callable[[Submission], Report | None],
         inputs: Mapping[tuple[str, str], Counterexample],
         policy: Policy,
         overrides: Overrides,
         assignment: Assignment | None = None,
         ledger: SlipLedger | None = None,
     ) -> None:
-        """There is a `ledger` only for an assignment of a course with slip days."""
+        """`report_of` gives None for unreadable work. Only an assignment of a course with slip days has a `ledger`."""
         self._assignment = assignment
         self._ledger = ledger
-        self._batch = batch
-        self._inputs = inputs  # keyed as the batch's reports are
+        self._report_of = report_of
+        self._inputs = inputs  # by the problem's name and the program's digest
         self._policy = policy
         self._overrides = overrides
         self._extension_keys: dict[str, list[str]] = {}  # by the student's id
@@ -118,16 +117,8 @@ class Marker:
 
     def _report(self, problem: Problem, submission: Submission) -> Report | None:
         if submission.judge_error:
-            return Report(
-                problem=problem.name,
-                language="",
-                verdict=Verdict.JE,
-                score=None,
-                max_score=problem.max_score,
-                isolation="",
-                message=submission.judge_error,
-            )
-        return self._batch.report(problem.name, submission.program) if submission.program else None
+            return judge_error(problem.name, problem.max_score, submission.judge_error)
+        return self._report_of(submission)
 
     def _assign_exceptions(self, students: StudentLookup, graded: Sequence[str]) -> None:
         """Finds the student of each extension and override, and lists the keys that are mistyped or ambiguous."""
@@ -216,6 +207,13 @@ class Marker:
         if is_free and self._policy.late is None and not self._nearly_all_late:
             what = "was handed in late, but the policy sets no penalty"
             yield Guess(what, "add 'late: {penalty: 10%}', or 0% if lateness is free", Stake.EITHER)
+
+
+def judge_error(problem: str, max_score: float, cause: str) -> Report:
+    """The report on work that never reached a sandbox, through our own failure."""
+    return Report(
+        problem=problem, language="", verdict=Verdict.JE, score=None, max_score=max_score, isolation="", message=cause
+    )
 
 
 def _with_override(mark: Mark, override: Override) -> Mark:

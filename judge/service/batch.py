@@ -1,7 +1,8 @@
 """Judges all that a class handed in, on this machine or on a cluster."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -46,11 +47,15 @@ def judge_class(
                 return grade_batch(work, graders, judge.bench.cache, progress)
 
         first = grade("Grading", programs)
-        readings = [(work.problem, other) for work in submissions for other in _readings_to_try(work, first).values()]
-        reports = first.reports | grade("Trying other encodings", readings).reports
-    chosen = [_best_reading(work, first, reports) for work in submissions]
+        readings = []
+        for work in submissions:
+            if work.program and work.other_readings:
+                others = readings_to_try(work, first.report(work.problem, work.program))
+                readings += [(work.problem, other) for other in others.values()]
+        both = Batch(first.reports | grade("Trying other encodings", readings).reports, first.ran)
+    chosen = [best_reading(work, partial(both.report, work.problem)) for work in submissions]
     counting = [(work.problem, work.program.digest) for work in chosen if work.program]
-    batch = Batch({key: reports[key] for key in counting}, first.ran)
+    batch = Batch({key: both.reports[key] for key in counting}, first.ran)
     return JudgedClass(problems, suites, chosen, batch)
 
 
@@ -68,21 +73,19 @@ def _graders(judge: Judge, scheduler: str | None, languages: Collection[str]) ->
         yield ClusterGraders(client, judge.bench, languages=languages, least=judge.least_isolation)
 
 
-def _readings_to_try(work: Submission, first: Batch) -> dict[str, Program]:
-    """Other encodings are worth a try only where the likeliest one lost points."""
-    if work.program is None or not work.other_readings:
-        return {}
-    report = first.report(work.problem, work.program)
+def readings_to_try(work: Submission, report: Report) -> dict[str, Program]:
+    """Other encodings are worth a try only where the likeliest one, whose report this is, lost points."""
     return work.other_readings if report.score is not None and report.score < report.max_score else {}
 
 
-def _best_reading(work: Submission, first: Batch, reports: Mapping[tuple[str, str], Report]) -> Submission:
-    readings = _readings_to_try(work, first)
+def best_reading(work: Submission, report_of: Callable[[Program], Report]) -> Submission:
+    """The work in the encoding that earns most. Its `readings_to_try` must have been judged."""
+    readings = readings_to_try(work, report_of(work.program)) if work.program else {}
     if work.program is None or not readings:
         return work
 
     def score(program: Program) -> float:
-        return reports[work.problem, program.digest].score or 0
+        return report_of(program).score or 0
 
     best = max(readings, key=lambda encoding: score(readings[encoding]))
     before, after = score(work.program), score(readings[best])

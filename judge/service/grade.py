@@ -93,7 +93,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     judged = judge_class(judge, problems, intake.submissions, request.scheduler)
     intake, batch = replace(intake, submissions=tuple(judged.submissions)), judged.batch
     examples = search_class(judge, judged, feedback=request.counterexamples, audit=request.audit)
-    marker = Marker(batch, examples, policy, overrides, assignment, ledger)
+    marker = Marker(batch.report_of, examples, policy, overrides, assignment, ledger)
     students, by_hand = marking.apply(marker.mark_class(intake, problems))
     review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
     review += [

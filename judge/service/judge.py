@@ -93,6 +93,10 @@ class Judge:
                 self._suites[name] = now, suite
             return suite
 
+    def forget_suites(self) -> None:
+        """Has each suite's data put into the cache again when it is next asked for."""
+        self._suites.clear()
+
     def public_suite(self, name: str) -> Suite:
         """The part of a suite that students may have."""
         from judge.course.coursefile import load_course

@@ -173,7 +173,7 @@ def grade_homework(term, homework, course, root):
             problem=problem, language="python", verdict=Verdict.WA, score=score, max_score=100, isolation=""
         )
     ledger = folders.ledger() if term.slip_days else None
-    marker = Marker(Batch(reports=reports, ran=0), {}, assignment.policy, {}, assignment, ledger)
+    marker = Marker(Batch(reports=reports, ran=0).report_of, {}, assignment.policy, {}, assignment, ledger)
     marked = marker.mark_class(Intake(source="moodle", students=students, submissions=tuple(submissions)), problems)
     grades = ClassGrades(title="", problems=problems, students=marked, due=assignment.due, assignment=assignment)
     folders.own_folder(assignment).mkdir(parents=True, exist_ok=True)
