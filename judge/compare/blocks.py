@@ -9,6 +9,7 @@ from typing import TypeVar
 
 BLOCK = 65536  # bytes
 WHITE_SPACE = b" \t\n\r\v\f"
+SMALL_LETTERS = bytes(range(256)).lower()  # the table with which a Span ignores case
 
 Items = TypeVar("Items", bytes, "list[bytes]")
 

@@ -8,6 +8,7 @@ from itertools import compress
 from zlib import crc32
 
 from judge.compare.blocks import BLOCK, Span, side_by_side
+from judge.compare.lookalikes import unseen_difference
 from judge.compare.quoting import common_prefix, contrast, quote
 from judge.model.text import counted
 
@@ -52,7 +53,15 @@ def in_any_order(expected: Span, output: Span) -> str:
     surplus = _surplus(_count(expected, chosen), _count(output, chosen))
     if len(chosen) < len(unequal):
         return "; ".join(f"at least {_tally(kind, found)}" for kind, found in surplus.items() if found)
-    return "; ".join(_tally(kind, found) for kind, found in surplus.items())
+    missing, extra = (next(iter(surplus[kind]), b"")[:BLOCK].decode(errors="replace") for kind in ("missing", "extra"))
+    unseen = unseen_difference(missing, extra)
+    told = "; ".join(_tally(kind, found) for kind, found in surplus.items())
+    return f"{told}; in the extra line{unseen}" if unseen else told
+
+
+def are_reordered(expected: Span, output: Span) -> bool:
+    """Whether texts that differ have the same lines. It only improves a message, so large ones are not looked at."""
+    return len(expected) + len(output) <= _COUNTED_BYTES and not in_any_order(expected, output)
 
 
 def _checksums(text: Span) -> list[int]:

@@ -3,9 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from judge.compare import lines, words
-from judge.compare.blocks import Span, alike
-
-_SMALL_LETTERS = bytes(range(256)).lower()
+from judge.compare.blocks import SMALL_LETTERS, Span, alike
 
 
 class CompareSettings(Protocol):
@@ -32,14 +30,14 @@ ACCEPTED = Compared("AC")
 
 
 def compare(expected: bytes, output: bytes, settings: CompareSettings) -> Compared:
-    table = _SMALL_LETTERS if settings.ignore_case else None
+    table = SMALL_LETTERS if settings.ignore_case else None
     wanted, got = Span(expected, table), Span(output, table)
     if len(wanted) == len(got) and alike(wanted.blocks(), got.blocks()):
         return ACCEPTED
     if settings.compare == "exact":
         return _exact(wanted, got)
     difference = _difference(wanted, got, settings)
-    return Compared("WA", difference) if difference else ACCEPTED
+    return _wrong(wanted, got, difference) if difference else ACCEPTED
 
 
 def _difference(expected: Span, output: Span, settings: CompareSettings) -> str:
@@ -63,4 +61,10 @@ def _exact(expected: Span, output: Span) -> Compared:
     difference = lines.first_difference(expected, output)
     if words.differ_in_white_space_alone(expected, output):
         return Compared("PE", f"only white space differs; {difference}")
+    return _wrong(expected, output, difference)
+
+
+def _wrong(expected: Span, output: Span, difference: str) -> Compared:
+    if lines.are_reordered(expected, output):
+        return Compared("WA", f"the lines are in the wrong order; {difference}")
     return Compared("WA", difference)

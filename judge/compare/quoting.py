@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from judge.compare.blocks import BLOCK, Items, Span
+from judge.compare.lookalikes import unseen_difference
 from judge.model.text import visible
 
 _WIDTH = 70
@@ -41,4 +42,11 @@ def contrast(expected: Span | None, got: Span | None) -> str:
     """Two lines or words that differ. None stands for the end of the output."""
     around = common_prefix(expected, got) if expected and got else 0
     wanted, found = ("the end of the output" if text is None else quote(text, around) for text in (expected, got))
-    return f"expected {wanted}, got {found}"
+    unseen = unseen_difference(_near(expected, around), _near(got, around)) if expected and got else ""
+    return f"expected {wanted}, got {found}{unseen}"
+
+
+def _near(text: Span, offset: int) -> str:
+    """From just before an offset to the end of its word."""
+    start = _character_start(text, max(0, offset - _WIDTH // 2))
+    return (text[start:offset] + text[offset : offset + _WIDTH].partition(b" ")[0]).decode(errors="replace")

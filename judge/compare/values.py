@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from judge.compare.literals import SHOWN, ParsedValue, shortened
+from judge.compare.lookalikes import unseen_difference
 from judge.compare.quoting import common_prefix
 from judge.compare.words import Tolerance
 from judge.model.text import counted
@@ -155,4 +156,4 @@ def _text_contrast(expected: ParsedValue, got: ParsedValue) -> str:
         return f"{contrast}: only white space differs"
     if expected.data.lower() == got.data.lower():
         return f"{contrast}: only capital letters differ"
-    return contrast
+    return contrast + unseen_difference(expected.data, got.data)

@@ -21,7 +21,7 @@ from judge.sandbox.runner import Sandbox
 __all__ = ["ENGINE_VERSION", "Machine", "Workbench", "build_trusted"]
 
 # Part of every cache key. Raise it with any change that could alter a verdict, a message or generated data.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 
 class Machine(Struct, frozen=True, kw_only=True):

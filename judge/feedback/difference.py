@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from html import escape
+from html import escape, unescape
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -39,6 +39,10 @@ class DiffLine(Struct, frozen=True):
 class DiffPanel(Struct, frozen=True):
     lines: tuple[DiffLine, ...]
     note: str  # that it is empty, or that some is left out
+
+    @property
+    def text(self) -> str:
+        return "".join(unescape(re.sub("<[^>]*>", "", line.html)) + "\n" for line in self.lines)
 
 
 class Difference(Struct, frozen=True, kw_only=True):
@@ -71,11 +75,15 @@ def difference(
     legend = "What differs is marked."
     if verdict in (Verdict.WA, Verdict.PE) and compares_output and _compares_text(problem, kind or problem.kind):
         left, right = _compared_lines(expected, problem), _compared_lines(output, problem)
-        if problem.compare in ("exact", "lines"):
-            marks = _in_order(left, right, cut=expected.cut or output.cut)
+        is_whole = not (expected.cut or output.cut)
+        if problem.compare in ("exact", "lines", "tokens") and is_whole and _are_reordered(left, right):
+            moved = {i: _WHOLE for i, line in enumerate(left) if line != right[i]}
+            marks, legend = (moved, moved), "The lines are in the wrong order. Those that are out of place are marked."
+        elif problem.compare in ("exact", "lines"):
+            marks = _in_order(left, right, cut=not is_whole)
         elif problem.compare == "tokens":
             marks, legend = _first_word(left, right), "The first word that differs is marked."
-        elif problem.compare == "unordered" and not (expected.cut or output.cut):
+        elif problem.compare == "unordered" and is_whole:
             marks = _unmatched_lines(left, right), _unmatched_lines(right, left)
             legend = "The order of lines does not matter. Lines that the other side lacks are marked."
     panels = _panel(expected, marks[0]), _panel(output, marks[1])
@@ -114,6 +122,10 @@ def _compared_lines(text: _Excerpt, problem: Problem) -> list[str]:
     while lines and not lines[-1]:
         lines.pop()
     return lines
+
+
+def _are_reordered(left: list[str], right: list[str]) -> bool:
+    return sorted(left) == sorted(right) and "\n".join(left).split() != "\n".join(right).split()
 
 
 def _in_order(left: list[str], right: list[str], *, cut: bool) -> tuple[_Marks, _Marks]:

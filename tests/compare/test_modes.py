@@ -3,6 +3,7 @@ import sys
 import tracemalloc
 from collections import Counter
 from fractions import Fraction
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -80,6 +81,42 @@ def test_verdicts(mode, expected, output, verdict):
 )
 def test_messages(mode, expected, output, message):
     assert ruling(mode, expected, output).message == message
+
+
+@pytest.mark.parametrize("mode", ["exact", "lines", "tokens", "float"])
+def test_lines_in_another_order_are_named(mode):
+    assert ruling(mode, b"12\n34\n", b"34\n12\n").message.startswith("the lines are in the wrong order; line 1")
+    assert "order" not in ruling(mode, b"12\n34\n34\n", b"34\n12\n12\n").message
+
+
+JOINED, APART = "one character (U+00E9)", "a letter and a separate mark (U+0065 U+0301)"
+
+
+@pytest.mark.parametrize("mode", ["exact", "lines", "unordered", "tokens"])
+@pytest.mark.parametrize(
+    ("expected", "output", "ending"),
+    [
+        ("un caf\u00e9 noir", "un cafe\u0301 noir", f"\u00e9 has two spellings, and should be {JOINED}, not {APART}"),
+        ("e\u0301te\u0301", "\u00e9t\u00e9", f"should be {APART}, not {JOINED}"),
+        ("-5", "\u22125", "the minus sign (U+2212) in place of the hyphen-minus (U+002D)"),
+        ("cat", "c\u0430t", "the cyrillic small letter a (U+0430) in place of the latin small letter a (U+0061)"),
+    ],
+)
+def test_a_difference_that_cannot_be_seen_is_named(mode, expected, output, ending):
+    assert ruling(mode, expected.encode(), output.encode()).message.endswith(ending)
+
+
+@given(*[st.text("ae-\u00e9\u0301\u0323\u0430\u1112\u1161\ud558 ", max_size=4)] * 2)
+def test_only_texts_that_look_alike_get_more_words(expected, output):
+    message = ruling("exact", expected.encode(), output.encode()).message
+    if "U+" in message:
+        assert not (expected + output).isascii() and expected != output
+    if expected != output and normalize("NFC", expected) == normalize("NFC", output):
+        assert "has two spellings" in message
+
+
+def test_an_accent_that_is_missing_needs_no_more_words():
+    assert ruling("tokens", "caf\u00e9".encode(), b"cafe").message.endswith('got "cafe"')
 
 
 def test_a_long_line_is_cut_around_the_difference():

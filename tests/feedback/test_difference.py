@@ -75,3 +75,10 @@ def test_accepted_output_has_no_marks_and_no_text_is_lost(expected, output, mode
     elif mode != "tokens":
         assert result.legend
     assert "\n".join(plain(line.html) for line in result.output.lines) == excerpt(output.encode()).removesuffix("\n")
+
+
+@pytest.mark.parametrize("mode", ["exact", "lines", "tokens"])
+def test_lines_in_another_order_are_marked_whole(mode):
+    found = shown("1 2\n3 4\n5 6\n", "3 4\n1 2\n5 6\n", compare=mode)
+    assert marked(found.output) == ["3 4", "1 2"]
+    assert found.legend.startswith("The lines are in the wrong order.")
