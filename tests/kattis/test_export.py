@@ -22,6 +22,7 @@ from judge.model.problem import Spec
 from tests.support.command import SUM
 from tests.support.engine import Rig, quiet, snapshot, write_files
 from tests.support.packages import failing_on
+from tests.support.pythons import oldest_python
 
 ROOT = Path(__file__).parents[2]
 GROUPS = """
@@ -170,6 +171,18 @@ def test_a_zip_keeps_the_comparison(course, rig, tmp_path, keys):
     old, new = rig.programs("sum").problem, rig.take(tmp_path / "add.zip").problem
     for key in ("compare", "ignore_case", "tolerance", "tolerance_kind", "limits", "max_score"):
         assert getattr(new, key) == getattr(old, key)
+
+
+def test_the_exported_comparison_is_ours_and_needs_no_judge(course, rig, tmp_path):
+    course.spec("compare: unordered" + ONE_GROUP)
+    export(rig, tmp_path / "add")
+    write_files(tmp_path, {"answer": "a\nb\n"})
+    script = tmp_path / "add/output_validators/compare/compare.py"
+    command = [oldest_python(), "-ESB", script, "input", "answer", ".", "unordered"]
+    statuses = [subprocess.run(command, input=output, cwd=tmp_path).returncode for output in (b"b\na", b"b\nc")]
+    assert statuses == [42, 43]
+    ours = compare(b"a\nb\n", b"b\nc", Spec(groups=(), compare="unordered"))
+    assert (tmp_path / "judgemessage.txt").read_text() == f"{ours.message}\n"
 
 
 def test_an_edited_validator_counts_over_the_extras(course, rig, tmp_path):

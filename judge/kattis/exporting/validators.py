@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.engine.checker import IGNORE_SCORES, passed_on
+from judge.kattis.comparison import START, comparison_files
 from judge.kattis.exporting.data import folder_names
 from judge.kattis.exporting.output import Output
 from judge.kattis.extras import ComparisonExtras
@@ -141,9 +142,9 @@ def _write_comparison(out: Output, problem: Problem) -> OutputValidation:
         case "lines" | "unordered":
             flags += (problem.compare,)
     if problem.compare != "exact":
-        written = {"compare.py": script("compare.py"), "run": _RUN.format("compare.py").encode()}
+        written = comparison_files() | {"run": _RUN.format(START).encode()}
     for name, data in written.items():
-        out.write(f"output_validators/compare/{name}", data, executable=True)
+        out.write(f"output_validators/compare/{name}", data, executable="/" not in name)
     stand_in = digest(list(written.values()), flags)
     comparison = ComparisonExtras(compare=problem.compare, ignore_case=problem.ignore_case, stand_in=stand_in)
     if problem.compare == "float":

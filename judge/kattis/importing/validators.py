@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from judge.authoring.draft import Draft
 from judge.engine.checker import IGNORE_SCORES
+from judge.kattis.comparison import START, comparison_files
 from judge.kattis.extras import ComparisonExtras, Extras
 from judge.kattis.format import file_name, unique
 from judge.kattis.importing.cases import case_names
@@ -23,7 +24,6 @@ from judge.kattis.importing.programs import ProgramCopier, UnusableProgram
 from judge.kattis.importing.runner import DraftRunner, first_line
 from judge.kattis.importing.settings import to_number
 from judge.kattis.importing.testdata import KattisCase
-from judge.kattis.scripts import script
 from judge.model.errors import InputError, JudgeError
 from judge.model.problem import Spec
 from judge.model.program import digest
@@ -143,8 +143,9 @@ def comparison_keys(
     modes = [_compare_mode(package, each) for each in flags]
     if modes[0] and all(mode == modes[0] for mode in modes):
         return modes[0]
-    draft.write("compare.py", script("compare.py"))
-    return {"compare": "checker", "checker": shlex.join(("compare.py", *flags[0]))}
+    for name, data in comparison_files().items():
+        draft.write(name, data)
+    return {"compare": "checker", "checker": shlex.join((START, *flags[0])), "publish": ("checker",)}
 
 
 def _exported_mode(exported: ComparisonExtras) -> dict[str, Any]:
