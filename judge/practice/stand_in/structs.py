@@ -1,5 +1,6 @@
 """Frozen records, whose fields are their class's annotations."""
 
+import sys
 from typing import Any, ClassVar, TypeVar
 
 SomeStruct = TypeVar("SomeStruct", bound="Struct")
@@ -39,7 +40,9 @@ class Struct:
 
 def own_annotations(kind: type) -> dict[str, Any]:
     """Those that a class does not inherit. Every module of a kit postpones them, so they are plain text."""
-    return dict(vars(kind).get("__annotations__", {}))
+    if sys.version_info < (3, 10):  # noqa: UP036 (there the attribute may be a base class's)
+        return dict(vars(kind).get("__annotations__", {}))
+    return dict(getattr(kind, "__annotations__", {}))
 
 
 def asdict(struct: Struct) -> dict[str, Any]:
