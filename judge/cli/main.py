@@ -20,6 +20,8 @@ COMMANDS = {
     "grade": "grade",
     "total": "total",
     "publish": "publish",
+    "serve": "serve",
+    "account": "serve",
     "init": "scaffold",
     "new": "scaffold",
     "generate": "verify",

@@ -1,6 +1,7 @@
 """One problem's statement as the site shows it, made apart from the others so that their mistakes do not matter."""
 
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -20,6 +21,9 @@ from judge.service.judge import Judge
 class Statement(Struct, frozen=True):
     shown: ShownProblem
     files: dict[str, bytes]  # those that it links to, by their address in the site
+
+    def file(self, href: str) -> bytes:
+        return self.files[unquote(href)]
 
 
 class StatementReader:

@@ -1,0 +1,134 @@
+"""What `judge serve` does from its options up to the first request. Every mistake in them is found before that."""
+
+import errno
+import resource
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.files.writing import write_file
+from judge.model.errors import Diagnostic, InputError
+from judge.model.text import counted, listed
+from judge.service.judge import Judge
+from judge.service.live import LiveCourse
+from judge.web.address import Address, is_loopback
+from judge.web.datafolder import DataFolder
+from judge.web.startup import set_up
+
+Tell = Callable[[str], None]
+
+_TEACHER = "teacher"
+_OPEN_FILES = 8192
+
+
+class ServeOptions(Struct, frozen=True, kw_only=True):
+    """`judge serve --help` explains each field."""
+
+    host: str
+    port: int
+    url: str | None
+    data: Path | None
+    roster: Path | None
+    encoding: str | None
+    jobs: int
+    scheduler: str | None
+    database: str | None
+    demo: bool
+
+
+def serve(judge: Judge, options: ServeOptions, tell: Tell) -> None:
+    _check_exposure(judge, options)
+    if not judge.may_grade:
+        message = "there is no isolation here, so students' programs could read the hidden tests and the database"
+        raise InputError(Diagnostic(message, fix="see judge doctor; the server does not run without it"))
+    _allow_many_connections()
+    folder = DataFolder.of(judge.problem_set, options.data)
+    with folder.claimed(), _bind(options.host, options.port) as bound:
+        address = Address.parse(options.url) if options.url else Address.local(options.host, bound.getsockname()[1])
+        judge.bench.hide([folder.path, *filter(None, [options.roster])])
+        set_up(folder, options.database, address)
+        folder.remember_address(address.url)
+
+        from judge.web.judging import Judging
+        from judge.web.server import Server
+        from judge.web.serving import run
+        from judge.web.term import with_extensions
+
+        live = LiveCourse(judge, folder.path, with_extensions)
+        judging = Judging(judge, live, options.jobs)
+        server = Server(judge=judge, live=live, judging=judging, folder=folder, address=address, is_demo=options.demo)
+        lines = [f"Serving {live.version.course.title} at {address.url}", *_enrol(options, folder, address)]
+        run(server, bound, lambda: tell("\n".join(lines)), is_proxied=bool(options.url))
+
+
+def _check_exposure(judge: Judge, options: ServeOptions) -> None:
+    if options.url is None:
+        if not is_loopback(options.host):
+            fix = "say where students reach it, as in --url https://judge.example.edu"
+            raise InputError(Diagnostic(f"listening on {options.host} opens the server to other machines", fix=fix))
+        return
+    address = Address.parse(options.url)
+    if not (address.is_https or (is_loopback(options.host) and is_loopback(address.host))):
+        message = f"{address.url} is not HTTPS, so passwords and programs cross the network unprotected"
+        judge.warn(Diagnostic(message, fix="put a reverse proxy with HTTPS in front; docs/server.md shows how"))
+
+
+def _allow_many_connections() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """It does not listen yet, so that nobody waits at the door while tests are made."""
+    bound = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        bound.bind((host, port))
+    except OSError as error:
+        bound.close()
+        fix = "choose another --port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "check --host"
+        raise InputError(Diagnostic(f"cannot listen on {host}, port {port}: {error.strerror}", fix=fix)) from None
+    return bound
+
+
+def _enrol(options: ServeOptions, folder: DataFolder, address: Address) -> list[str]:
+    """Makes the accounts that this start calls for, and says how their owners get in."""
+    from judge.web.accounts import ensure_account, issue_links
+    from judge.web.models.accounts import Account, Role
+
+    lines = _read_roster(options.roster, options.encoding, folder, address) if options.roster else []
+    if options.demo:
+        # Under two names, so that one browser can be both at once.
+        other = Address.parse(address.url.replace("//127.0.0.1:", "//localhost:"))
+        lines.append("This is a demo, and all that is handed in is thrown away when it stops.")
+        lines.append(f"Sign in as a student: {issue_links([ensure_account('s001')], other)[0]}")
+    if not Account.objects.filter(role=Role.TEACHER).exists():
+        lines.append(f"Sign in as the teacher: {issue_links([ensure_account(_TEACHER, Role.TEACHER)], address)[0]}")
+    elif not Account.objects.filter(role=Role.TEACHER, last_login__isnull=False).exists():
+        lines.append(f"No teacher has signed in yet. For a new link, run: judge account {_TEACHER} --staff")
+    return lines
+
+
+def _read_roster(path: Path, encoding: str | None, folder: DataFolder, address: Address) -> list[str]:
+    from django.db import transaction
+
+    from judge.web.roster import apply_roster, links_sheet
+
+    with transaction.atomic():  # an account is not made unless its link is saved
+        change = apply_roster(path, encoding)
+        lines = [f"Check the roster: {note}" for note in change.notes]
+        if change.added:
+            sheet = folder.path / "links.csv"
+            if sheet.exists():
+                sheet = folder.path / f"links-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv"
+            write_file(sheet, links_sheet(change.added, address), mode=0o600)
+            lines.append(f"{counted(len(change.added), 'new student')}. Send each their link from {sheet}")
+    if change.closed:
+        names = listed([account.key for account in change.closed])
+        lines.append(f"No longer on the roster, so they cannot sign in, but their work is kept: {names}")
+    return lines

@@ -1,0 +1,1 @@
+"""Django makes these from the models. A released one is never edited."""

@@ -1,0 +1,1 @@
+"""The routes. Each module has its own `routes`, which `urls` gathers."""

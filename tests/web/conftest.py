@@ -1,0 +1,1 @@
+from tests.support.server import serve  # noqa: F401 (fixture)
