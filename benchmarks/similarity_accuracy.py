@@ -9,7 +9,6 @@ DATA is a local copy of one of two data sets, which docs/similarity.md names.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -88,7 +87,7 @@ def ir_plag(tasks: Sequence[Path]) -> None:
         print(f"{level:5}  {share(paths, listed)} {share(paths, with_original):>18} {share(paths, found_alone):>17}")
     print(f"\nindependent: {share(independent, listed)} listed", end="; ")
     print(f"{share(independent, listed_without_copies)} in the classes without copies")
-    print("the listed ones by number:", dict(Counter(path.parent.name for path in independent if path in listed)))
+    print("listed:", *(f"{path.parts[-4]}/{path.parent.name}" for path in independent if path in listed))
 
 
 def c_pack(labs: Sequence[Path]) -> None:

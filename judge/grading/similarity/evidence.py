@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -11,20 +12,28 @@ from judge.grading.similarity.traits import TraitKind, kind_of
 
 _SMOOTHING = 20  # programs added to the class's size, so that "all three of them have it" does not make a gram common
 
-# For each kind of trait: how many grams one is worth, and how many count. So a long comment that half of the class
-# has, such as a pledge of honesty, cannot make up by its length for being common.
+# For each kind of trait: how many grams one is worth, and how many count. So a comment cannot make up by its length
+# for being common.
 _WORTH: dict[int, tuple[float, int]] = {
-    TraitKind.WORD: (6, 3),
-    TraitKind.PHRASE: (3, 4),
-    TraitKind.NAME: (2, 6),
-    TraitKind.STRING: (2, 4),
+    TraitKind.WORD: (8, 3),
+    TraitKind.PHRASE: (6, 4),
+    TraitKind.NAME: (3, 6),
+    TraitKind.STRING: (4, 3),
     TraitKind.LINE: (1, 12),
     TraitKind.SPACING: (0.25, 16),
 }
 _MAX_TRAITS_PER_GRAM = 2  # traits add to a likeness of the code, and cannot stand in for it
+# A comment that more programs hold than both of these was asked for, as a pledge of honesty is.
+_CUSTOM_HOLDERS = 6
+_CUSTOM_SHARE = 2 / 3
+
+# Shorter programs agree by chance, so they must also share this weight of comments and names.
+_MIN_GRAMS = 24
+_MIN_OWN_WORDS = 14
+_OWN_WORDS = (TraitKind.WORD, TraitKind.PHRASE, TraitKind.NAME)
 
 _MIN_SCORE = 0.4
-_MIN_EVIDENCE = 20
+_MIN_EVIDENCE = 22
 _MIN_TRUST = 0.25  # in the evidence of a pair that is only partly alike
 
 
@@ -37,12 +46,12 @@ class Profile(Struct, frozen=True):
 
 class Likeness(Struct, frozen=True):
     score: float  # from 0 to 1
-    evidence: float  # the weight of all that is shared
+    evidence: float  # the weight of all that is shared; 0 where chance explains it
 
     @property
     def stands_out(self) -> bool:
         """The more two programs differ, the more they must share."""
-        trust = max(self.score**3, _MIN_TRUST)
+        trust = max(self.score**5, _MIN_TRUST)
         return self.score >= _MIN_SCORE and self.evidence * trust >= _MIN_EVIDENCE
 
 
@@ -53,6 +62,7 @@ class Scales:
         self._programs = programs
         self.grams = _rarities([programs[index].grams for index in group] for group in groups)
         self.traits = _rarities([programs[index].traits for index in group] for group in groups)
+        self.traits.update(dict.fromkeys(_customary_comments(programs), 0))
         self._totals = [math.fsum(map(self.grams.__getitem__, program.grams)) for program in programs]
 
     def worth(self, trait: int) -> float:
@@ -64,19 +74,29 @@ class Scales:
         own_grams, own_traits = set(own.grams), set(own.traits)
         found = []
         for other in others:
-            grams = own_grams.intersection(self._programs[other].grams)
-            traits = own_traits.intersection(self._programs[other].traits)
-            of_traits = min(self._weigh(traits), _MAX_TRAITS_PER_GRAM * len(grams))
+            theirs = self._programs[other]
+            grams = own_grams.intersection(theirs.grams)
+            by_kind = self._weigh(own_traits.intersection(theirs.traits))
+            of_traits = min(sum(by_kind.values()), _MAX_TRAITS_PER_GRAM * len(grams))
             shared = math.fsum(map(self.grams.__getitem__, grams)) + of_traits
             whole = math.sqrt(self._totals[index] * self._totals[other]) + of_traits
-            found.append(Likeness(round(shared / whole, 3) if whole else 0, shared))
+            is_short = min(len(own.grams), len(theirs.grams)) < _MIN_GRAMS
+            is_chance = is_short and sum(by_kind[kind] for kind in _OWN_WORDS) < _MIN_OWN_WORDS
+            found.append(Likeness(round(shared / whole, 3) if whole else 0, 0 if is_chance else shared))
         return found
 
-    def _weigh(self, traits: Iterable[int]) -> float:
+    def _weigh(self, traits: Iterable[int]) -> dict[int, float]:
         by_kind: dict[int, list[float]] = {kind: [] for kind in _WORTH}
         for trait in traits:
             by_kind[kind_of(trait)].append(self.traits[trait])
-        return sum(worth * sum(sorted(by_kind[kind])[-most:]) for kind, (worth, most) in _WORTH.items())
+        return {kind: worth * sum(sorted(by_kind[kind])[-most:]) for kind, (worth, most) in _WORTH.items()}
+
+
+def _customary_comments(programs: Sequence[Profile]) -> list[int]:
+    holders = Counter(chain.from_iterable(program.traits for program in programs))
+    most = max(_CUSTOM_HOLDERS, _CUSTOM_SHARE * len(programs))
+    common = (trait for trait, count in holders.items() if count > most)
+    return [trait for trait in common if kind_of(trait) in (TraitKind.WORD, TraitKind.PHRASE)]
 
 
 def _rarities(authors: Iterable[Sequence["array[int]"]]) -> dict[int, float]:

@@ -1,7 +1,7 @@
 """Joins similar pairs into groups: two students are in one group if a chain of pairs links them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from judge.model.grades import Similar, SimilarGroup
@@ -18,6 +18,10 @@ class Partition(Generic[_Member]):
     def members(self, member: _Member) -> list[_Member]:
         """Returns the set that holds `member`. Its first element is the same for all of them."""
         return self._sets.setdefault(member, [member])
+
+    def sets(self, members: Iterable[_Member]) -> list[list[_Member]]:
+        """Returns a copy of each set, given all the members."""
+        return [list(self.members(member)) for member in members if self.members(member)[0] == member]
 
     def join(self, first: _Member, second: _Member) -> bool:
         """Returns whether the two were in different sets."""

@@ -20,9 +20,9 @@ from judge.model.program import Program
 
 _FAMILIES = {"c": "cpp"}  # a C program can be handed in as C++
 
-_MIN_GRAMS = 24  # shorter programs agree by chance, whatever else they share
 _MAX_ROUNDS = 6
-_SETTLED = 0.9  # if this share of the authors is left after a round, the weights would hardly change
+_MIN_DISTINCT = 0.5  # the share of a class's programs that must differ, for sameness to be the exception
+_SETTLED = 0.97  # if this share of the authors is left after a round, the weights would hardly change
 _SMALL_GROUP = 4  # up to this many programs that are all alike, every pair is listed
 
 _CLUES: dict[int, str] = {TraitKind.WORD: "“{}” in a comment", TraitKind.NAME: "the name {}"}
@@ -73,27 +73,35 @@ def profile(program: Program, starter: Starter, catalog: Catalog) -> Profile:
 
 
 def rank(programs: Sequence[Profile]) -> Ranking:
-    """Where the groups that are found make up much of the class, it is weighed again with each as one author."""
-    authors = [[index] for index in range(len(programs))]
+    """A ring makes its own work look common. So the class is weighed again, with each group found as one author."""
+    linked = _first_authors(programs)
+    authors = linked.sets(range(len(programs)))
     scales = Scales(programs, authors)
     to_compare = candidates(programs, scales)
-    is_long = [len(program.grams) >= _MIN_GRAMS for program in programs]
     scores: dict[tuple[int, int], float] = {}
-    linked: Partition[int] = Partition()
     for rounds_left in reversed(range(_MAX_ROUNDS)):
-        for index, later in enumerate(to_compare):
-            others = [other for other in later if is_long[index] and is_long[other]]
+        for index, others in enumerate(to_compare):
             for other, likeness in zip(others, scales.compare(index, others), strict=True):
                 if likeness.stands_out:
                     scores[index, other] = likeness.score
                     linked.join(index, other)
-        groups = [linked.members(index) for index in range(len(programs)) if linked.members(index)[0] == index]
+        groups = linked.sets(range(len(programs)))
         if len(groups) >= _SETTLED * len(authors) or not rounds_left:
             break
         authors = groups
         scales = Scales(programs, authors)
     best_first = sorted(scores, key=lambda pair: (-scores[pair], pair))
     return Ranking([(scores[pair], *pair) for pair in best_first], scales)
+
+
+def _first_authors(programs: Sequence[Profile]) -> Partition[int]:
+    """Programs with the very same grams start as one author, unless the task has only a few obvious solutions."""
+    first: dict[bytes, int] = {}
+    twins: Partition[int] = Partition()
+    for index, program in enumerate(programs):
+        twins.join(first.setdefault(program.grams.tobytes(), index), index)
+    is_varied = len(first) > _MIN_DISTINCT * len(programs)
+    return twins if is_varied else Partition()
 
 
 def _shortlist(ranked: Sequence[ScoredPair], max_groups: int) -> list[ScoredPair]:

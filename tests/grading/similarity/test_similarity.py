@@ -10,6 +10,7 @@ from judge.grading.similarity.fingerprint import fingerprint
 from judge.grading.similarity.ranking import rank
 from judge.grading.similarity.regions import matching_regions
 from judge.languages.catalog import Catalog
+from judge.model.grades import Similar
 from judge.model.intake import Submission
 from judge.model.problem import Problem
 from judge.model.program import Program, SourceFile
@@ -25,6 +26,30 @@ TRIVIAL = {
         public class Sum { public static void main(String[] args) { Scanner in = new Scanner(System.in);
         long a = in.nextLong(); long b = in.nextLong(); System.out.println(a + b); } }""",
 }
+COPIED = """\
+# add the two numbres
+blip = input()
+quux = blip.split()
+
+zork = quux[0]
+frob = quux[1]
+
+zork = int(zork)
+frob = int(frob)
+
+wibble = zork + frob
+print(wibble)
+"""
+
+
+def obvious(seed):
+    """One of the few ways to add up the even numbers, with everyday names."""
+    total, each = ("total", "s", "result")[seed % 3], ("x", "num", "i", "v", "value")[seed % 5]
+    step = f"{total} += {each}" if seed % 2 else f"{total} = {total} + {each}"
+    return (
+        f"n = int(input())\n{total} = 0\nfor _ in range(n):\n    {each} = int(input())\n"
+        f"    if {each} % 2 == 0 and {each} > 0:\n        {step}\nprint({total})\n"
+    )
 
 
 def submit(filename, text=None):
@@ -80,6 +105,37 @@ def test_a_copy_padded_with_dead_code_is_still_listed():
 @pytest.mark.parametrize("size", [2, 200])
 def test_trivial_programs_are_no_evidence(suffix, size):
     assert listed([submit(f"s{i}.{suffix}", TRIVIAL[suffix]) for i in range(size)]) == {}
+
+
+def test_a_short_program_that_five_copied_is_one_group_with_its_clues():
+    honest = [submit(f"s{i:02}.py", obvious(i)) for i in range(30)]
+    ring = [submit(f"copier{i}.py", COPIED) for i in range(5)]
+    (group,) = similar_groups(find_similar(MAZE, honest + ring, CATALOG))
+    assert group.students == groups(ring)[0] == tuple(work.student for work in ring)
+    assert {"“numbres” in a comment", "the name zork"} <= set(group.pairs[0].clues)
+
+
+@pytest.mark.parametrize("size", [12, 60])
+@pytest.mark.parametrize("pledge", ["", "# I pledge on my honour that nobody has helped me with this assignment\n"])
+def test_a_class_that_wrote_the_obvious_is_not_accused(size, pledge):
+    assert groups([submit(f"s{i:02}.py", pledge + obvious(i)) for i in range(size)]) == []
+
+
+def test_a_comment_gives_away_a_copy_of_the_obvious_unless_the_statement_has_it(tmp_path):
+    remark = "# skip teh odd ones, sez Barnaby\n"
+    work = [submit(f"s{i:02}.py", remark * (i in (0, 6)) + obvious(i)) for i in range(30)]
+    assert groups(work) == [("s00", "s06")]
+    (tmp_path / "statement.md").write_text(remark)
+    assert listed(work, Problem(name="maze", folder=tmp_path, groups=())) == {}
+
+
+def test_a_chain_of_pairs_is_one_group_on_each_problem():
+    links = [("sum", "a", "b", 0.5), ("sum", "c", "d", 0.9), ("sum", "b", "c", 0.6), ("maze", "a", "e", 0.7)]
+    found = similar_groups([Similar(problem=problem, students=(a, b), score=score) for problem, a, b, score in links])
+    assert [(group.problem, "".join(group.students), group.score) for group in found] == [
+        ("sum", "abcd", 0.9),
+        ("maze", "ae", 0.7),
+    ]
 
 
 @pytest.mark.parametrize("given_as", [{"starter": "start.py"}, {"attachments": ("*.py",)}])
