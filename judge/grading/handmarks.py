@@ -16,6 +16,7 @@ from judge.model.text import counted, listed
 
 MARKS_FILE = "marks.csv"
 _MAX_MISTAKES = 20
+_FILL_IN = "fill in the points, adding any row that is missing, and grade again"
 
 Row = TypeVar("Row")
 Result = TypeVar("Result")
@@ -86,7 +87,7 @@ class HandMarks:
             rubric.append(RubricMark(item=item, points=row.points if row else unmarked, maximum=maximum))
         return replace(grade, rubric=tuple(rubric), comments=tuple(self._comments.get(student, ())))
 
-    def review(self, students: Sequence[StudentGrade]) -> Iterator[Review]:
+    def review(self, students: Sequence[StudentGrade], remedy: str = _FILL_IN) -> Iterator[Review]:
         """One line for each item that is pending for anybody, and the doubtful rows."""
         waiting = defaultdict(list)
         for grade in students:
@@ -95,7 +96,7 @@ class HandMarks:
                     waiting[mark.item].append(grade.student.id)
         for item, ids in waiting.items():
             what = f"{item} is pending for {counted(len(ids), 'student')} ({listed(ids)}), and so is their total"
-            yield Review(MARKS_FILE, f"{what}; fill in the points, adding any row that is missing, and grade again")
+            yield Review(MARKS_FILE, f"{what}; {remedy}")
         yield from self._review
 
     def _add(self, row: MarkRow) -> None:

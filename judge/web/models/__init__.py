@@ -1,5 +1,5 @@
 """What the server stores. Problems and assignments are named here, and described only by the course's files."""
 
-from judge.web.models import accounts, grants, work
+from judge.web.models import accounts, grants, marking, work
 
-__all__ = ["accounts", "grants", "work"]
+__all__ = ["accounts", "grants", "marking", "work"]

@@ -1,0 +1,98 @@
+"""Reads the marks by hand of one student or of the class, in a fixed number of queries."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from django.db.models import Q
+from msgspec import Struct
+
+from judge.model.policy import Assignment
+from judge.model.program import SourceFile, digest
+from judge.web.models.accounts import Account
+from judge.web.models.marking import LineComment, Marking, Release, SecondLook
+
+if TYPE_CHECKING:
+    from judge.web.grades import Record
+
+State = Literal["asked", "flagged", "unmarked", "marked", "no work"]
+
+
+class Paper(Struct, kw_only=True):
+    """One student's work in one assignment, with what staff have made of it."""
+
+    assignment: Assignment
+    account: Account
+    counting: dict[str, int]  # the numbers of the attempts that count, by problem
+    marking: Marking | None = None
+    comments: list[LineComment] = []
+    requests: list[SecondLook] = []  # the oldest first
+
+    @property
+    def given(self) -> Mapping[str, float]:
+        """All points that are stored, whatever has become of the rubric since."""
+        return self.marking.points if self.marking else {}
+
+    @property
+    def points(self) -> dict[str, float]:
+        """Those that the rubric still allows."""
+        given, rubric = self.given, self.assignment.rubric
+        return {item: given[item] for item, most in rubric.items() if item in given and given[item] <= round(most, 2)}
+
+    @property
+    def marked(self) -> dict[str, int] | None:
+        """The attempts that the marks belong to."""
+        return self.marking.attempts if self.marking else None
+
+    @property
+    def changed(self) -> list[str]:
+        """The problems in which another attempt counts than was marked."""
+        marked = self.marked
+        return [] if marked is None else [name for name in self.counting if marked.get(name) != self.counting[name]]
+
+    @property
+    def open_request(self) -> SecondLook | None:
+        return next((request for request in self.requests if request.answered is None), None)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.marked is not None and len(self.points) == len(self.assignment.rubric)
+
+    @property
+    def state(self) -> State:
+        if self.open_request:
+            return "asked"
+        if self.changed:
+            return "flagged"
+        if self.is_marked:
+            return "marked"
+        return "unmarked" if self.counting or self.marked is not None else "no work"
+
+
+def papers(assignment: Assignment, records: "Sequence[Record]") -> list[Paper]:
+    """In the order of the records."""
+    found = {}
+    for record in records:
+        counting = {problem: one.id for problem, one in record.standings[assignment.name].counting.items()}
+        found[record.account.pk] = Paper(assignment=assignment, account=record.account, counting=counting)
+    own = Q(assignment=assignment.name) & (Q(account=records[0].account) if len(records) == 1 else Q())
+    markings = Marking.objects.filter(own)
+    by_marking = {}
+    for marking in markings:
+        if paper := found.get(marking.account_id):
+            paper.marking = marking
+            by_marking[marking.pk] = paper
+    for comment in LineComment.objects.filter(marking__in=markings).order_by("problem", "file", "line", "pk"):
+        if paper := by_marking.get(comment.marking_id):
+            paper.comments.append(comment)
+    for request in SecondLook.objects.filter(own).order_by("pk"):
+        if paper := found.get(request.account_id):
+            paper.requests.append(request)
+    return list(found.values())
+
+
+def is_released(assignment: Assignment) -> bool:
+    return Release.objects.filter(assignment=assignment.name).exists()
+
+
+def version_of(problem: str, file: SourceFile) -> str:
+    return digest(problem, file.name, file.data)[:16]
