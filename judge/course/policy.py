@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from judge.course.typedtime import EXAMPLE, only_reading, parse_moment, parse_zo
 from judge.files.spelling import locate
 from judge.files.yamlfile import Document, Key
 from judge.model.course import LateSection, PolicySection
-from judge.model.errors import InputError, Warn, suggest
+from judge.model.errors import Diagnostic, InputError, Warn, suggest
 from judge.model.grades import show_time
 from judge.model.policy import Late, Period, Policy
 
@@ -36,6 +36,27 @@ def load_policy(path: Path, problems: Collection[str], warn: Warn | None = None)
     reader = PolicyReader(document)
     policy = reader.policy(document.value, reader.zone(document.value.zone), Policy())
     return replace(policy, always_open=policy.closes is None)
+
+
+def parse_after_due(text: str, due: datetime) -> datetime:
+    """Reads a period after `due`, or a date and time in its zone. A mistake is an InputError that names no file."""
+    with suppress(ValueError, OverflowError):
+        period = parse_period(text)
+        day = due
+        if period.days:
+            day = only_reading(due.replace(tzinfo=None) + timedelta(days=period.days), due.tzinfo)
+        return datetime.fromtimestamp(day.timestamp() + period.seconds, due.tzinfo)
+    try:
+        moment = parse_moment(text, due.tzinfo)
+    except InputError as error:
+        mistake = error.diagnostics[0]
+        if mistake.fix != EXAMPLE:
+            raise
+        raise InputError(replace(mistake, fix=f"{EXAMPLE}, or one period such as 7d or 36h")) from None
+    if moment.timestamp() < due.timestamp():
+        message = f"{show_time(moment)} is earlier than due, {show_time(due)}"
+        raise InputError(Diagnostic(message, fix="write a later time, or a period such as 2d"))
+    return moment
 
 
 class PolicyReader:
@@ -94,28 +115,13 @@ class PolicyReader:
             return parse_moment(text, zone, is_start=is_start)
 
     def _after_due(self, key: Key, text: str, due: datetime) -> datetime:
-        """Reads a time that is given as a period after `due`, or as a date and time."""
-        with self._placed(key, or_period=True):
-            try:
-                period = parse_period(text)
-                day = due
-                if period.days:
-                    day = only_reading(due.replace(tzinfo=None) + timedelta(days=period.days), due.tzinfo)
-                return datetime.fromtimestamp(day.timestamp() + period.seconds, due.tzinfo)
-            except (ValueError, OverflowError):
-                moment = parse_moment(text, due.tzinfo)
-        if moment.timestamp() < due.timestamp():
-            message = f"{show_time(moment)} is earlier than due, {show_time(due)}"
-            raise self.error(key, message, "write a later time, or a period such as 2d")
-        return moment
+        with self._placed(key):
+            return parse_after_due(text, due)
 
     @contextmanager
-    def _placed(self, key: Key, *, or_period: bool = False) -> Iterator[None]:
+    def _placed(self, key: Key) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             mistake = error.diagnostics[0]
-            fix = mistake.fix
-            if or_period and fix == EXAMPLE:
-                fix += ", or one period such as 7d or 36h"
-            raise self.error(key, mistake.message, fix) from None
+            raise self.error(key, mistake.message, mistake.fix) from None
