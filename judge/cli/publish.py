@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,9 +32,22 @@ USUAL_PORT = 8000
 )
 @click.option("--drafts", is_flag=True, help="With --serve and no --out: show the drafts and unreleased problems too.")
 @click.option("--at", metavar="TIME", help="Make the site as it is at this time, such as '2026-02-01 09:00'.")
+@click.option(
+    "--pyodide",
+    metavar="FILE",
+    envvar="JUDGE_PYODIDE",
+    type=click.Path(path_type=Path),
+    help="With practice: true, a copy of npm's pyodide package to use instead of fetching it.",
+)
 @click.pass_obj
 def publish_command(
-    session: Session, out: Path | None, serve: bool, port: int | None, drafts: bool, at: str | None
+    session: Session,
+    out: Path | None,
+    serve: bool,
+    port: int | None,
+    drafts: bool,
+    at: str | None,
+    pyodide: Path | None,
 ) -> None:
     """Make a static site of the problems.
 
@@ -54,11 +68,12 @@ def publish_command(
     judge = session.open_judge(warn=warnings.append)
     if out is not None:
         check_destination(out, judge.problem_set)
+    build = partial(publish, judge, out, warnings.append, with_drafts=drafts, at=at, pyodide=pyodide)
     if serve:
-        _serve(judge, warnings, out, port, drafts=drafts, at=at)
+        _serve(judge, build, warnings, out, port)
         return
     try:
-        site = publish(judge, out, warnings.append, at=at)
+        site = build()
     finally:
         _print_warnings(warnings)
     _report(site, out)
@@ -86,11 +101,10 @@ def _report(site: "Site", out: Path | None) -> None:
 
 
 def _serve(
-    judge: Judge, warnings: list[Diagnostic], out: Path | None, port: int | None, *, drafts: bool, at: str | None
+    judge: Judge, build: Callable[[], "Site"], warnings: list[Diagnostic], out: Path | None, port: int | None
 ) -> None:
-    """`warnings` is where the judge puts its own."""
+    """`warnings` is where the judge and `build` put theirs."""
     from judge.pages.site.preview import snapshot, wait_for_change
-    from judge.service.publish import publish
 
     problem_set = judge.problem_set
 
@@ -100,7 +114,7 @@ def _serve(
         It prints only after a change, since its own log may be among the watched files.
         """
         try:
-            site = publish(judge, out, warnings.append, with_drafts=drafts, at=at)
+            site = build()
         except (InputError, JudgeError, OSError) as error:  # the next save may mend it
             if preview.show(preview.state.files, str(error)):
                 say(f"error: {error}")

@@ -9,7 +9,7 @@ from judge.course.assignments import read_assignments
 from judge.course.layout import COURSE_FILE, ProblemSet
 from judge.course.policy import POLICY_FILE, PolicyReader, course_policy
 from judge.course.spec import SPEC_FILE, natural_order
-from judge.files.yamlfile import suggest_item
+from judge.files.yamlfile import Document, suggest_item
 from judge.model.course import CourseFile
 from judge.model.errors import Diagnostic, InputError, suggest
 from judge.model.policy import Assignment, Policy
@@ -22,6 +22,9 @@ class Course(Struct, frozen=True, kw_only=True):
     language: str = ""
     introduction: str = ""
     introduction_line: int = 1  # where its text starts in the file
+    hand_in: str = ""
+    hand_in_line: int = 1
+    practice: bool = False
     unknown: tuple[Diagnostic, ...] = ()  # names and folders of no problem; they must not hold up grading
     assignments: tuple[Assignment, ...] = ()  # in the order of their due times
     zone: tzinfo | None = None
@@ -57,14 +60,16 @@ def load_course(problem_set: ProblemSet) -> Course:
         fix = f"add assignments, or set a single deadline in {POLICY_FILE}"
         idle = [key for key in ("grace", "late", "counterexamples", "slip_days", "drop_lowest") if document.gives(key)]
         unknown += [document.diagnostic((key,), "has no effect without assignments", fix) for key in idle]
-    key_line = document.line("introduction")
     return Course(
         title=stated.title.strip() or CourseFile().title,
         order=tuple(dict.fromkeys([*(name for name in stated.order if name in names), *names])),
         drafts=frozenset(stated.drafts),
         language=stated.language,
         introduction=stated.introduction,
-        introduction_line=key_line + ("\n" in stated.introduction),  # a block of text starts below its key
+        introduction_line=_first_line(document, "introduction", stated.introduction),
+        hand_in=stated.hand_in,
+        hand_in_line=_first_line(document, "hand_in", stated.hand_in),
+        practice=stated.practice,
         unknown=(*unknown, *bare),
         assignments=assignments,
         zone=PolicyReader(document).zone(stated.zone),
@@ -82,6 +87,11 @@ def left_behind(problem_set: ProblemSet) -> list[Diagnostic]:
         fix = "if you renamed its folder, give the same name to what was left behind, and otherwise remove that"
         warnings.append(Diagnostic(f"there is no problem {name}, so nothing uses {files}", fix=fix))
     return warnings
+
+
+def _first_line(document: Document[CourseFile], key: str, text: str) -> int:
+    """A block of text starts below its key."""
+    return document.line(key) + ("\n" in text)
 
 
 def _policy(problem_set: ProblemSet) -> Policy:

@@ -83,6 +83,8 @@ class CourseFile(Section, frozen=True, kw_only=True):
 
     title: Annotated[str, Meta(description="Shown on every page.")] = "Problem set"
     introduction: Annotated[str, Meta(description="Markdown for the front page.")] = ""
+    hand_in: Annotated[str, Meta(description="Markdown that tells students where and how to hand in.")] = ""
+    practice: Annotated[bool, Meta(description="Gives the page of each Python problem an editor.")] = False
     language: Annotated[str, Meta(description="The language of the statements, such as de or zh-Hant.")] = ""
     order: Annotated[tuple[str, ...], Meta(description="These problems come first; the rest follow by name.")] = ()
     drafts: Annotated[tuple[str, ...], Meta(description="Problems that are not published.")] = ()

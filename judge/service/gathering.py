@@ -40,16 +40,27 @@ def gather_problems(
     for problem in problems:
         with errors.at(SourceLocation(spec_path(problem.folder))):
             tests = _public_tests(judge, problem, public, sources, warn)
-            kit = kit_files(judge.programs(problem), public, partial(judge.suite, problem.name))
+            kit = _kit(judge, problem, public, samples[problem.name])
             gathered.append(ProblemData(problem, samples[problem.name], tests, kit))
     if len(gathered) < len(problems):  # links to the missing pages would only add false errors
         errors.raise_any()
     return gathered
 
 
+def _kit(judge: Judge, problem: Problem, public: Public, samples: list[SampleCase]) -> dict[str, bytes]:
+    """There is none if a sample was refused, since the kit would take that too. The refusal stops the publishing."""
+    if len(samples) < len(_sample_files(problem, judge.problem_set.sample_folder(problem.name))):
+        return {}
+    return kit_files(judge.programs(problem), public, partial(judge.suite, problem.name))
+
+
+def _sample_files(problem: Problem, folder: Path) -> list[Path]:
+    return matching_files(folder, f"*{problem.kind.sample_suffix}")
+
+
 def _read_samples(problem: Problem, folder: Path, sources: SiteSources, errors: ErrorCollector) -> list[SampleCase]:
     cases = []
-    for path in matching_files(folder, f"*{problem.kind.sample_suffix}"):
+    for path in _sample_files(problem, folder):
         with errors.at(SourceLocation(path)):
             cases.append(_read_sample(problem, path, sources))
     return cases

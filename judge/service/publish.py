@@ -17,7 +17,9 @@ from judge.model.problem import Problem
 from judge.pages.errors import ErrorCollector, SourceLocation
 from judge.pages.site.build import render_site
 from judge.pages.site.links import download_address
+from judge.pages.site.practice import takes_python
 from judge.pages.site.sources import SiteSources
+from judge.practice.browser.runtime import Runtime, runtime
 from judge.service.gathering import gather_problems
 from judge.service.judge import Judge
 from judge.service.sitefolder import write_site
@@ -42,10 +44,19 @@ class Site(Struct, frozen=True):
         return what_is_public(self.course, at, with_drafts=self.with_drafts) != self.public
 
 
-def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = False, at: str | None = None) -> Site:
+def publish(
+    judge: Judge,
+    out: Path | None,
+    warn: Warn,
+    *,
+    with_drafts: bool = False,
+    at: str | None = None,
+    pyodide: Path | None = None,
+) -> Site:
     """Makes the site, and writes it if `out` is given. It is whole before that, so a mistake harms no earlier site.
 
-    `at` is a time as the teacher typed it, for which the site is made instead of for the present.
+    `at` is a time as the teacher typed it, for which the site is made instead of for the present. `pyodide` is a
+    local copy of its archive, for a course with `practice: true`.
     """
     problem_set = judge.problem_set
     course = load_course(problem_set)
@@ -57,12 +68,15 @@ def publish(judge: Judge, out: Path | None, warn: Warn, *, with_drafts: bool = F
 
     errors = ErrorCollector()
     gathered = gather_problems(judge, problems, public, sources, errors, warn)
-    files = render_site(
+    has_editors = course.practice and any(takes_python(problem, judge.catalog) for problem in problems)
+    python = runtime(judge.bench.cache, pyodide) if has_editors else Runtime("", {})
+    files = python.files | render_site(
         course,
         public,
         as_of or now,
         gathered,
         is_preview=as_of is not None,
+        worker=python.worker,
         catalog=judge.catalog,
         sources=sources,
         errors=errors,

@@ -21,11 +21,13 @@ from judge.pages.markdown.labels import has_formula
 from judge.pages.markdown.prose import ProseWriter, guess_language
 from judge.pages.site import deadlines
 from judge.pages.site.content import ShownAssignment, ShownCourse
-from judge.pages.site.links import BOOKLET, CALENDAR, INDEX, SiteLinks
+from judge.pages.site.links import BOOKLET, CALENDAR, GUIDE, INDEX, SiteLinks
 from judge.pages.site.problem import ProblemData, ProblemReader, SiteContext
 from judge.pages.site.sources import SiteSources, site_path
 
 _TEMPLATE_ANCHORS = ("main", "samples", "tests", "points", "judging", "files")  # the ids in site/*.html
+_PRACTICE_ANCHORS = ("practice", "practice-source", "practice-keys")
+_GUIDE_ANCHORS = ("main", "browser", "computer", "results", "hand-in")
 
 
 def render_site(
@@ -35,6 +37,7 @@ def render_site(
     gathered: Sequence[ProblemData],
     *,
     is_preview: bool,
+    worker: str,
     catalog: Catalog,
     sources: SiteSources,
     errors: ErrorCollector,
@@ -43,6 +46,7 @@ def render_site(
     """The site's files by path. Its own mistakes are raised together with those already in `errors`.
 
     `public` holds for the time `at`. With `is_preview`, that is not the present, and every page says so.
+    `worker` is the address of the script that runs Python in a page; if it is empty, no page has an editor.
     """
     assignments = _listed_assignments(public)
     gathered = _by_assignment(gathered, assignments)
@@ -50,7 +54,8 @@ def render_site(
     pages = _page_names(problems)
     links = SiteLinks(sources, {problem.folder: page for problem, page in zip(problems, pages, strict=True)}, warn)
     for page in (INDEX, *pages):
-        links.anchors[page].update(_TEMPLATE_ANCHORS)
+        links.anchors[page].update(_TEMPLATE_ANCHORS, _PRACTICE_ANCHORS if worker else ())
+    links.anchors[GUIDE].update(_GUIDE_ANCHORS)
     for path in sorted(sources.root.glob(f"{TEMPLATE_FOLDER}/**/*")):
         with errors.at(SourceLocation(path)):
             sources.refuse_private(path)
@@ -71,9 +76,11 @@ def render_site(
         links=links,
         errors=errors,
         warn=warn,
+        worker=worker,
     )
     readers = [ProblemReader(context, data, page) for data, page in zip(gathered, pages, strict=True)]
     place = SourceLocation(locate(sources.root / COURSE_FILE), course.introduction_line)
+    hand_in_place = SourceLocation(place.file, course.hand_in_line)
     shown = ShownCourse(
         title=course.title,
         language=course.language,
@@ -83,6 +90,8 @@ def render_site(
         slip_rule=deadlines.slip_rule(course.slip_days) if calendar else "",
         calendar=CALENDAR if calendar else "",
         as_of=deadlines.shown_time(at) if is_preview else None,
+        guide=GUIDE,
+        hand_in=ProseWriter(course.hand_in, hand_in_place, GUIDE, links, errors, warn).render(top_level=3),
     )
     for title in filter(has_formula, [course.title, *(assignment.title for assignment in assignments)]):
         message = f"the formula in the title {title} is shown as it is typed"
@@ -108,7 +117,7 @@ def _by_assignment(gathered: Sequence[ProblemData], assignments: Sequence[Assign
 
 def _page_names(problems: Sequence[Problem]) -> list[str]:
     """NAME.html, unless that is taken. A USB stick does not tell capitals from small letters."""
-    taken, pages = {INDEX, BOOKLET}, []
+    taken, pages = {INDEX, BOOKLET, GUIDE}, []
     for problem in problems:
         stem = site_path(problem.name)
         while f"{stem}.html".casefold() in taken:
@@ -122,7 +131,8 @@ def _render_pages(root: Path, course: ShownCourse, pages: list[str], links: Site
     templates = environment(root)
     templates.filters.update(scoped=_scoped, language=lambda text: course.language or guess_language(text))
     templates.globals.update(course=course, picture=lambda name: links.image(name, root))
-    made = {INDEX: render(templates, "site/index.html"), BOOKLET: render(templates, "site/booklet.html")}
+    fixed = {INDEX: "site/index.html", BOOKLET: "site/booklet.html", GUIDE: "site/guide.html"}
+    made = {page: render(templates, template) for page, template in fixed.items()}
     for number, (page, problem) in enumerate(zip(pages, course.problems, strict=True), 1):
         made[page] = render(templates, "site/problem.html", problem=problem, number=number)
     return {page: html.encode(errors="replace") for page, html in made.items()}

@@ -87,6 +87,15 @@ class ShownAssignment(Struct, frozen=True, kw_only=True):
     marking: str  # its weights, and the points that are given by hand
 
 
+class ShownPractice(Struct, frozen=True, kw_only=True):
+    """The editor on a problem's page."""
+
+    worker: str  # the address of the script that runs Python
+    file_name: str
+    starter: str
+    example: str  # an input or a call, for the student to change
+
+
 class ShownProblem(Struct, frozen=True, kw_only=True):
     name: str
     title: str
@@ -105,9 +114,10 @@ class ShownProblem(Struct, frozen=True, kw_only=True):
     groups: tuple[ShownGroup, ...]
     starter: tuple[ShownFile, ...]
     attachments: tuple[ShownFile, ...]
-    download: ShownFile | None  # a zip of the samples, the shown tests, the starter and the attachments
+    download: ShownFile | None  # a zip of the samples, the shown tests, the starter, the attachments and the kit
     download_contents: str
     title_html: Markup = Markup()  # the title with its formulas
+    practice: ShownPractice | None = None
 
 
 class ShownCourse(Struct, frozen=True, kw_only=True):
@@ -119,6 +129,8 @@ class ShownCourse(Struct, frozen=True, kw_only=True):
     slip_rule: str
     calendar: str  # an address; empty if there is no deadline
     as_of: ShownTime | None  # the time that the site was made for, if that was not the present
+    guide: str  # the address of the page on checking and handing in
+    hand_in: Prose
 
 
 def listing(

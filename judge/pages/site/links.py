@@ -16,6 +16,7 @@ from judge.pages.errors import ErrorCollector, SourceLocation, mistake
 from judge.pages.site.sources import PICTURES, STATEMENT_FILE, SiteSources, is_unsized, media_fault, site_path
 
 INDEX, BOOKLET, CALENDAR = "index.html", "booklet.html", "calendar.ics"
+GUIDE = "how-to-check.html"
 OUTWARD = re.compile(r"(https?|ftp|mailto|tel):", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _HOST = re.compile(r"(www\.[\w.-]+|[\w.-]+\.(com|org|net|edu|gov|io))([/?#]|$)", re.IGNORECASE)
@@ -95,7 +96,7 @@ class SiteLinks:
     def _page(self, path: Path, url: str) -> str | None:
         """A page is named by its problem's folder, by its statement, or as the site names it."""
         name = unquote(url.partition("#")[0])
-        is_ours = name in (INDEX, BOOKLET, *self._pages.values()) or (name == CALENDAR and name in self.files)
+        is_ours = name in (INDEX, BOOKLET, GUIDE, *self._pages.values()) or (name == CALENDAR and name in self.files)
         if is_ours and not path.exists():
             return name
         return self._pages.get(path.parent if path.name == STATEMENT_FILE else path)

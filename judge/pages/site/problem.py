@@ -30,11 +30,13 @@ from judge.pages.site.content import (
     ShownAssignment,
     ShownFile,
     ShownGroup,
+    ShownPractice,
     ShownProblem,
     ShownSample,
     listing,
 )
 from judge.pages.site.links import SiteLinks, download_address
+from judge.pages.site.practice import shown_practice, takes_python
 from judge.pages.site.shown_tests import PublicTests, ShownTestReader
 from judge.pages.site.sources import MAX_TEXT_BYTES, STATEMENT_FILE, SiteSources, site_path
 
@@ -68,6 +70,7 @@ class SiteContext(Struct, frozen=True, kw_only=True):
     links: SiteLinks
     errors: ErrorCollector
     warn: Warn
+    worker: str = ""  # the address of the script that runs Python, if the site has editors
 
 
 class ProblemReader:
@@ -79,6 +82,7 @@ class ProblemReader:
         is_titled = problem.title != problem.name or self._spec.value.title
         self._title = problem.title if is_titled else ""  # the statement may know a better one
         self._kit = data.kit
+        self._example = next((case.data for case in data.samples if case.answer is not None), b"")
         self._zipped: dict[str, bytes] = {}
         self._lexer = context.catalog.get(problem.library_language).lexer if problem.library else ""
         self._tests = ShownTestReader(problem, data.tests, context.links, self._lexer)
@@ -114,6 +118,7 @@ class ProblemReader:
             attachments=self._attachments,
             download=self._download(),
             download_contents=self._download_contents(),
+            practice=self._practice(),
         )
         self._warn_of_losses(shown)
         return shown
@@ -242,6 +247,12 @@ class ProblemReader:
 
     def _writer(self, text: str, place: SourceLocation) -> ProseWriter:
         return ProseWriter(text, place, self._page, self._context.links, self._context.errors, self._context.warn)
+
+    def _practice(self) -> ShownPractice | None:
+        if not (self._context.worker and takes_python(self._problem, self._context.catalog)):
+            return None
+        starter = {file.name: self._zipped[file.name] for file in self._starter}
+        return shown_practice(self._problem, self._context.worker, starter, self._example)
 
     def _download(self) -> ShownFile | None:
         files = self._tests.zipped | self._zipped | self._kit

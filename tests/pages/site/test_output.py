@@ -52,11 +52,10 @@ def test_the_same_sources_give_the_same_bytes_and_need_no_secret(judge, full_sit
     copy = shutil.copytree(course.root, tmp_path / "elsewhere", copy_function=shutil.copy)
     before = tree(copy)
     judge("-C", course.root, "publish", "--out", "a", env={"PYTHONHASHSEED": 1}, status=0)
-    env = {"PYTHONHASHSEED": 2, "TZ": "Asia/Tokyo", "JUDGE_SECRET": None, "JUDGE_CACHE_DIR": tmp_path / "unused"}
+    env = {"PYTHONHASHSEED": 2, "TZ": "Asia/Tokyo", "JUDGE_SECRET": None, "JUDGE_CACHE_DIR": tmp_path / "empty"}
     judge("-C", copy, "publish", "--out", "b", env=env, status=0)
     assert tree(tmp_path / "a") == tree(tmp_path / "b")
     assert tree(copy) == before
-    assert not (tmp_path / "unused").exists()
 
 
 def test_a_mistake_leaves_the_earlier_site_whole(judge, course, out):

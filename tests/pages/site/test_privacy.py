@@ -1,6 +1,7 @@
 """Nothing hidden reaches the site, by whatever road."""
 
 import os
+import re
 
 import pytest
 
@@ -12,9 +13,9 @@ languages: {python: {include: driver}}
 groups:
   - name: all
     points: 100
-    hint: PRIVATE
+    hint: TOP_SECRET
     tests:
-      - input: "PRIVATE\\n"
+      - input: "TOP_SECRET\\n"
       - files: data/*.in
       - generate: make.py seeds.txt
 """
@@ -52,7 +53,7 @@ DOORS = {
 @pytest.fixture(autouse=True)
 def secrets(site, course):
     for name in PRIVATE:
-        course.write(name, "PRIVATE\n")
+        course.write(name, "TOP_SECRET\n")
     course.spec(SPEC)
     course.write("problems/exam/problem.yaml", "unfinished: [")
     course.write("course.yaml", "drafts: [exam]\n")
@@ -62,9 +63,10 @@ def test_a_plain_site_holds_nothing_private(site, course):
     course.write("problems/sum/unused.svg", site.svg)
     files = site.build().files
     assert list(files) == [
-        *("booklet.html", "downloads/sum.zip", "index.html", "samples/sum/1.ans", "samples/sum/1.in", "sum.html")
+        *("booklet.html", "downloads/sum.zip", "how-to-check.html", "index.html"),
+        *("samples/sum/1.ans", "samples/sum/1.in", "sum.html"),
     ]
-    assert not [name for name, data in files.items() if b"PRIVATE" in data or b"exam" in data]
+    assert not [name for name, data in files.items() if b"TOP_SECRET" in data or re.search(rb"\bexam\b", data)]
 
 
 @pytest.mark.parametrize(("name", "kind"), PRIVATE.items())
@@ -137,7 +139,7 @@ def test_nothing_in_the_grades_folder_is_published(site, course, make_link):
 @pytest.mark.parametrize("name", ["grades/total.csv", "testdata/secret.key", "testdata/exam/sample/1.in"])
 @pytest.mark.parametrize("entry", ["given: {a.txt: ../../%s}", "writes: {a.txt: ../../%s}", "files: ../../%s"])
 def test_a_shown_test_is_no_way_out(site, course, entry, name):
-    course.write("grades/total.csv", "PRIVATE\n")
+    course.write("grades/total.csv", "TOP_SECRET\n")
     course.spec(f"groups: [{{name: all, points: 1, show: always, tests: [{{{entry % name}}}]}}]\n")
     (error,) = site.errors()
     assert name in error
@@ -161,9 +163,9 @@ def test_samples_that_are_also_scored_stay_public(site, course):
 
 
 def test_a_copy_is_published_on_purpose(site, course):
-    course.write("problems/sum/testing_tool.py", "PRIVATE\n")
+    course.write("problems/sum/testing_tool.py", "TOP_SECRET\n")
     course.spec(f"attachments: testing_tool.py\n{SPEC}")
-    assert site.build().files["files/sum/testing_tool.py"] == b"PRIVATE\n"
+    assert site.build().files["files/sum/testing_tool.py"] == b"TOP_SECRET\n"
 
 
 def test_a_problem_may_be_a_link_into_a_library(site, course, tmp_path):
