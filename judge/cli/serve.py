@@ -41,6 +41,11 @@ database_option = click.option(
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Judge on the workers of this Dask scheduler.")
 @database_option
+@click.option(
+    "--oidc", metavar="ISSUER", help="Let people sign in at this OpenID provider. The secret is in JUDGE_OIDC_SECRET."
+)
+@click.option("--oidc-client", metavar="ID", help="The client id that the provider gave this server.")
+@click.option("--oidc-claim", metavar="NAME", help="The claim that holds the roster's ids. Default: a verified email.")
 @click.option("--demo", is_flag=True, help="Try it out on throwaway data, with a small course if there is none here.")
 @click.pass_obj
 def serve_command(session: Session, /, **given: Any) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from judge.model.errors import Diagnostic, InputError
@@ -13,6 +14,7 @@ from judge.model.text import folded
 from judge.web.address import Address
 from judge.web.models.accounts import Account, Credential, Role
 
+FIRST_TEACHER = "teacher"  # the id of the account that the first start makes
 LINK_PATH = "link/"
 LINK_LIFE = timedelta(days=30)
 LONGEST_KEY = 200
@@ -39,15 +41,30 @@ def find_account(typed: str) -> Account | None:
 @transaction.atomic
 def ensure_account(key: str, role: Role | None = None) -> Account:
     """Makes the account if it is new, and opens it if it was closed. Without a `role`, it keeps its own."""
-    account = find_account(key) or _with_alias(key) or new_account(key)
-    account.role = role or account.role
+    account = account_with_key(key) or new_account(key, role or Role.STUDENT)
     if not account.is_active:
         account.is_active, account.from_roster = True, False
     account.save()
+    if role and role != account.role:
+        set_role(account, role)
     return account
 
 
-def _with_alias(key: str) -> Account | None:
+@transaction.atomic
+def set_role(account: Account, role: Role) -> None:
+    """A student who joins the staff needs a new link, since any assistant may have let themselves in as them."""
+    if role > account.role == Role.STUDENT:
+        account.set_unusable_password()  # that ends its sessions too
+        account.identity = None
+        Credential.objects.filter(account=account).delete()
+    account.role = role
+    account.save(update_fields=["role", "password", "identity"])
+
+
+def account_with_key(key: str) -> Account | None:
+    """By its id, its e-mail address or any alias."""
+    if account := find_account(key):
+        return account
     others = Account.objects.only("aliases")
     return next((Account.objects.get(pk=one.pk) for one in others if folded(key) in map(folded, one.aliases)), None)
 
@@ -74,11 +91,13 @@ def revoke_tokens(account: Account) -> int:
     return Credential.objects.filter(account=account, kind=Credential.Kind.TOKEN).delete()[0]
 
 
+def valid_credentials(kind: Credential.Kind) -> QuerySet[Credential]:
+    valid = Credential.objects.filter(kind=kind, account__is_active=True)
+    return valid.filter(created__gt=timezone.now() - LINK_LIFE) if kind is Credential.Kind.LINK else valid
+
+
 def find_credential(kind: Credential.Kind, secret: str) -> Credential | None:
-    valid = Credential.objects.select_related("account").filter(kind=kind, account__is_active=True)
-    if kind is Credential.Kind.LINK:
-        valid = valid.filter(created__gt=timezone.now() - LINK_LIFE)
-    return valid.filter(digest=_digest(secret)).first()
+    return valid_credentials(kind).select_related("account").filter(digest=_digest(secret)).first()
 
 
 def _digest(secret: str) -> str:

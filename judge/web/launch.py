@@ -1,5 +1,6 @@
 """What `judge serve` does from its options up to the first request. Every mistake in them is found before that."""
 
+import dataclasses
 import errno
 import resource
 import socket
@@ -17,11 +18,11 @@ from judge.service.judge import Judge
 from judge.service.live import LiveCourse
 from judge.web.address import Address, is_loopback
 from judge.web.datafolder import DataFolder
+from judge.web.oidcsettings import RETURN_PATH, read_oidc_settings
 from judge.web.startup import set_up
 
 Tell = Callable[[str], None]
 
-_TEACHER = "teacher"
 _OPEN_FILES = 8192
 
 
@@ -37,10 +38,14 @@ class ServeOptions(Struct, frozen=True, kw_only=True):
     jobs: int
     scheduler: str | None
     database: str | None
+    oidc: str | None
+    oidc_client: str | None
+    oidc_claim: str | None
     demo: bool
 
 
 def serve(judge: Judge, options: ServeOptions, tell: Tell) -> None:
+    oidc = read_oidc_settings(options.oidc, options.oidc_client, options.oidc_claim)
     _check_exposure(judge, options)
     if not judge.may_grade:
         message = "there is no isolation here, so students' programs could read the hidden tests and the database"
@@ -62,6 +67,11 @@ def serve(judge: Judge, options: ServeOptions, tell: Tell) -> None:
         judging = Judging(judge, live, options.jobs)
         server = Server(judge=judge, live=live, judging=judging, folder=folder, address=address, is_demo=options.demo)
         lines = [f"Serving {live.version.course.title} at {address.url}", *_enrol(options, folder, address)]
+        if oidc:
+            from judge.web.oidc import Provider
+
+            server = dataclasses.replace(server, provider=Provider(oidc, judge.warn))
+            lines.append(f"The provider must know this redirect address: {address.url}{RETURN_PATH}")
         run(server, bound, lambda: tell("\n".join(lines)), is_proxied=bool(options.url))
 
 
@@ -98,7 +108,7 @@ def _bind(host: str, port: int) -> socket.socket:
 
 def _enrol(options: ServeOptions, folder: DataFolder, address: Address) -> list[str]:
     """Makes the accounts that this start calls for, and says how their owners get in."""
-    from judge.web.accounts import ensure_account, issue_links
+    from judge.web.accounts import FIRST_TEACHER, ensure_account, issue_links
     from judge.web.models.accounts import Account, Role
 
     lines = _read_roster(options.roster, options.encoding, folder, address) if options.roster else []
@@ -108,19 +118,25 @@ def _enrol(options: ServeOptions, folder: DataFolder, address: Address) -> list[
         lines.append("This is a demo, and all that is handed in is thrown away when it stops.")
         lines.append(f"Sign in as a student: {issue_links([ensure_account('s001')], other)[0]}")
     if not Account.objects.filter(role=Role.TEACHER).exists():
-        lines.append(f"Sign in as the teacher: {issue_links([ensure_account(_TEACHER, Role.TEACHER)], address)[0]}")
+        teacher = ensure_account(FIRST_TEACHER, Role.TEACHER)
+        lines.append(f"Sign in as the teacher: {issue_links([teacher], address)[0]}")
     elif not Account.objects.filter(role=Role.TEACHER, last_login__isnull=False).exists():
-        lines.append(f"No teacher has signed in yet. For a new link, run: judge account {_TEACHER} --staff")
+        lines.append(f"No teacher has signed in yet. For a new link, run: judge account {FIRST_TEACHER} --staff")
     return lines
 
 
 def _read_roster(path: Path, encoding: str | None, folder: DataFolder, address: Address) -> list[str]:
     from django.db import transaction
 
-    from judge.web.roster import apply_roster, links_sheet
+    from judge.lms.sheets.table import Sheet
+    from judge.web.roster import apply_roster, last_upload, links_sheet, plan_roster
 
+    roster, uploaded = Sheet(path, encoding), last_upload()
+    if uploaded and path.stat().st_mtime < uploaded.timestamp():  # or each restart would undo the upload
+        return [f"{path} was not used, since a newer roster has been uploaded. To use it, save it again and restart."]
     with transaction.atomic():  # an account is not made unless its link is saved
-        change = apply_roster(path, encoding)
+        change = plan_roster(roster)
+        apply_roster(change)
         lines = [f"Check the roster: {note}" for note in change.notes]
         if change.added:
             sheet = folder.path / "links.csv"

@@ -1,6 +1,7 @@
 """What all requests of one running server share."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from judge.model.units import MIB
 from judge.service.judge import Judge
@@ -9,6 +10,9 @@ from judge.web.address import Address
 from judge.web.datafolder import DataFolder
 from judge.web.judging import Judging
 from judge.web.throttle import Throttle
+
+if TYPE_CHECKING:
+    from judge.web.oidc import Provider
 
 _HOUR = 3600
 
@@ -31,4 +35,5 @@ class Server:
     folder: DataFolder
     address: Address
     is_demo: bool = False
+    provider: "Provider | None" = None  # of OpenID Connect
     throttles: Throttles = field(default_factory=Throttles)

@@ -57,7 +57,8 @@ def link(request: Request, code: str) -> HttpResponse:
     with transaction.atomic():
         if not credential.delete()[0]:
             raise Refusal(404, _SPENT)
-        account.save(update_fields=["password"])
+        account.identity = None  # the wrong person may have been tied to it
+        account.save(update_fields=["password", "identity"])
         start_session(request, account)
     return go_to(request, "home")
 
