@@ -19,6 +19,7 @@ from judge.model.policy import Assignment, Policy
 from judge.model.problem import SAMPLE, Problem
 from judge.model.suite import Rules, Suite
 
+HIDDEN_TEST = "a hidden test"
 _PRIVATE_FOLDERS = {"solutions": "a solution", "generators": "a generator", "invalid": "test data"}
 _ABSENT = (-1, -1)
 
@@ -112,7 +113,7 @@ class PrivateFiles:
         for path in spellings(problem_set.root / COURSE_FILE):
             self._add(path, "the course file")
         for folder in problem_set.private.glob("*/"):  # a renamed problem leaves its tests behind
-            self._add(problem_set.hidden_folder(folder.name), "a hidden test")
+            self._add(problem_set.hidden_folder(folder.name), HIDDEN_TEST)
         problems = list(problems)
         for name in drafts:
             self._add(problem_set.problem_folder(name), "part of a draft")
@@ -144,8 +145,11 @@ def _key(path: Path) -> tuple[int, int]:
 
 
 def secret_files(problem_set: ProblemSet, problem: Problem) -> Iterator[tuple[Path, str]]:
-    """A problem's files that no setting publishes, each with what it is. Code that imports one would take it along."""
-    kinds = ("a solution", "a generator", "the problem's spec")
+    """A problem's files that `publish` cannot release, each with what it is. Code that names one would take it along.
+
+    The files of every group count as hidden tests here, also where the group is shown.
+    """
+    kinds = ("a solution", "a generator", "the problem's spec", HIDDEN_TEST)
     tops = [(path, kind) for path, kind in _private_files(problem) if kind in kinds]
     if reference := problem_set.reference(problem.name):
         tops.append((reference, "the reference solver"))
@@ -179,9 +183,9 @@ def _private_files(problem: Problem) -> Iterator[tuple[Path, str]]:
             yield folder / settings.include, "code that the judge adds to submissions"
     for source in sources:
         for name in (*source.given.values(), *source.writes.values(), *filter(None, [source.unit])):
-            yield folder / name, "a hidden test"
+            yield folder / name, HIDDEN_TEST
         for path in matching_files(folder, source.files) if source.files else ():
-            yield from ((test, "a hidden test") for test in (path, *map(path.with_suffix, ANSWER_SUFFIXES)))
+            yield from ((test, HIDDEN_TEST) for test in (path, *map(path.with_suffix, ANSWER_SUFFIXES)))
 
 
 def _named_files(folder: Path, args: Sequence[str]) -> list[Path]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from judge.course.public import Public, secret_files
+from judge.course.public import HIDDEN_TEST, Public, secret_files
 from judge.course.spec import matching_files, spec_path, split_command
 from judge.engine.kinds.java_units import is_jar
 from judge.languages.language import Language
@@ -117,6 +117,8 @@ def _refuse_secrets(programs: ProblemPrograms, suite: Suite) -> None:
     for path, kind in secret_files(programs.problem_set, problem):
         if path.suffix not in (".h", ".hpp"):  # generators and checkers share such files as testlib.h
             secrets[cleaned(path.read_bytes()).strip()] = kind
+    shown = {cleaned(programs.bench.cache.blob(name)).strip() for name in suite.blobs}
+    secrets = {text: kind for text, kind in secrets.items() if not (kind == HIDDEN_TEST and text in shown)}
     for file in carried:
         what = secrets.get(cleaned(file.data).strip())
         if what and file.data.strip():

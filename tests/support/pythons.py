@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pytest
 
+# The imports leave their bytecode behind. Some Pythons come without any, and a kit's programs write none.
+_WHERE = "import difflib, inspect, json, sys, traceback, unittest; print(sys.executable)"
+
 
 @cache
 def find_python(minor):
     name = f"python3.{minor}"
     for path in filter(None, [shutil.which(name), *Path.home().glob(f".pyenv/versions/*/bin/{name}")]):
-        asked = subprocess.run([path, "-c", "import sys; print(sys.executable)"], capture_output=True, text=True)
+        asked = subprocess.run([path, "-E", "-c", _WHERE], capture_output=True, text=True)
         if asked.returncode == 0:  # pyenv has a command for every version, also for those that are not selected
             return asked.stdout.strip()
     return None

@@ -21,6 +21,7 @@ _ON_WINDOWS = {
     "javascript": "install Node.js",
     "rust": "install Rust with rustup",
 }
+_OLDEST_PYTEST = 8
 _WINDOWS_STACK = 256 * 2**20  # there the linker sets it, and its default is 2 MiB at most
 
 
@@ -64,10 +65,9 @@ def _toolchain(tool: str, linker: str = "", version: str = "") -> Toolchain:
 
 def _own_python(language: Language) -> Toolchain:
     versions, paths, missing = find_packages(list(language.packages)) if language.packages else ({}, [], [])
-    if "pytest" in missing:
-        raise CannotDecide(
-            f"These tests need pytest; install it with: {Path(sys.executable).stem} -m pip install pytest"
-        )
+    if "pytest" in language.packages and int(versions.get("pytest", "0").partition(".")[0]) < _OLDEST_PYTEST:
+        command = f"{Path(sys.executable).name.removesuffix('.exe')} -m pip install --upgrade pytest"
+        raise CannotDecide(f"These tests need pytest {_OLDEST_PYTEST} or later; install it with: {command}")
     python = PythonInstallation(
         executable=sys.executable,
         version=platform.python_version(),

@@ -18,6 +18,14 @@ class CoursePackages:
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         return PathFinder.find_spec(name, [self._folders[name]]) if name in self._folders else None
 
+    def find_distributions(self, context: object) -> object:
+        """A package may ask for its own version. No list of all is given, or pytest would load the plugins in it."""
+        from importlib.metadata import DistributionFinder, MetadataPathFinder
+
+        name = getattr(context, "name", None)
+        folders = sorted(set(self._folders.values())) if name else []
+        return MetadataPathFinder().find_distributions(DistributionFinder.Context(name=name, path=folders))
+
 
 def hide_installed_packages(allowed: list[str]) -> None:
     installed = [index for index, folder in enumerate(sys.path) if folder.endswith(("site-packages", "dist-packages"))]
