@@ -1,5 +1,6 @@
 """What a run's facts mean: which verdict they call for, and how to say so."""
 
+import re
 import signal
 
 from judge.languages.building.builder import Executable
@@ -14,6 +15,16 @@ _SIGNALS = {
     "SIGFPE": "it probably divided by zero",
     "SIGABRT": "it aborted, perhaps on a failed assertion or an uncaught exception",
     "SIGSYS": "it made a system call that the sandbox forbids",
+}
+_NO_MORE_INPUT = (
+    'it asked for more input than there is; if it ends with a wait such as "Press Enter to exit", remove that, '
+    "and otherwise read only what the statement describes"
+)
+# Causes that the end of the error output shows.
+_ERRORS = {
+    rb"(?m)^EOFError: EOF when reading a line": _NO_MORE_INPUT,
+    rb"NoSuchElementException.{0,20}\n\tat \S{0,20}java\.util\.Scanner\.": _NO_MORE_INPUT,
+    rb"No module named '(?:msvcrt|winsound)'": "that module exists only on Windows; remove it and what needs it",
 }
 
 
@@ -56,7 +67,8 @@ def _out_of_memory(limits: Limits) -> Ruling:
 
 def _cause(executable: Executable, outcome: RunOutcome) -> str:
     if executable.language.family != "pascal":
-        return ""
+        said = outcome.stderr[-2000:]
+        return next((f": {cause}" for pattern, cause in _ERRORS.items() if re.search(pattern, said)), "")
     from judge.languages.building.pascal import run_time_error
 
     cause = run_time_error(outcome.status, outcome.stderr)

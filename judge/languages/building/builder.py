@@ -21,6 +21,7 @@ from judge.languages.building.compile_errors import (
     is_too_large,
     linker_hints,
     typographic_hints,
+    windows_hints,
 )
 from judge.languages.building.executable import Executable, Renames
 from judge.languages.building.families import recipe_class
@@ -280,5 +281,6 @@ def _build_error(
     said = compiler_message(outcome, BUILD_LIMITS, renames)
     if is_compiler_fault(outcome):
         return JudgeError(f"the {recipe.language.title} compiler broke down (status {outcome.status})\n{said}")
-    hints = [*typographic_hints(program, recipe.language.family), *linker_hints(said)]
-    return CompileError("\n".join([*hints, "", said] if hints else [said]), compiler_output(outcome, renames))
+    output = compiler_output(outcome, renames)
+    hints = [*typographic_hints(program, recipe.language.family), *linker_hints(output), *windows_hints(output)]
+    return CompileError("\n".join([*hints, "", said] if hints else [said]), output)

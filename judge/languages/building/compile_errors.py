@@ -31,9 +31,30 @@ _TOO_LARGE = (
     rb"|too big for the (?:current|target) architecture)"
 )
 _NOISE = r"(?m)^(?:    at .*node:.*|Node\.js v.*|Error: \S+ returned an error exit.*|Fatal: Compilation aborted)\n?"
-_WORK_FOLDER = rb"(?m)^(?:file://)?/.*/(?=src/)"
+# With -g, the linker names two such paths within one line.
+_WORK_FOLDER = rb"(?m)(?:^|(?<=ld: )|(?<=\.o:))(?:file://)?/(?:(?!: |\.o:).)*/(?=src/)"
 _OBJECT_FILE = r"(?<!\S)/\S*/(?:cc\w{6}\.[os]|rustc\w{6}/[^\s:]*)"
 _ERROR = r"(?i)\berror\b|\bfatal\b|undefined reference"
+_MISSING_HEADER = r"error: '?([\w.]{1,20})(?:: No such file|' file not found)"
+_MISSING_NAME = (
+    r"(?:undefined reference to|implicit declaration of function|undeclared (?:function|identifier)) [`'‘](\w{1,20})"
+    r"|error: ['‘](\w{1,20})['’] was not declared"
+)
+
+_NO_WAITING = "a program that is judged must not wait for a key or clear the screen"
+# Headers and functions that only compilers for Windows or DOS have, and what to do without them.
+_WINDOWS_ONLY = {
+    "conio.h": f"remove the #include, and calls such as getch() and clrscr(): {_NO_WAITING}",
+    **dict.fromkeys(("windows.h", "dos.h", "direct.h", "io.h", "tchar.h"), "remove the #include and what needs it"),
+    **dict.fromkeys(("stdafx.h", "pch.h"), "replace the #include with those of the standard headers that you use"),
+    **dict.fromkeys(("getch", "_getch", "getche", "_getche", "clrscr"), f"remove the call: {_NO_WAITING}"),
+    **{f"{name}_s": f"use {name}, without the sizes of buffers" for name in ("scanf", "fscanf", "sscanf")},
+    **{f"{name}_s": f"use {name}" for name in ("printf", "fprintf", "fopen", "strcpy", "strncpy", "strcat", "strtok")},
+    **dict.fromkeys(("sprintf_s", "itoa", "_itoa"), "use snprintf"),
+    **dict.fromkeys(("stricmp", "_stricmp", "strcmpi"), "use strcasecmp, from strings.h"),
+    **dict.fromkeys(("strrev", "strupr", "strlwr"), "write a loop in its place"),
+    "gets_s": "use fgets",
+}
 
 # What word processors and input methods put in place of ASCII.
 _LOOK_ALIKES = {
@@ -78,11 +99,18 @@ def is_too_large(outcome: RunOutcome) -> bool:
 def linker_hints(said: str) -> list[str]:
     """Explains names that are defined twice, since the linker's own words name only our temporary files."""
     names = dict.fromkeys(re.findall(r"multiple definition of [`'‘]([^'’\n]+)", said))
-    fix = "define it in one source file, and in a header only declare it (a variable with extern)"
-    return [
-        f"{name} is defined in more than one source file, or in a header that several include; {fix}"
-        for name in list(names)[:3]
-    ]
+    where = "is defined in more than one source file, or in a header that several include"
+    usual = "define it in one source file, and in a header only declare it (a variable with extern)"
+    of_main = "a program has one main, so remove the other, or leave its file out"
+    return [f"{name} {where}; {of_main if name == 'main' else usual}" for name in list(names)[:3]]
+
+
+def windows_hints(said: str) -> list[str]:
+    """Names what the compiler lacks because only compilers for Windows have it, and what to write instead."""
+    headers = [header.lower() for header in re.findall(_MISSING_HEADER, said)]
+    names = dict.fromkeys([*headers, *map("".join, re.findall(_MISSING_NAME, said))])
+    known = [name for name in names if name in _WINDOWS_ONLY]
+    return [f"{name} exists only on Windows; {_WINDOWS_ONLY[name]}" for name in known[:MAX_HINTS]]
 
 
 def compiler_message(outcome: RunOutcome, limits: Limits, renames: Renames) -> str:
