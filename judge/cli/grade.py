@@ -9,9 +9,10 @@ import click
 from judge.cli.session import Session
 from judge.course.policy import POLICY_FILE
 from judge.engine.parallel import cores
+from judge.grading.reviewgroups import ReviewGroup, review_groups
+from judge.grading.similargroups import similar_groups
 from judge.model.grades import Mark
-from judge.model.intake import Review
-from judge.model.text import counted, points, visible
+from judge.model.text import counted, listed, points, visible
 from judge.service.grade import GradedClass, GradeRequest, grade_class
 from judge.service.results import for_review
 
@@ -80,10 +81,13 @@ def _summary_text(graded: GradedClass) -> str:
         lines.append(f"Slip days: {sum(used):,} used by {counted(len(used), 'student')}")
     moved = [f"{m.student}, {m.problem}: {_score(m.before)} -> {_score(m.after)}" for m in grades.moved]
     lines += _listing(f"{counted(len(moved), 'score')} moved:", moved)
-    review = [_review_text(item) for item in for_review(grades)]
+    review = [_review_text(group) for group in review_groups(for_review(grades))]
     lines += _listing(f"{counted(len(review), 'item')} to review:", review)
-    if grades.similar:
-        lines.append(f"{counted(len(grades.similar), 'pair')} of similar programs, side by side in the overview.")
+    if similar := similar_groups(grades.similar):
+        students = counted(len({student for group in similar for student in group.students}), "student")
+        lines.append(
+            f"{counted(len(similar), 'group')} of similar programs ({students}), side by side in the overview."
+        )
     if graded.out_of_date:
         lines.append(
             f"Now out of date, as the slip days left have changed: {', '.join(graded.out_of_date)}. Grade again."
@@ -92,7 +96,11 @@ def _summary_text(graded: GradedClass) -> str:
     return "\n".join(map(visible, lines))
 
 
-def _review_text(item: Review) -> str:
+def _review_text(group: ReviewGroup) -> str:
+    item, *others = group.items
+    if others:
+        count = counted(len(group.subjects), "place" if group.is_for_class else "student")
+        return f"{count} ({listed(group.subjects, _SHOWN)}): {group.reason}"
     path = "" if item.path == item.student else item.path
     return ": ".join(filter(None, (item.student, path, item.reason)))
 

@@ -59,10 +59,10 @@ class _Excerpt(Struct, frozen=True):
     cut: bool
 
     @classmethod
-    def read(cls, excerpt: str) -> "_Excerpt":
+    def read(cls, excerpt: str, most: int = _MAX_LINES) -> "_Excerpt":
         text, cut = _CUT.subn("", excerpt)
         lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-        return cls(lines[:_MAX_LINES], bool(cut) or len(lines) > _MAX_LINES)
+        return cls(lines[:most], bool(cut) or len(lines) > most)
 
 
 def difference(
@@ -100,7 +100,8 @@ def difference(
 
 
 def plain_panel(excerpt: str) -> DiffPanel:
-    return _panel(_Excerpt.read(excerpt), {})
+    """With every line of the excerpt, since the start of an input is of no use to a student who copies it."""
+    return _panel(_Excerpt.read(excerpt, most=len(excerpt)), {})
 
 
 def _compares_text(problem: Problem, kind: Kind) -> bool:

@@ -67,6 +67,8 @@ class ProblemFeedback(Struct, frozen=True, kw_only=True):
     kind: Kind = Kind.STREAMS
     has_rules: bool = False  # breaking one counts as a compile error
     comments: tuple[Comment, ...] = ()  # on the problem, or on a file that is not among the sources
+    weight: float = 1
+    overridden: bool = False  # the teacher has set the score, or has changed it
 
 
 class RubricFeedback(Struct, frozen=True, kw_only=True):
@@ -134,6 +136,7 @@ def redact_mark(
     """One result, with the details of only those tests that are public."""
     submission, report = mark.submission, mark.report
     program = submission.program if submission else None
+    overridden = mark.overridden or mark.added is not None
     shown = partial(
         ProblemFeedback,
         name=problem.name,
@@ -142,7 +145,10 @@ def redact_mark(
         has_rules=problem.rules != Restrictions(),
         score=mark.score,
         max_score=mark.max_score,
-        adjustments=mark.adjustments,
+        weight=mark.weight,
+        overridden=overridden,
+        # Without work, neither weight nor lateness bears on the mark.
+        adjustments=mark.adjustments[-1:] if overridden and not submission else mark.adjustments,
         verdict=report.verdict if report else None,
         notes=report.notes if report else (),
         sources=listings(program, catalog) if program else (),

@@ -98,14 +98,15 @@ class Marker:
                 guesses += self._lateness_guesses(submission, penalty)
             submission = replace(submission, guesses=tuple(guesses))
         pending = bool(score and max_score) and any(other.percent != penalty.percent for other in penalties)
-        weight *= 1 - penalty.percent / 100
-        earned = None if score is None or pending else round(score * weight, 2)
+        factor = weight * (1 - penalty.percent / 100)
+        earned = None if score is None or pending else round(score * factor, 2)
         found = self._inputs.get((problem.name, program.digest)) if program else None
         accepted = report is not None and report.verdict is Verdict.AC
         return Mark(
             problem=problem.name,
             score=earned,
             max_score=max_score,
+            weight=weight,
             submission=submission,
             report=report,
             adjustments=tuple(adjustments),

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from judge.feedback.opentest import OpenTest, open_test
-from judge.model.grades import ClassGrades, Mark
+from judge.grading.reviewgroups import ReviewGroup, review_groups
+from judge.grading.similargroups import similar_groups
+from judge.model.grades import ClassGrades, Mark, SimilarGroup
 from judge.model.problem import Problem
 from judge.model.report import Report, TestResult, Verdict
 
@@ -69,7 +71,10 @@ class Distribution(Struct, frozen=True, kw_only=True):
 
 
 class Overview(Struct, frozen=True, kw_only=True):
-    faults: list[SharedJudgeError]
+    review: list[ReviewGroup]
+    faults: list[SharedJudgeError]  # those that leave a mark pending
+    settled: list[SharedJudgeError]  # those where an override gives the score
+    similar: list[SimilarGroup]
     findings: list[AuditFinding]
     distribution: Distribution | None
     rates: list[ProblemRates]
@@ -84,7 +89,10 @@ def summarise(grades: ClassGrades) -> Overview:
         columns.append((problem, marks))
     levels = {mark.report.isolation for grade in grades.students for mark in grade.marks if mark.report}
     return Overview(
-        faults=[fault for _, marks in columns for fault in _faults(marks)],
+        review=review_groups(grades.review),
+        faults=[fault for _, marks in columns for fault in _faults(marks, overridden=False)],
+        settled=[fault for _, marks in columns for fault in _faults(marks, overridden=True)],
+        similar=similar_groups(grades.similar),
         findings=[finding for problem, marks in columns for finding in _findings(problem, marks)],
         distribution=_distribution(grades),
         rates=[_rates(problem, marks) for problem, marks in columns],
@@ -116,10 +124,11 @@ def _rules(marks: _StudentMarks) -> list[str]:
     return [text for text, count in counts.items() if count == len(marks) > 1]
 
 
-def _faults(marks: _StudentMarks) -> list[SharedJudgeError]:
+def _faults(marks: _StudentMarks, *, overridden: bool) -> list[SharedJudgeError]:
     hit: defaultdict[FailureSummary, list[str]] = defaultdict(list)
     for student, mark in marks:
-        if mark.report and mark.report.verdict is Verdict.JE and (cause := failure(mark.report, most=4000)):
+        is_wanted = mark.outcome == Verdict.JE and mark.overridden == overridden
+        if is_wanted and mark.report and (cause := failure(mark.report, most=4000)):
             hit[cause].append(student)
     return [SharedJudgeError(cause, students) for cause, students in hit.items()]
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from judge.model.guess import Guess
-from judge.model.intake import Review, Student, Submission
+from judge.model.intake import Review, RoutineReview, Student, Submission
 from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.model.report import Counterexample, Report
@@ -30,12 +30,18 @@ class DeadlineReview(Review, frozen=True):
     """A doubt about the deadline of the whole class, which leads the review list."""
 
 
+def review_rank(item: Review) -> tuple[bool, bool, bool]:
+    """Sorts first what can change many grades: the deadline, then all that names no student. Routine comes last."""
+    return not isinstance(item, DeadlineReview), isinstance(item, RoutineReview), bool(item.student)
+
+
 class Mark(Struct, frozen=True, kw_only=True):
     """One student's result on one problem."""
 
     problem: str
     score: float | None  # after weight, penalty and override; None after a judge error, and while it is pending
     max_score: float  # after weight
+    weight: float = 1
     submission: Submission | None = None  # None if nothing was handed in
     report: Report | None = None  # None if it is missing or unreadable
     adjustments: tuple[str, ...] = ()  # weight, late penalty and override, in words for the student
@@ -137,6 +143,7 @@ class SimilarGroup(Struct, frozen=True, kw_only=True):
     students: tuple[str, ...]
     score: float  # that of its best pair
     pairs: tuple[Similar, ...]  # the most alike first
+    clues: tuple[str, ...] = ()  # those that most of its pairs have
 
 
 class Moved(Struct, frozen=True):
@@ -167,5 +174,5 @@ class ClassGrades(Struct, frozen=True, kw_only=True):
 
     @property
     def ranked_review(self) -> list[Review]:
-        """The review list, led by what can change many grades: the deadline, then all that names no student."""
-        return sorted(self.review, key=lambda item: (not isinstance(item, DeadlineReview), bool(item.student)))
+        """The review list, led by what can change many grades."""
+        return sorted(self.review, key=review_rank)

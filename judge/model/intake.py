@@ -44,6 +44,13 @@ class Review(Struct, frozen=True):
     student: str = ""
 
 
+class RoutineReview(Review, frozen=True, kw_only=True):
+    """What happens to some students in every class. Those with one topic are shown together, at the end."""
+
+    topic: str  # the reason, without the person
+    who: str
+
+
 class Intake(Struct, frozen=True, kw_only=True):
     source: str  # canvas, moodle, blackboard, brightspace, gradescope, git or folder
     students: tuple[Student, ...]

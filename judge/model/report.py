@@ -118,3 +118,4 @@ class Counterexample(Struct, frozen=True, kw_only=True):
     message: str
     evidence: Evidence
     picture: str = ""  # SVG from the problem's visualiser
+    whole_input: bytes = b""  # of which the evidence may hold only the start

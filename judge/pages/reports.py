@@ -41,6 +41,7 @@ class SimilarPair(Struct, frozen=True):
     problem: Problem
     score: float
     sides: tuple[PairSide, ...]
+    clues: tuple[str, ...] = ()
 
 
 class ReportPages:
@@ -65,12 +66,14 @@ class ReportPages:
         return render(self._templates, "reports/pair.html", pair=pair, **self._for_staff)
 
     def overview(self) -> str:
+        pair_links = [f"{SIMILAR}/{name}" for name in self.pair_names]
         return render(
             self._templates,
             "reports/overview.html",
             grades=self._grades,
             overview=summarise(self._grades),
-            pair_links=[f"{SIMILAR}/{name}" for name in self.pair_names],
+            pair_links=pair_links,
+            pair_pages=dict(zip(self._grades.similar, pair_links, strict=True)),
             failure=failure,
             **self._for_staff,
         )

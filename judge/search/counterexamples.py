@@ -132,7 +132,7 @@ class _ClassSearch:
         for warning in sorted(self._warnings, key=str)[:_MAX_WARNINGS]:
             message = f"{self._suite.name}: in the search for counterexamples, {warning.message}"
             self._bench.warn(replace(warning, message=message))
-        examples = {index: result.example for index, result in results.items() if result.example}
+        examples = {index: replace(r.example, whole_input=r.input) for index, r in results.items() if r.example}
         if any(tasks[index].effort is AUDIT for index in examples):
             self._audit_pool.warn_if_unvalidated()
         return {tasks[index].program.digest: example for index, example in examples.items()}

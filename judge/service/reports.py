@@ -72,7 +72,7 @@ def _similar_pairs(grades: ClassGrades, catalog: Catalog) -> Iterator[SimilarPai
             pair_side(left_id, left_mark, listings(left, catalog), [region.left for region in regions]),
             pair_side(right_id, right_mark, listings(right, catalog), [region.right for region in regions]),
         )
-        yield SimilarPair(problems[similar.problem], similar.score, sides)
+        yield SimilarPair(problems[similar.problem], similar.score, sides, similar.clues)
 
 
 def _program(mark: Mark) -> Program:

@@ -8,7 +8,8 @@ import msgspec
 
 from judge.files.formats import read_json, refuse_newer
 from judge.grading.regrade import EarlierMark, EarlierMarks, overridden_work, work_digest
-from judge.model.grades import ClassGrades, Mark, StudentGrade, StudentSummary
+from judge.grading.similargroups import similar_groups
+from judge.model.grades import ClassGrades, Mark, StudentGrade, StudentSummary, review_rank
 from judge.model.intake import Review
 from judge.model.policy import Policy
 from judge.model.report import Counterexample, Report, TestResult, Verdict
@@ -77,7 +78,15 @@ def results_json(grades: ClassGrades, before: EarlierMarks) -> Iterator[bytes]:
     }
     summary = b",\n    ".join(msgspec.json.encode(_summary(grade)) for grade in grades.students)
     yield to_json(head).removesuffix(b"\n}") + b',\n  "summary": [\n    ' + summary + b"\n  ],"
-    lists = {"review": for_review(grades), "similar": grades.similar, "moved": grades.moved}
+    lists = {
+        "review": [Review(item.path, item.reason, item.student) for item in for_review(grades)],
+        "similar": grades.similar,
+        "similar_groups": [
+            {"problem": group.problem, "students": group.students, "score": group.score, "clues": group.clues}
+            for group in similar_groups(grades.similar)
+        ],
+        "moved": grades.moved,
+    }
     yield to_json(lists).removeprefix(b"{").removesuffix(b"\n}") + b',\n  "students": ['
     for index, grade in enumerate(grades.students):
         yield (b",\n    " if index else b"\n    ") + msgspec.json.encode(_student_json(grade, before))
@@ -143,7 +152,7 @@ def for_review(grades: ClassGrades) -> list[Review]:
                 fault = f"a lower score ({mark.audit.message})" if mark.audit.verdict is Verdict.AC else "it wrong"
                 reason = f"full marks, but the audit found {fault} on this input:\n{mark.audit.evidence.input}"
                 found.append(Review(path, reason, grade.student.id))
-    return sorted([*found, *grades.ranked_review], key=lambda item: bool(item.student))
+    return sorted([*found, *grades.review], key=review_rank)
 
 
 def _student_json(grade: StudentGrade, before: EarlierMarks) -> dict[str, object]:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from judge.grading.similargroups import Partition
 from judge.grading.similarity.candidates import candidates
 from judge.grading.similarity.evidence import Profile, Scales
 from judge.grading.similarity.fingerprint import fingerprint
-from judge.grading.similarity.groups import Partition
 from judge.grading.similarity.starter import Starter
 from judge.grading.similarity.traits import TraitKind, Traits, kind_of, traits
 from judge.languages.catalog import Catalog

@@ -77,5 +77,5 @@ def apply_roster(intake: Intake, path: Path, encoding: str | None = None) -> Int
             review.append(Review(sheet.place(person.row), f"{person} could not be paired with a submission"))
         else:
             students[key] = person.as_student(key)
-            review.append(Review(sheet.place(person.row), f"{person} is on the roster, but handed in nothing", key))
+            review.append(person.routine(sheet, "is on the roster, but handed in nothing", key))
     return replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))

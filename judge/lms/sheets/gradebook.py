@@ -7,7 +7,7 @@ replaced, is listed.
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import Self
@@ -15,13 +15,14 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.lms.downloads.moodle import feedback_folder
 from judge.lms.sheets.layouts import GradebookLayout, GradeColumn, choose_column, find_layout
 from judge.lms.sheets.pairing import Pairing
 from judge.lms.sheets.participants import add_times, settle_numbers
 from judge.lms.sheets.people import SheetPerson, find_columns, read_people
 from judge.lms.sheets.table import Sheet, SheetRow
 from judge.model.grades import ClassGrades, StudentGrade
-from judge.model.intake import Intake, Review
+from judge.model.intake import Intake, Review, Student
 from judge.model.text import counted, folded, listed
 
 _NOTHING = "has nothing to grade"
@@ -110,8 +111,9 @@ class Gradebook:
                 students[key] = person.as_student(key)
                 self._paired[key] = person
             else:
-                reason = f"{person} matches no submission, so the cell was left as it was"
-                review.append(Review(self._sheet.place(person.row), reason))
+                review.append(person.routine(self._sheet, "matches no submission, so the cell was left as it was"))
+        if self._layout.worksheet and self._is_same_lms(intake):
+            students |= _with_feedback_folders(students, self._paired, overridden_keys, merged)
         merged = replace(merged, students=tuple(students[key] for key in sorted(students)), review=tuple(review))
         if self._layout.worksheet:
             return add_times(merged, self._paired, self._layout.worksheet, self._sheet)
@@ -159,10 +161,11 @@ class Gradebook:
                 waiting.append(student)
                 continue
             if reason:
-                is_repetition = reason == _NOTHING and not old_cell and student in already_listed
-                if not is_repetition:
-                    state = f"as {old_cell}" if old_cell else "empty"
-                    review.append(Review(place, f"{person} {reason}, so the cell was left {state}", student))
+                what = f"{reason}, so the cell was left {f'as {old_cell}' if old_cell else 'empty'}"
+                if reason != _NOTHING or old_cell:
+                    review.append(Review(place, f"{person} {what}", student))
+                elif student not in already_listed:
+                    review.append(person.routine(self._sheet, what, student))
                 continue
 
             maximum = self._maximum(person.row)
@@ -214,6 +217,20 @@ class Gradebook:
             line = 0 if self._column.maximum else row.line
             raise self._sheet.error(message, line=line, fix="export the gradebook again")
         return maximum
+
+
+def _with_feedback_folders(
+    students: Mapping[str, Student], paired: Mapping[str, SheetPerson], overridden: Set[str], download: Intake
+) -> dict[str, Student]:
+    """Those with an override and no work in Moodle's download, each with the folder that takes their page to them."""
+    with_work = {work.student for work in download.submissions}
+    found = {}
+    for key, person in paired.items():
+        student = students[key]
+        has_override = any(folded(each) in overridden for each in (key, *student.aliases))
+        if has_override and key not in with_work and not student.folder and person.id.isdecimal():
+            found[key] = replace(student, folder=feedback_folder(person.name or "Participant", person.id))
+    return found
 
 
 def _cell_grade(grade: StudentGrade) -> CellGrade:

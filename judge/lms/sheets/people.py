@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.grading.lookup import index_by
 from judge.lms.sheets.table import HEADER_WITHIN, Sheet, SheetRow
-from judge.model.intake import Student
+from judge.model.intake import RoutineReview, Student
 from judge.model.text import folded
 
 # Headers, as `squeeze` leaves them. Where several columns could be the id, the first named here is.
@@ -49,6 +49,10 @@ class SheetPerson(Struct, frozen=True, kw_only=True):
 
     def as_student(self, key: str) -> Student:
         return Student(id=key, name=self.name, aliases=tuple(filter(None, self.keys)))
+
+    def routine(self, sheet: Sheet, what: str, student: str = "") -> RoutineReview:
+        """The review item that says `what` of this person."""
+        return RoutineReview(sheet.place(self.row), f"{self} {what}", student, topic=what, who=str(self))
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id

@@ -1,6 +1,8 @@
 // Sorts and searches the table of students. Only a page of rows is in the document at a time,
 // because a browser takes seconds to lay out ten thousand.
 (() => {
+  {% include "reports/search.js" %}
+
   const PAGE = 500;
   const table = document.getElementById("table");
   const search = document.getElementById("search");
@@ -9,14 +11,16 @@
   const body = table.tBodies[0];
   const headings = [...table.tHead.rows[0].cells];
   const collator = new Intl.Collator(undefined, { numeric: true });
-  const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const finder = rowFinder(headings);
+  const folds = [...body.querySelectorAll("details")];
+  const box = table.parentElement;
   const rows = [...body.rows].map((element) => ({ element }));
+  const sorts = []; // the columns that were clicked, of which the earlier ones break ties
   let limit = PAGE;
 
   function show() {
-    const words = fold(input.value).split(/\s+/).filter(Boolean);
-    const text = (row) => (row.text ??= fold([...row.element.cells].map((cell) => cell.textContent).join(" ")));
-    const found = rows.filter((row) => words.every((word) => text(row).includes(word)));
+    const isFound = finder(input.value);
+    const found = rows.filter((row) => isFound(row.element));
     const shown = found.slice(0, limit);
     body.replaceChildren(...shown.map((row) => row.element));
     search.querySelector("[role=status]").textContent = `${found.length} of ${rows.length}`;
@@ -35,21 +39,38 @@
     rows.sort((a, b) => sign * (numeric ? a.key - b.key : collator.compare(a.key, b.key)));
     for (const other of headings) other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    show();
+    sorts.push(heading.cellIndex);
+  }
+
+  // The browser's history keeps the view, so that Back finds the table as it was left.
+  function remember() {
+    const open = folds.flatMap((fold, index) => (fold.open ? [index] : []));
+    history.replaceState({ query: input.value, sorts, limit, open, scroll: [box.scrollLeft, box.scrollTop] }, "");
+  }
+
+  function restore(view) {
+    input.value = view.query;
+    limit = view.limit;
+    for (const column of view.sorts) if (headings[column]) sortBy(headings[column]);
+    for (const index of view.open) folds[index]?.setAttribute("open", "");
   }
 
   for (const heading of headings) {
     const button = Object.assign(document.createElement("button"), { type: "button" });
     button.append(...heading.childNodes);
-    button.addEventListener("click", () => sortBy(heading));
+    button.addEventListener("click", () => { sortBy(heading); show(); });
     heading.append(button);
   }
   const showUpTo = (count) => { limit = count; show(); };
-  input.addEventListener("input", () => showUpTo(PAGE));
+  input.addEventListener("input", () => { showUpTo(PAGE); remember(); });
+  addEventListener("click", remember);
   more.addEventListener("click", () => showUpTo(limit + PAGE));
   addEventListener("beforeprint", () => showUpTo(Infinity));
   addEventListener("afterprint", () => showUpTo(PAGE));
   search.hidden = false;
+  const view = history.state;
+  if (view?.sorts) restore(view);
   show();
   table.classList.add("ready");
+  if (view?.scroll) box.scrollTo(...view.scroll);
 })();

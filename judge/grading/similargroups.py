@@ -1,10 +1,12 @@
 """Joins similar pairs into groups: two students are in one group if a chain of pairs links them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from judge.model.grades import Similar, SimilarGroup
+
+_MAX_CLUES = 6
 
 _Member = TypeVar("_Member", bound=Hashable)
 
@@ -44,5 +46,9 @@ def similar_groups(pairs: Sequence[Similar]) -> list[SimilarGroup]:
     groups = []
     for leader, own in by_leader.items():
         students = tuple(sorted(student for _, student in linked.members(leader)))
-        groups.append(SimilarGroup(problem=own[0].problem, students=students, score=own[0].score, pairs=tuple(own)))
+        usual = Counter(clue for pair in own for clue in pair.clues).most_common(_MAX_CLUES)
+        best, clues = own[0], tuple(clue for clue, _ in usual)
+        groups.append(
+            SimilarGroup(problem=best.problem, students=students, score=best.score, pairs=tuple(own), clues=clues)
+        )
     return sorted(groups, key=lambda group: (-group.score, -len(group.students), group.problem, group.students))
