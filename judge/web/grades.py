@@ -5,7 +5,7 @@ with the class.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from django.db.models import BigIntegerField, Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
 from msgspec import Struct
@@ -20,6 +20,7 @@ from judge.model.intake import Intake, Review, Submission
 from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.model.report import Verdict
+from judge.model.text import counted
 from judge.web.handmarks import with_hand_marks
 from judge.web.models.accounts import Account, Role
 from judge.web.models.grants import ScoreOverride
@@ -45,6 +46,20 @@ def the_class() -> list[Account]:
     """The students, with those who have left the roster but had handed something in."""
     has_work = Exists(Attempt.objects.filter(kind=Attempt.Kind.GRADED, account=OuterRef("pk")))
     return sorted(Account.objects.filter(Q(is_active=True) | has_work, role=Role.STUDENT), key=lambda one: one.key)
+
+
+def outdated_attempts(problem: str, digest: str) -> QuerySet[Attempt]:
+    """Those with a score from another suite. Two ranges of an index find them without reading the others."""
+    own = Q(kind=Attempt.Kind.GRADED, problem=problem)
+    return Attempt.objects.filter((own & Q(suite__lt=digest)) | (own & Q(suite__gt=digest)), score__isnull=False)
+
+
+def review_outdated(term: Term, problems: Iterable[str]) -> Iterator[Review]:
+    for name in problems:
+        live = term.version.problems.get(name)
+        if live and live.suite and (count := outdated_attempts(name, live.suite.digest).count()):
+            reason = f"has changed since {counted(count, 'attempt')} got a score, which still stands; regrade it"
+            yield Review(name, reason)
 
 
 class Grader:
@@ -80,6 +95,8 @@ class Grader:
         outcomes = {number: Outcome.unpack(result.packed) for number, result in results.items()}
         students, review = self._marked(assignment, self.records, outcomes, self._overrides_in(assignment))
         students, by_hand = with_hand_marks(assignment, self.records, students, released_only=released_only)
+        if not released_only:
+            review += review_outdated(self._term, assignment.problems)
         return ClassGrades(
             title=self._term.course.title,
             problems=tuple(self._problems(assignment)),

@@ -19,6 +19,7 @@ from judge.search.counterexamples import find_counterexamples
 from judge.service.attempt import Grade, judge_attempt, run_on_input, trial_suite
 from judge.service.judge import Judge
 from judge.service.live import CourseVersion, LiveCourse, LiveProblem
+from judge.web.database import spare_connection
 from judge.web.models.work import Attempt, Job, Outcome, Proposal, Result
 from judge.web.queue import FairQueue, Lane, Ticket, most_at_once
 from judge.web.term import Term
@@ -27,6 +28,7 @@ log = logging.getLogger("judge")
 
 _RESTS = (2, 10, 60, 300, 1800)  # seconds before each further try after a judge error; the last is repeated
 _DATABASE_REST = 2
+_MOST_CONNECTED_SLOTS = 8  # with more, a thread holds its connection to the database only while it uses it
 _LANES = {Job.Kind.JUDGE.value: Lane.VERDICT, Job.Kind.SEARCH.value: Lane.SEARCH, Job.Kind.REGRADE.value: Lane.REGRADE}
 WRONG = (Verdict.WA, Verdict.PE, Verdict.RE)
 
@@ -38,12 +40,28 @@ class Judging:
         self._judge = judge
         self._live = live
         self._slots = slots
+        self._threads = 0
+        self._resizing = threading.Lock()
         self._grade = grade or self._grade_here
 
     def start(self) -> None:
         self.load()
-        for _ in range(most_at_once(self._slots)):
-            threading.Thread(target=self._work, daemon=True).start()
+        self._add_threads()
+
+    def resize(self, slots: int) -> None:
+        self._slots = slots
+        self.queue.resize(slots)
+        self._add_threads()
+
+    def _add_threads(self) -> None:
+        with self._resizing:
+            while self._threads < most_at_once(self._slots):
+                threading.Thread(target=self._work, daemon=True).start()
+                self._threads += 1
+
+    def _spare_connection(self) -> None:
+        if self._threads > most_at_once(_MOST_CONNECTED_SLOTS):
+            spare_connection()
 
     def load(self) -> None:
         """Queues every stored job that is not in the queue."""
@@ -65,7 +83,9 @@ class Judging:
     def _work(self) -> None:
         while ticket := self.queue.take():
             try:
+                connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last job
                 failures = self._do(ticket)
+                self._spare_connection()
             except Exception as error:
                 is_database = isinstance(error, DatabaseError | InterfaceError)
                 log.error("attempt %s is put back: %s", ticket.attempt, error, exc_info=not is_database)
@@ -83,6 +103,7 @@ class Judging:
         if job.kind == Job.Kind.SEARCH:
             self._search(job)
             return 0
+        self._spare_connection()
         outcome, suite = self._outcome(job.attempt, self._live.version)
         if self.queue.is_closed:  # closing the sandbox may have cut it short
             return 0
@@ -145,10 +166,10 @@ class Judging:
 
     def _search(self, job: Job) -> None:
         attempt, version = job.attempt, self._live.version
-        result = Result.objects.filter(attempt=attempt, attempt__suite=attempt.suite)
         live = version.problems.get(attempt.problem)
-        stored = result.first()
+        stored = Result.objects.filter(attempt=attempt).first()
         found = None
+        self._spare_connection()
         # A search reads the problem's own files, so they must be those that the attempt was judged by.
         if (
             stored
@@ -162,8 +183,8 @@ class Judging:
         if self.queue.is_closed:
             return
         with transaction.atomic():
-            if Job.objects.filter(pk=job.pk).delete()[0] and found:
-                result.update(packed=replace(outcome, counterexample=found).pack())
+            if Job.objects.filter(pk=job.pk).delete()[0] and found:  # a regrade that changes the result deletes the job
+                Result.objects.filter(attempt=attempt).update(packed=replace(outcome, counterexample=found).pack())
 
     def _counterexample(self, live: LiveProblem, suite: Suite, outcome: Outcome) -> Counterexample | None:
         program = outcome.work.program

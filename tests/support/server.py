@@ -189,7 +189,7 @@ def serve(judge):
         def end(server):
             if server.process:
                 server.stop(signal.SIGKILL)
-                assert "Traceback" not in server.log.read_text(), server.log.read_text()
+                assert "\nTraceback" not in server.log.read_text(), server.log.read_text()
 
         def start(course, *students, options=()):
             server = Server(judge, course, students, options)

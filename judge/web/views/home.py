@@ -9,7 +9,7 @@ from judge.model.policy import Assignment
 from judge.model.report import Verdict
 from judge.pages.site.content import ShownAssignment
 from judge.pages.site.deadlines import shown_assignment, slip_rule
-from judge.web.grades import Grader
+from judge.web.grades import Grader, review_outdated
 from judge.web.models.accounts import Role
 from judge.web.models.work import Attempt
 from judge.web.rendering import page
@@ -40,6 +40,7 @@ def home(request: Request) -> HttpResponse:
         sections=sections,
         record=grader.records[0],
         slip_rule=slip_rule(term.course.slip_days),
+        outdated=list(review_outdated(term, term.course.order)) if me.is_staff else [],
         judge_errors=_judge_errors() if me.is_staff else [],
     )
 
