@@ -3,6 +3,7 @@
 Points count even where another attempt now counts than was marked, and the review list says so.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from judge.grading.handmarks import MARKS_FILE, HandMarks, MarkRow
 from judge.model.grades import Comment, StudentGrade
 from judge.model.intake import Intake, Review
 from judge.model.policy import Assignment
-from judge.model.text import listed, points
+from judge.model.text import counted, listed
 from judge.web.marking.stored import Paper, is_released, papers, version_of
 from judge.web.models.marking import LineComment
 from judge.web.models.work import Outcome, Result
@@ -48,7 +49,7 @@ def with_hand_marks(
     marks = HandMarks(_rows(found, intake), assignment.rubric, students, lambda key: [key], _placer(intake))
     marked = tuple(map(marks.apply, grades))
     pending = [replace(item, path=_PLACE) for item in marks.review(marked, _REMEDY)]
-    return marked, [*pending, *(item for paper in found for item in _review(paper))]
+    return marked, [*pending, *mark_review(found)]
 
 
 def _placer(intake: Intake) -> CommentPlacer:
@@ -93,15 +94,17 @@ def _with_its_line(comment: LineComment) -> str:
     return f"{place}, “{comment.quote}”: {comment.text}" if comment.quote else f"{place}: {comment.text}"
 
 
-def _review(paper: Paper) -> Iterator[Review]:
-    reasons = []
-    if paper.changed:
-        what = f"was marked before the attempt that now counts for {listed(paper.changed)}, and keeps those marks"
-        reasons.append(f"{what}; confirm or change them on the page Marking")
-    if paper.open_request:
-        reasons.append("asks for a second look; answer on the page Marking")
-    for item, given in paper.given.items():
-        if item not in paper.points:
-            what = f"was given {points(given)} for {item}, which the rubric no longer allows, so that does not count"
-            reasons.append(f"{what}; mark the work again, or put the rubric back")
-    return (Review(_PLACE, reason, paper.account.key) for reason in reasons)
+def mark_review(found: Sequence[Paper]) -> Iterator[Review]:
+    left_out = defaultdict(list)
+    for paper in found:
+        key = paper.account.key
+        if paper.changed:
+            what = f"was marked on another attempt than now counts for {listed(paper.changed)}, and keeps those marks"
+            yield Review(_PLACE, f"{what}; confirm or change them on the page Marking", key)
+        if paper.open_request:
+            yield Review(_PLACE, "asks for a second look; answer on the page Marking", key)
+        for item in sorted(paper.given.keys() - paper.points.keys()):
+            left_out[item].append(key)
+    for item, keys in left_out.items():
+        what = f"the points for {item} of {counted(len(keys), 'student')} ({listed(keys)}) do not count"
+        yield Review(_PLACE, f"{what}, as the rubric no longer allows them; they count again if it is put back")

@@ -5,10 +5,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.feedback.redacted import ProblemFeedback, redact_mark
+from judge.feedback.redacted import Feedback, ProblemFeedback, redact, redact_mark
 from judge.feedback.setup import read_setups
 from judge.grading.counting import Standing
-from judge.model.grades import Mark
+from judge.model.grades import ClassGrades, Mark, StudentGrade
 from judge.model.report import Report, Verdict
 from judge.web.grades import Grader
 from judge.web.models.accounts import Account
@@ -104,6 +104,15 @@ def redacted(term: Term, mark: Mark, standing: Standing | None) -> ProblemFeedba
         mark = replace(mark, counterexample=None)
     setups = read_setups(filter(None, [live.suite]), bench.cache.blob)
     return redact_mark(live.problem, mark, bench.catalog, term.public, setups)
+
+
+def redacted_grade(term: Term, grades: ClassGrades, grade: StudentGrade, standing: Standing) -> Feedback:
+    """As `redacted`, for a whole assignment with its marks by hand."""
+    bench = term.version.bench
+    if holds_counterexamples(term, standing):
+        grade = replace(grade, marks=tuple(replace(mark, counterexample=None) for mark in grade.marks))
+    suites = filter(None, [term.live(mark.problem).suite for mark in grade.marks])
+    return redact(grades, grade, bench.catalog, term.public, read_setups(suites, bench.cache.blob))
 
 
 def holds_counterexamples(term: Term, standing: Standing | None) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from judge.model.policy import Assignment
 from judge.model.program import SourceFile, digest
 from judge.web.models.accounts import Account
+from judge.web.models.grants import ScoreOverride
 from judge.web.models.marking import LineComment, Marking, Release, SecondLook
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Paper(Struct, kw_only=True):
     assignment: Assignment
     account: Account
     counting: dict[str, int]  # the numbers of the attempts that count, by problem
+    has_work: bool  # or points from an override; without either, the rubric gives 0 by itself
     marking: Marking | None = None
     comments: list[LineComment] = []
     requests: list[SecondLook] = []  # the oldest first
@@ -58,6 +60,10 @@ class Paper(Struct, kw_only=True):
         return self.marked is not None and len(self.points) == len(self.assignment.rubric)
 
     @property
+    def needs_marker(self) -> bool:
+        return self.state not in ("marked", "no work")
+
+    @property
     def state(self) -> State:
         if self.open_request:
             return "asked"
@@ -65,17 +71,21 @@ class Paper(Struct, kw_only=True):
             return "flagged"
         if self.is_marked:
             return "marked"
-        return "unmarked" if self.counting or self.marked is not None else "no work"
+        return "unmarked" if self.has_work else "no work"
 
 
 def papers(assignment: Assignment, records: "Sequence[Record]") -> list[Paper]:
     """In the order of the records."""
+    own = Q(account=records[0].account) if len(records) == 1 else Q()
+    overrides = ScoreOverride.objects.filter(own, Q(score__gt=0) | Q(add__gt=0), problem__in=assignment.problems)
+    overridden = set(overrides.values_list("account", flat=True))
     found = {}
     for record in records:
         counting = {problem: one.id for problem, one in record.standings[assignment.name].counting.items()}
-        found[record.account.pk] = Paper(assignment=assignment, account=record.account, counting=counting)
-    own = Q(assignment=assignment.name) & (Q(account=records[0].account) if len(records) == 1 else Q())
-    markings = Marking.objects.filter(own)
+        account = record.account
+        has_work = bool(counting) or account.pk in overridden
+        found[account.pk] = Paper(assignment=assignment, account=account, counting=counting, has_work=has_work)
+    markings = Marking.objects.filter(own, assignment=assignment.name)
     by_marking = {}
     for marking in markings:
         if paper := found.get(marking.account_id):
@@ -84,7 +94,7 @@ def papers(assignment: Assignment, records: "Sequence[Record]") -> list[Paper]:
     for comment in LineComment.objects.filter(marking__in=markings).order_by("problem", "file", "line", "pk"):
         if paper := by_marking.get(comment.marking_id):
             paper.comments.append(comment)
-    for request in SecondLook.objects.filter(own).order_by("pk"):
+    for request in SecondLook.objects.filter(own, assignment=assignment.name).order_by("pk"):
         if paper := found.get(request.account_id):
             paper.requests.append(request)
     return list(found.values())
