@@ -90,3 +90,7 @@ class KnownLedger(SlipLedger):
 
     def left_for(self, assignment: Assignment, student: Student) -> set[int]:
         return {self._left[student.id]}
+
+    def before(self, assignment: Assignment) -> list[Assignment]:
+        """None has to be looked up."""
+        return []

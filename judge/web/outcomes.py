@@ -33,8 +33,8 @@ class Progress(Struct, frozen=True):
     @property
     def words(self) -> str:
         return {
-            "queued": f"Safely received. It is number {self.place} in the queue.",
-            "running": "Safely received. It is being judged.",
+            "queued": f"Received. It is number {self.place} in the queue.",
+            "running": "Received. It is being judged.",
             "searching": "Judged. Looking for a small input that your program gets wrong…",
             "retrying": "The judge has failed and will try again. That costs you no attempt, and your time stands.",
             "done": "Judged.",

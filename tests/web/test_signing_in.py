@@ -97,7 +97,7 @@ def test_the_demo_needs_nothing_and_leaves_nothing(judge, course, tmp_path):
             server.url = links[0].partition("link/")[0]
             student = server.stranger()
             assert student.post(links[0]).status_code == 303
-            assert student.result(student.hand_in(SUM))["verdict"] in ("AC", "WA", "RE")
+            assert student.result(student.hand_in(SUM))["verdict"] == "AC"
             server.url = links[1].partition("link/")[0]
             teacher = server.stranger()
             teacher.post(links[1])
