@@ -51,7 +51,7 @@ _SHOWN = 10
 def grade_command(
     session: Session, /, jobs: int, allow_unisolated: bool, no_counterexamples: bool, **given: Any
 ) -> int:
-    """Grade a class, from a folder, a zip or an LMS's download.
+    """Grade a class, from a folder, a zip, an LMS's download or the export of judge serve.
 
     A plain folder holds STUDENT/PROBLEM.EXT or STUDENT/PROBLEM/. Grading again runs only what changed, and goes on
     where an interrupted run stopped. The exit status is 0 whatever the students scored, and 3 after a judge error.
@@ -71,6 +71,8 @@ def _summary_text(graded: GradedClass) -> str:
         f"Graded {counted(len(grades.students), 'student')} and {counted(handed_in, 'submission')}: "
         f"{ran:,} run, {distinct - ran:,} unchanged, {handed_in - distinct:,} identical to another."
     ]
+    if graded.compared:
+        lines.insert(0, f"Judged {counted(graded.compared, 'attempt')} of the server's export to find the best.")
     width = max(len(problem.name) for problem in grades.problems)
     for index, problem in enumerate(grades.problems):
         lines.append(f"  {problem.name:{width}}  {_tally([grade.marks[index] for grade in grades.students])}")

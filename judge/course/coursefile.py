@@ -1,9 +1,12 @@
 """Reads course.yaml, the optional file that names a course and says which problems it shows, and when."""
 
-from datetime import tzinfo
+from collections.abc import Mapping
+from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.course.assignments import read_assignments
 from judge.course.layout import COURSE_FILE, ProblemSet
@@ -13,6 +16,8 @@ from judge.files.yamlfile import Document, suggest_item
 from judge.model.course import CourseFile
 from judge.model.errors import Diagnostic, InputError, suggest
 from judge.model.policy import Assignment, Policy
+
+WHOLE_COURSE = "all"  # on a server, the one assignment of a course that declares none
 
 
 class Course(Struct, frozen=True, kw_only=True):
@@ -38,6 +43,11 @@ class Course(Struct, frozen=True, kw_only=True):
             fix = suggest(name, by_name) if by_name else f"list it under assignments in {COURSE_FILE}"
             raise InputError(Diagnostic(f"there is no assignment {name}", fix=fix))
         return by_name[name]
+
+    def extended(self, granted: Mapping[str, Mapping[str, datetime]]) -> Self:
+        """As if the file also listed the extensions that a server `granted`, by assignment and student."""
+        assignments = [replace(one, policy=one.policy.extended(granted.get(one.name, {}))) for one in self.assignments]
+        return replace(self, assignments=tuple(assignments), policy=self.policy.extended(granted.get(WHOLE_COURSE, {})))
 
 
 def load_course(problem_set: ProblemSet) -> Course:

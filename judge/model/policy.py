@@ -1,9 +1,11 @@
 """Assignments and their deadlines, with every default filled in and every time in its zone."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Counts = Literal["best", "last"]
 
@@ -36,6 +38,16 @@ class Policy(Struct, frozen=True, kw_only=True):
 
     def weight(self, problem: str) -> float:
         return self.weights.get(problem, 1)
+
+    def extended(self, granted: Mapping[str, datetime]) -> Self:
+        """With more extensions. None brings a deadline forward, even if `due` has since been moved past it."""
+        if self.due is None or not granted:
+            return self
+        extensions = dict(self.extensions)
+        for key, until in granted.items():
+            if until.timestamp() > extensions.get(key, self.due).timestamp():
+                extensions[key] = until.astimezone(self.due.tzinfo)
+        return replace(self, extensions=extensions)
 
 
 class Assignment(Struct, frozen=True, kw_only=True):

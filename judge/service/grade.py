@@ -19,14 +19,16 @@ from judge.grading.overrides import load_overrides
 from judge.grading.regrade import EarlierMarks, moved_scores, review_regrade
 from judge.grading.review import class_wide, guessed, reference_falls_short
 from judge.grading.similarity import find_similar
+from judge.languages.catalog import Catalog
 from judge.languages.reading.decoding import check_encoding
 from judge.lms.downloads.read import read_class
+from judge.lms.downloads.server import SOURCE, open_export
 from judge.lms.sheets.apply import apply_sheets
 from judge.lms.sheets.extensions import granted_extensions
 from judge.lms.sheets.gradebook import Gradebook
 from judge.model.errors import Diagnostic, InputError
 from judge.model.grades import ClassGrades, Similar
-from judge.model.intake import Intake
+from judge.model.intake import Intake, Review, Submission
 from judge.model.policy import Assignment, Policy
 from judge.model.problem import Problem
 from judge.model.report import Verdict
@@ -35,6 +37,8 @@ from judge.service.batch import doubtful_answers, judge_class, judge_references,
 from judge.service.gradefolder import GradeFolder
 from judge.service.judge import Judge
 from judge.service.marking import Marking
+from judge.service.recount import Recounter
+from judge.service.served import ServedClass
 from judge.service.termfolder import TermFolder
 
 
@@ -62,10 +66,11 @@ class GradedClass(Struct, frozen=True, kw_only=True):
     judge_errors: int  # how many submissions got JE
     written: list[Path]  # what the teacher should look at or hand on
     out_of_date: tuple[str, ...] = ()  # the later assignments whose slip days have changed
+    compared: int = 0  # how many attempts of a server's export were judged to find those that count
 
 
 def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
-    """Everything that the teacher can get wrong is read before the long work starts."""
+    """Everything that the teacher can get wrong is read before the long work starts, but for an export's attempts."""
     course = load_course(judge.problem_set)
     assignment = None if request.assignment is None else course.assignment(request.assignment)
     term = TermFolder(judge.problem_set.root, course)
@@ -81,20 +86,28 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     marking = Marking(folder.path, assignment, request.encoding, judge.warn)
     overridden = [*(student for student, _ in overrides), *marking.with_points]
     earlier_ids = {student for student, _ in earlier}
-    intake = _read_download(judge, request, problems, policy)
+    if request.encoding:
+        check_encoding(request.encoding)
+    judge.bench.hide([request.download, folder.path, *term.folders()])
+    served = _read_export(judge, request, course, assignment, policy, problems)
+    intake = served.recount.intake if served else _read_download(judge, request, problems, policy)
     intake = apply_sheets(intake, request.roster, gradebook, overridden, request.encoding, earlier_ids)
+    if served:
+        intake, policy = served.join(intake), served.policy
+        overrides = served.overrides(intake, overrides)
+        ledger = served.ledger(assignment, intake, ledger) if assignment and ledger else None
     intake = take_attempts_in_time(intake, policy, assignment, ledger)
     if not intake.submissions:
         message = f"holds no work for {listed([problem.name for problem in problems])}, so nobody earns its points"
         judge.warn(Diagnostic(message, str(request.download), fix="check that it is the right download"))
-    marking.check(intake, problems)
+    marking.check(intake, problems, served.points() if served else ())
 
-    judge.bench.hide([request.download, folder.path, *term.folders()])
     judged = judge_class(judge, problems, intake.submissions, request.scheduler)
     intake, batch = replace(intake, submissions=tuple(judged.submissions)), judged.batch
     examples = search_class(judge, judged, feedback=request.counterexamples, audit=request.audit)
     marker = Marker(batch.report_of, examples, policy, overrides, assignment, ledger)
     students, by_hand = marking.apply(marker.mark_class(intake, problems))
+    students = served.with_comments(intake, students) if served else students
     review = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
     review += [
         *doubtful_answers(judge, judged),
@@ -104,14 +117,19 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         *marker.review,
         *guessed(students),
     ]
-    if assignment and ledger:
+    if served:
+        review += served.review
+    elif assignment and ledger:
         review += term.review_earlier(assignment, ledger, judge.warn)
+    if not served and folder.earlier_source() == SOURCE:
+        reason = "was last graded from a server's export, whose extensions, overrides and marks this download lacks"
+        review.append(Review(folder.path.name, f"{reason}; grade the export again, or enter them here"))
     grades = ClassGrades(
         title=course.title,
         problems=tuple(problems),
         students=students,
         review=(*review, *review_regrade(earlier, students)),
-        similar=_similar(judge, problems, intake),
+        similar=similar_programs(judge.catalog, problems, intake.submissions),
         due=policy.due,
         assignment=assignment,
         source=intake.source,
@@ -129,7 +147,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     if moodle and not gradebook:
         message = f"if this assignment was handed in by teams, {folder.feedback_zip} would reach the wrong students"
         judge.warn(Diagnostic(message, fix="give Moodle's grading worksheet with --gradebook"))
-    root, public = judge.problem_set.root, _public(course, policy, request)
+    root, public = judge.problem_set.root, _public(served.course if served else course, policy, request)
     setups = read_setups(judged.suites.values(), judge.bench.cache.blob)
     written = folder.write(grades, judge.catalog, root, public, setups, upload=upload, moodle=moodle, marking=marking)
     out_of_date = []
@@ -143,6 +161,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
         judge_errors=sum(mark.outcome == Verdict.JE for grade in students for mark in grade.marks),
         written=written,
         out_of_date=tuple(out_of_date),
+        compared=served.recount.compared if served else 0,
     )
 
 
@@ -225,9 +244,23 @@ def _earlier_scores(judge: Judge, folder: GradeFolder) -> EarlierMarks:
     return earlier or {}
 
 
+def _read_export(
+    judge: Judge,
+    request: GradeRequest,
+    course: Course,
+    assignment: Assignment | None,
+    policy: Policy,
+    problems: Sequence[Problem],
+) -> ServedClass | None:
+    """None for any download but a server's."""
+    with open_export(request.download) as export:
+        if export is None:
+            return None
+        recounter = Recounter(judge, export, request.encoding, request.scheduler)
+        return ServedClass(recounter, export, course, assignment, policy, problems)
+
+
 def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Problem], policy: Policy) -> Intake:
-    if request.encoding:
-        check_encoding(request.encoding)
     others = sorted(set(judge.problem_set.names()) - {problem.name for problem in problems})
     ours = [path for path in (request.out, request.roster, request.gradebook, request.policy) if path]
     return read_class(
@@ -241,8 +274,8 @@ def _read_download(judge: Judge, request: GradeRequest, problems: Sequence[Probl
     )
 
 
-def _similar(judge: Judge, problems: Sequence[Problem], intake: Intake) -> tuple[Similar, ...]:
+def similar_programs(catalog: Catalog, problems: Sequence[Problem], work: Sequence[Submission]) -> tuple[Similar, ...]:
     pairs: list[Similar] = []
     for problem in problems:
-        pairs += find_similar(problem, [s for s in intake.submissions if s.problem == problem.name], judge.catalog)
+        pairs += find_similar(problem, [one for one in work if one.problem == problem.name], catalog)
     return tuple(sorted(pairs, key=lambda pair: -pair.score))

@@ -17,7 +17,7 @@ from judge.model.grades import ClassGrades
 from judge.pages.reports import FEEDBACK, OVERVIEW
 from judge.service.marking import Marking
 from judge.service.reports import write_reports
-from judge.service.results import earlier_marks, results_json
+from judge.service.results import earlier_marks, read_head, results_json
 from judge.service.sitefolder import refuse_publishable
 
 
@@ -59,6 +59,11 @@ class GradeFolder:
         """None if the results of an earlier grading are there, but damaged."""
         return earlier_marks(self.results) if self.results.exists() else {}
 
+    def earlier_source(self) -> str:
+        """What kind of download was last graded here. Empty if that is not known."""
+        head = read_head(self.results)
+        return head.source if head else ""
+
     def write(
         self,
         grades: ClassGrades,
@@ -69,14 +74,18 @@ class GradeFolder:
         *,
         upload: bytes | None,
         moodle: bool,
-        marking: Marking,
+        marking: Marking | None,
     ) -> list[Path]:
-        """Writes every file of the folder, and returns what the teacher should look at or hand on."""
+        """Writes every file of the folder, and returns what the teacher should look at or hand on.
+
+        Without `marking`, the files that staff fill in are not offered.
+        """
         written = [self.overview, self.grades, self.feedback]
         with locked(self.path):
             sweep(self.path)
-            offer_overrides(self.overrides)  # first, as it marks the folder as ours
-            written += marking.write()
+            if marking:
+                offer_overrides(self.overrides)  # first, as it marks the folder as ours
+                written += marking.write()
             pages = write_reports(grades, self.path, catalog, set_root, public, setups)
             write_file(self.grades, grades_csv(grades))
             if upload is not None:

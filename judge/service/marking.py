@@ -8,13 +8,14 @@ import msgspec
 from judge.files.formats import read_json
 from judge.files.writing import update_file, write_file
 from judge.grading.comments import VERSIONS_FORMAT, CommentPlacer, FileVersions
-from judge.grading.handmarks import MARKS_FILE, HandMarks
+from judge.grading.handmarks import MARKS_FILE, HandMarks, MarkRow
 from judge.lms.sheets.marksheet import MarkedStudents, MarkSheet, blank_marks, mark_files, read_marks
 from judge.model.errors import Diagnostic, Warn
 from judge.model.grades import StudentGrade
 from judge.model.intake import Intake, Review, Student
 from judge.model.policy import Assignment
 from judge.model.problem import Problem
+from judge.model.text import points
 
 _VERSIONS_FILE = "file-versions.json"
 
@@ -31,6 +32,7 @@ class Marking:
         self._students: Sequence[Student] = ()
         self._versions = FileVersions()
         self._marks: HandMarks | None = None
+        self._replaced: list[Review] = []
         if assignment:
             self._sheet = read_marks(folder, assignment.rubric, assignment.problems, encoding)
         else:
@@ -42,8 +44,8 @@ class Marking:
         """The keys of the students who were given points."""
         return [row.student for row in self._sheet.rows if row.points]
 
-    def check(self, intake: Intake, problems: Sequence[Problem]) -> None:
-        """Finds the student, the file and the line of each row."""
+    def check(self, intake: Intake, problems: Sequence[Problem], served: Sequence[MarkRow] = ()) -> None:
+        """Finds the student, the file and the line of each row. Those `served` count where the sheet has no points."""
         if not self._is_assignment:
             return
         earlier = self._earlier_versions()
@@ -55,7 +57,17 @@ class Marking:
         def find(key: str) -> list[str]:
             return present.find(key) or absent.find(key)
 
-        self._marks = HandMarks(self._sheet.rows, self._rubric, intake.students, find, placer)
+        given = [row for row in self._sheet.rows if row.points is not None]
+        own = {(student, row.item): row for row in given for student in find(row.student)}
+        rows = list(self._sheet.rows)
+        for row in served:
+            other = own.get((row.student, row.item))
+            if other is None:
+                rows.append(row)
+            elif other.points != row.points:
+                reason = f"the points for {row.item} count in place of the server's {points(row.points or 0)}"
+                self._replaced.append(Review(other.place, f"{reason}; empty them if those should count", row.student))
+        self._marks = HandMarks(rows, self._rubric, intake.students, find, placer)
         self._students = intake.students
         self._versions = placer.versions
 
@@ -64,7 +76,7 @@ class Marking:
         if self._marks is None:
             return tuple(students), []
         marked = tuple(map(self._marks.apply, students))
-        return marked, [*self._marks.review(marked), *self._sheet.review]
+        return marked, [*self._marks.review(marked), *self._sheet.review, *self._replaced]
 
     def write(self) -> list[Path]:
         """Stores the record, and returns the blank marks.csv if one had to be made."""

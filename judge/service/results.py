@@ -24,6 +24,7 @@ class ResultsHead(msgspec.Struct, frozen=True, kw_only=True):
     format: int
     assignment: str | None = None
     whole: bool = True  # False if only some of the assignment's problems were graded
+    source: str = ""  # as in Intake
     deadlines: str = ""  # a digest of those that lateness was measured against
     summary: tuple[StudentSummary, ...] = ()
 

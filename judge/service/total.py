@@ -18,7 +18,7 @@ from judge.lms.sheets.termsheets import fill_term, total_csv
 from judge.model.errors import Diagnostic, InputError, Warn
 from judge.model.grades import SlipDays
 from judge.model.intake import Review
-from judge.model.term import GradedAssignment, TermGrades, TermRow
+from judge.model.term import GradedAssignment, TermGrades, TermRow, TermStudent
 from judge.model.text import counted, listed
 from judge.pages.reports import OVERVIEW
 from judge.pages.totals import total_page
@@ -28,7 +28,7 @@ from judge.service.sitefolder import refuse_publishable
 from judge.service.termfolder import TermFolder
 from judge.service.termresults import read_term
 
-_TOTALS = "total.csv"
+TOTALS_FILE = "total.csv"
 _UPLOAD = "upload.csv"
 _MANIFEST = ".judge-total.json"
 _FORMAT = 1  # of the manifest
@@ -61,13 +61,10 @@ def total_term(judge: Judge, request: TotalRequest) -> tuple[TermGrades, list[Pa
         raise InputError(Diagnostic("holds no graded assignment", str(folder.path), fix=fix))
 
     students, doubts = join_students(assignments, Sheet(request.roster, request.encoding) if request.roster else None)
-    term = add_up(course.title, assignments, students, course.drop_lowest)
-    review = [*_pending(assignments), *_stale_slip_days(folder, course, term), *review, *doubts]
-    if term.drops < course.drop_lowest:
-        reason = f"drops {term.drops} for now, not {course.drop_lowest}, so that one assignment is left to count"
-        review.append(Review("drop_lowest", reason))
+    term = total_of(course, assignments, students)
+    review = [*term.review, *_stale_slip_days(folder, course, term), *review, *doubts]
 
-    files = {_TOTALS: total_csv(term)}
+    files = {TOTALS_FILE: total_csv(term)}
     if request.gradebook:
         files[_UPLOAD], about_gradebook = fill_term(term, Sheet(request.gradebook, request.encoding), request.column)
         review += about_gradebook
@@ -78,6 +75,16 @@ def total_term(judge: Judge, request: TotalRequest) -> tuple[TermGrades, list[Pa
     files[OVERVIEW] = total_page(term, root).encode(errors="backslashreplace")
     _write(folder.path, files, [sheet for sheet in (request.roster, request.gradebook) if sheet], judge.warn)
     return term, [folder.path / name for name in files]
+
+
+def total_of(course: Course, assignments: Sequence[GradedAssignment], students: Sequence[TermStudent]) -> TermGrades:
+    """The totals, with what keeps them from being final."""
+    term = add_up(course.title, assignments, students, course.drop_lowest)
+    review = _pending(assignments)
+    if term.drops < course.drop_lowest:
+        reason = f"drops {term.drops} for now, not {course.drop_lowest}, so that one assignment is left to count"
+        review.append(Review("drop_lowest", reason))
+    return replace(term, review=tuple(review))
 
 
 def _pending(assignments: Sequence[GradedAssignment]) -> list[Review]:

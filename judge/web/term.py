@@ -6,15 +6,14 @@ from datetime import datetime
 from django.utils import timezone
 from msgspec.structs import replace
 
-from judge.course.coursefile import Course
+from judge.course.coursefile import WHOLE_COURSE, Course
 from judge.course.public import what_is_public
-from judge.model.policy import Assignment, Policy
+from judge.model.policy import Assignment
 from judge.service.live import CourseVersion, LiveProblem
 from judge.web.models.accounts import Account
 from judge.web.models.grants import Extension
 from judge.web.refusal import Refusal, not_found
 
-WHOLE_COURSE = "all"  # the one assignment of a course that declares none
 _PRACTICE = "-practice"  # no declared assignment can have this name
 
 
@@ -71,20 +70,7 @@ def with_extensions(course: Course) -> Course:
     granted: dict[str, dict[str, datetime]] = defaultdict(dict)
     for name, key, until in Extension.objects.values_list("assignment", "account__key", "until"):
         granted[name][key] = until
-    assignments = tuple(replace(item, policy=_extended(item.policy, granted[item.name])) for item in course.assignments)
-    return replace(course, assignments=assignments, policy=_extended(course.policy, granted[WHOLE_COURSE]))
-
-
-def _extended(policy: Policy, granted: dict[str, datetime]) -> Policy:
-    """An extension never brings a deadline forward, even if `due` has since been moved past it."""
-    due = policy.due
-    if due is None or not granted:
-        return policy
-    extensions = dict(policy.extensions)
-    for key, until in granted.items():
-        if until.timestamp() > extensions.get(key, due).timestamp():
-            extensions[key] = until.astimezone(due.tzinfo)
-    return replace(policy, extensions=extensions)
+    return course.extended(granted)
 
 
 def _assignments(course: Course) -> list[Assignment]:

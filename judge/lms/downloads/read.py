@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from judge.files.junk import is_tool_folder
 from judge.files.tree import ESCAPES, Refused, archive_stem, open_tree
 from judge.languages.catalog import Catalog
-from judge.lms.downloads import canvas, folders, git, gradescope, moodle, platforms
+from judge.lms.downloads import canvas, folders, git, gradescope, moodle, platforms, server
 from judge.lms.downloads.download import Download, DownloadItem, FolderChild, StudentAttempt, children
 from judge.lms.downloads.git_attempts import earlier_commits
 from judge.lms.downloads.names import ProblemNames
@@ -103,6 +103,9 @@ def _recognise(
         only = unpacked
         zipped = False
         depth += 1
+    if any(item.parts == (server.MANIFEST,) for item in only.contents()):
+        fix = "give its own zip or folder, and not one around it"
+        raise InputError(Diagnostic("is an export of judge serve", only.path, fix=fix))
     inner = _recognise(only.contents(), only.name, names, zipped=False, encoding=encoding, depth=depth)
     if not inner.attempts:
         return outer

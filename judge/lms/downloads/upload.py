@@ -20,13 +20,13 @@ class ReadUpload(Struct, frozen=True):
     left_out: tuple[str, ...] = ()  # the files that are no part of the program, each with why
 
 
-def read_upload(files: Sequence[SourceFile], problem: Problem, catalog: Catalog) -> ReadUpload:
+def read_upload(files: Sequence[SourceFile], problem: Problem, catalog: Catalog, encoding: str | None = None) -> ReadUpload:
     """`files` have plain names and the bytes that were sent. Archives among them are unpacked."""
     entries = [TreeEntry((file.name,), len(file.data), partial(_start_of, file.data)) for file in files]
     attempt = StudentAttempt(
         student=Student(id=""), path="", items=[DownloadItem(each.parts, each) for each in entries]
     )
-    found = StudentWork([attempt], [problem], ProblemNames([problem.name], (), catalog), None)
+    found = StudentWork([attempt], [problem], ProblemNames([problem.name], (), catalog), encoding)
     left_out = tuple(f"{item.path} {item.reason}" for item in found.review if item.path)
     if found.submissions:
         return ReadUpload(found.submissions[0], left_out)

@@ -73,6 +73,11 @@ class Gradebook:
             book._maximum(person.row)  # refuses a bad one now, and not after the class is graded
         return book
 
+    @property
+    def title(self) -> str:
+        """That of the column which takes the grades."""
+        return self._column.title
+
     def for_column(self, column: GradeColumn) -> Self:
         """The same sheet with the same students identified, for filling another column."""
         other = type(self)(self._sheet, self._layout, column)
