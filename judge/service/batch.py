@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from judge.engine.batch import Batch, grade_batch, grade_one
 from judge.engine.jobs import Graders, LocalGraders
 from judge.engine.parallel import SummedProgress, as_finished
+from judge.grading.review import reference_falls_short
 from judge.model.errors import Diagnostic, InputError
 from judge.model.guess import Guess, Stake
 from judge.model.intake import Review, Submission
@@ -121,6 +122,13 @@ def doubtful_answers(judge: Judge, judged: JudgedClass) -> Iterator[Review]:
 
             for doubt in result_taken_for_prompt(judge.programs(problem), judged.suites[problem.name]):
                 yield Review(problem.name, str(doubt.diagnostic))
+
+
+def review_reference(judge: Judge, problem: Problem, suite: Suite) -> list[Review]:
+    """Both checks of one problem's reference, for a server, which has no class to judge at once."""
+    judged = JudgedClass([problem], {problem.name: suite}, [], Batch({}, 0))
+    short = [item for report in judge_references(judge, judged) for item in reference_falls_short(report)]
+    return [*short, *doubtful_answers(judge, judged)]
 
 
 def search_class(judge: Judge, judged: JudgedClass, *, feedback: bool, audit: bool) -> Counterexamples:

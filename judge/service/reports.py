@@ -16,7 +16,7 @@ from judge.grading.similarity.starter import Starter
 from judge.languages.catalog import Catalog
 from judge.model.grades import ClassGrades, Mark
 from judge.model.program import Program
-from judge.pages.reports import FEEDBACK, OVERVIEW, SIMILAR, ReportPages, SimilarPair, pair_side
+from judge.pages.reports import FEEDBACK, OVERVIEW, SIMILAR, PairSide, ReportPages, SimilarPair, pair_side
 
 
 def write_reports(
@@ -59,20 +59,26 @@ def _similar_pairs(grades: ClassGrades, catalog: Catalog) -> Iterator[SimilarPai
     with_pairs = {similar.problem for similar in grades.similar}
     starters = {name: Starter(problems[name], catalog) for name in with_pairs}
     for similar in grades.similar:
-        left_id, right_id = similar.students
-        left_mark, right_mark = marks[left_id, similar.problem], marks[right_id, similar.problem]
-        left, right = _program(left_mark), _program(right_mark)
-        lexer = catalog.get(left.language).lexer
-        regions = matching_regions(
-            fingerprint(left.files, lexer),
-            fingerprint(right.files, catalog.get(right.language).lexer),
-            starters[similar.problem].grams(lexer),
-        )
-        sides = (
-            pair_side(left_id, left_mark, listings(left, catalog), [region.left for region in regions]),
-            pair_side(right_id, right_mark, listings(right, catalog), [region.right for region in regions]),
-        )
+        left, right = ((student, marks[student, similar.problem]) for student in similar.students)
+        sides = pair_sides(left, right, starters[similar.problem], catalog)
         yield SimilarPair(problems[similar.problem], similar.score, sides, similar.clues)
+
+
+def pair_sides(
+    first: tuple[str, Mark], second: tuple[str, Mark], starter: Starter, catalog: Catalog
+) -> tuple[PairSide, PairSide]:
+    """Two students' programs with their matching regions. Each is given as an id and a mark."""
+    left, right = _program(first[1]), _program(second[1])
+    lexer = catalog.get(left.language).lexer
+    regions = matching_regions(
+        fingerprint(left.files, lexer),
+        fingerprint(right.files, catalog.get(right.language).lexer),
+        starter.grams(lexer),
+    )
+    return (
+        pair_side(*first, listings(left, catalog), [region.left for region in regions]),
+        pair_side(*second, listings(right, catalog), [region.right for region in regions]),
+    )
 
 
 def _program(mark: Mark) -> Program:

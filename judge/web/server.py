@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from judge.model.grades import Similar
+from judge.model.intake import Review
 from judge.model.units import MIB
 from judge.service.judge import Judge
 from judge.service.live import LiveCourse
 from judge.web.address import Address
 from judge.web.datafolder import DataFolder
 from judge.web.judging import Judging
+from judge.web.memo import Memo
 from judge.web.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -37,3 +40,5 @@ class Server:
     is_demo: bool = False
     provider: "Provider | None" = None  # of OpenID Connect
     throttles: Throttles = field(default_factory=Throttles)
+    similar: Memo[list[Similar]] = field(default_factory=Memo)  # both by problem
+    reference_doubts: Memo[list[Review]] = field(default_factory=Memo)

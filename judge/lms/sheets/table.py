@@ -51,10 +51,13 @@ class Sheet:
     `rows` leaves out the empty ones, and `review` holds what had to be guessed. `encoding` is for what is not Unicode.
     """
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, data: bytes | None = None) -> None:
+        """With `data`, as from an upload, `path` is only the name that messages give."""
         self.path = path
         self.review: list[Review] = []
-        data = _load(path)
+        data = _load(path) if data is None else data
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise self.error("is a workbook of the old kind (.xls), or has a password", fix=_AS_CSV)
         is_workbook = data.startswith(b"PK\3\4")
         if is_workbook:
             data = self._workbook_as_csv(data)
@@ -220,8 +223,6 @@ def _load(path: Path) -> bytes:
     except OSError as error:
         message = (error.strerror or "cannot be read").lower()
         raise InputError(Diagnostic(message, str(path), fix="give a CSV or .xlsx file")) from None
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(Diagnostic("is a workbook of the old kind (.xls), or has a password", str(path), fix=_AS_CSV))
     if len(data) > MAX_BYTES:
         raise InputError(Diagnostic(f"is larger than {MAX_BYTES >> 20} MiB", str(path), fix="export one class alone"))
     return data

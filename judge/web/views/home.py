@@ -14,6 +14,7 @@ from judge.web.models.accounts import Role
 from judge.web.models.work import Attempt
 from judge.web.rendering import page
 from judge.web.routing import Request, Routes
+from judge.web.strays import strays
 
 routes = Routes()
 
@@ -41,6 +42,7 @@ def home(request: Request) -> HttpResponse:
         record=grader.records[0],
         slip_rule=slip_rule(term.course.slip_days),
         outdated=list(review_outdated(term, term.course.order)) if me.is_staff else [],
+        strays=list(strays(term)) if me.is_staff else [],
         judge_errors=_judge_errors() if me.is_staff else [],
     )
 

@@ -1,8 +1,6 @@
 // Sorts and searches the table of students. Only a page of rows is in the document at a time,
-// because a browser takes seconds to lay out ten thousand.
+// because a browser takes seconds to lay out ten thousand. It needs search.js before it.
 (() => {
-  {% include "reports/search.js" %}
-
   const PAGE = 500;
   const table = document.getElementById("table");
   const search = document.getElementById("search");

@@ -1,0 +1,153 @@
+"""The live view, and the pages to which it leads."""
+
+from tests.support.command import SUM, SUM_SPEC
+from tests.support.server import WRONG, in_days, until
+from tests.support.staff import pages_of_people, section, words
+
+COURSE = f"""\
+title: CS 1
+zone: UTC
+assignments:
+  hw1: {{title: Week 1, problems: [sum], due: {in_days(3)}, attempts: 5}}
+"""
+LIVE = "staff/assignments/hw1"
+MARKUP = "<img src=x onerror=alert(1)>"
+ORIGINAL = """\
+import sys
+
+def gather(stream):
+    # splits everthing at the blanks
+    pieces = []
+    for row in stream:
+        for piece in row.split():
+            if piece.lstrip("-").isdigit():
+                pieces.append(int(piece))
+    return pieces
+
+def accumulate(pieces):
+    tally, place = 0, 0
+    while place < len(pieces):
+        tally = tally + pieces[place]
+        place += 1
+    return tally
+
+print(accumulate(gather(sys.stdin)))
+"""
+CHECKER = """\
+import sys
+answer = open(sys.argv[2]).read().split()
+sys.exit(1 if answer == ["47"] else 42)
+"""
+
+
+def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
+    course.write("course.yaml", COURSE)
+    server = serve(course, *(f"s00{number}" for number in range(1, 7)))
+    stuck = server.user("s001")
+    numbers = [stuck.hand_in(f"# try {count}\n{WRONG}# {MARKUP}\n") for count in range(4)]
+    server.user("s002").result(server.user("s002").hand_in(WRONG))
+    server.user("s003").result(server.user("s003").hand_in(ORIGINAL))
+    copier = server.user("s004")
+    copier.post("problems/sum", code=SUM, action="trial")
+    stuck.result(numbers[-1], final=True)
+
+    tab = server.teacher.browse(visit)
+    page = tab.page
+    page.click("text=Live view")
+    assert "Nothing needs review" in page.inner_text("#review")
+    assert page.locator("#stuck .who").all_inner_texts() == ["Student s001"]
+    assert page.locator("#mistakes .who").all_inner_texts() == ["Student s001", "Student s002"]
+    groups = [part.split() for part in page.locator("#not-started .people").all_inner_texts()]
+    assert groups == [["Student", "s005", "Student", "s006"], ["Student", "s004"]]
+    tab.check()
+    copier.result(copier.hand_in(ORIGINAL.replace("tally", "total")))
+    page.wait_for_selector("text=Ran a program, but handed nothing in", state="detached")
+
+    page.click("#stuck .badge")
+    assert MARKUP in page.inner_text(".listing")
+    assert page.locator("main img").count() == 0
+    assert page.locator("details[open] .data pre").all_inner_texts() == ["40 7\n", "47\n"]
+    tab.check()
+    hidden = page.get_attribute("a:has-text('input of small/2')", "href")
+    assert server.teacher.get(hidden).text == "40 7\n"
+    assert server.teacher.get(f"{hidden}?answer=1").text == "47\n"
+    assert stuck.get(hidden).status_code == 403
+
+    page.click("text=What changed")
+    assert (page.inner_text("del"), page.inner_text("ins")) == ("# try 2", "# try 3")
+    tab.check()
+    page.click("text=Student s001")
+    page.click("text=Override the score")
+    page.fill("[name=points]", "half")
+    page.fill("details[open] [name=reason]", "The method is right")
+    page.click("details[open] >> text=Save")
+    assert "as a number" in page.inner_text("[role=alert]")
+    page.fill("[name=points]", "50")
+    page.keyboard.press("Enter")
+    assert "Score: sum 0 → 50" in page.inner_text(".note.good")
+    tab.check()
+    page.click("text=See the log")
+    assert "The method is right" in page.inner_text("table")
+
+    page.goto(server.address(f"{LIVE}/grades"))
+    page.fill("#search input", "missing")
+    assert page.locator("tbody th").all_inner_texts() == ["s005", "s006"]
+    page.click("text=Similar programs")
+    assert page.locator("main .who").all_inner_texts() == ["Student s003", "Student s004"]
+    page.click("text=compare >> nth=0")
+    assert all("accumulate" in side for side in page.locator(".side").all_inner_texts())
+    assert page.locator(".match").count() > 20
+    tab.check(axe=False)
+    page.click(".masthead >> text=People")
+    page.set_input_files("[name=roster]", course.write(course.root.parent / "class.csv", "id\ns001\ns007\n"))
+    tab.check()
+    page.click("text=See what it would change")
+    page.click("text=Apply, and close 5 accounts")
+    with page.expect_download() as download:
+        page.click("text=Download links for the 1 without one")
+    assert download.value.path().read_text().splitlines()[1].startswith("s007,,,http")
+
+
+def test_faults_of_the_course_are_told_with_their_cause(serve, course):
+    course.write("course.yaml", COURSE)
+    course.write("problems/sum/check.py", CHECKER)
+    course.spec(f"{SUM_SPEC}checker: check.py\n")
+    server = serve(course, "s001")
+    student, assistant = server.user("s001"), server.assistant
+    number = student.hand_in(SUM)
+    assert student.result(number)["verdict"] == "JE"
+    review = section(assistant.text(LIVE), "review")
+    assert "check.py" in review
+    assert "Student s001" in review
+    assert "check.py" in assistant.text(f"staff/attempts/{number}")
+
+    def tries():
+        return server.log.read_text().count("judge error on attempt")
+
+    until(lambda: tries() == 2)  # the next is ten seconds away
+    assert assistant.post(f"{LIVE}/retry").status_code == 303
+    until(lambda: tries() == 3, seconds=8)
+
+    course.spec(SUM_SPEC)
+    course.write("testdata/sum/sample/1.ans", "5\n")
+    until(lambda: student.submission(number)["verdict"] == "AC")
+    assert "Nothing needs review" in assistant.text(LIVE)
+    course.spec(SUM_SPEC.replace('"40 7\\n"', '"40 7\\n"\n        answer: "48\\n"'))
+    until(lambda: "the reference itself gets only 60 of 100" in section(assistant.text(LIVE), "review"))
+    assert "The problem has changed since" in assistant.text(f"staff/attempts/{number}")
+    assert assistant.get(f"staff/attempts/{number}/tests/1").status_code == 404
+
+    own = pages_of_people(assistant)["s001"]
+    assistant.post(f"{own}/override", problem="sum", points="90", reason="By hand")
+    assistant.post(f"{own}/extension", assignment="hw1", until="2d", reason="Illness")
+    for old in ("problems/sum", "testdata/sum", "reference/sum.py"):
+        (course.root / old).rename(course.root / old.replace("sum", "add"))
+    course.write("course.yaml", COURSE.replace("hw1", "week1").replace("sum", "add"))
+    until(lambda: "The problem sum is not in the course" in assistant.text(""))
+    for path in ("", "staff/assignments/week1"):
+        assert "its 1 attempt and 1 override cannot count" in assistant.text(path)
+        assert "no assignment hw1 with a deadline" in assistant.text(path)
+    assert "print(a + b)" in words(assistant.text(f"staff/attempts/{number}"))
+    assert "Illness" in assistant.text(own).partition("What counts nowhere")[2]
+    assert assistant.post(f"{own}/extension", assignment="hw1", remove="1", reason="Renamed").status_code == 303
+    assert "no assignment hw1" not in assistant.text("")
