@@ -1,6 +1,8 @@
 """Counterexamples and the audit, through `judge grade`."""
 
+import base64
 import json
+import re
 
 READ = "a, b = map(int, input().split())\n"
 CLASS = {
@@ -111,3 +113,16 @@ def test_a_reference_that_fails_on_fresh_inputs_is_a_warning(judge, course):
     marks, said = grade(judge, course, ["modulo"])
     assert (marks["modulo"]["verdict"], examples(marks)) == ("WA", {})
     assert "the reference sum.py ended with exit status 1" in said
+
+
+def test_an_input_that_cannot_shrink_reaches_the_page_whole(judge, course):
+    course.spec("validator: check.py\ngroups:\n  - {name: all, points: 1, tests: [{generate: 'long.py {seed}'}]}\n")
+    course.write(
+        "problems/sum/long.py", "import sys\nprint(1000 + int(sys.argv[1]) % 999, 1)\nprint('0\\n' * 200 + '7')\n"
+    )
+    course.write("problems/sum/check.py", "import sys\nassert sys.stdin.read().count('\\n') in (1, 202)\n")
+    course.write(judge.folder / "class/long/sum.py", "import sys\nprint(5 if len(sys.stdin.read()) < 99 else -1)\n")
+    judge("-C", course.root, "grade", "class", "--out", "out", status=0)
+    shown = page(judge, "feedback/long.html")
+    saved = base64.b64decode(re.search(r'base64,([^"]*)" download', shown)[1])
+    assert saved.count(b"\n") == 202

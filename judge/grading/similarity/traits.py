@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cache
 from itertools import islice, pairwise
 
-from pygments.token import Comment, Name, Number, String, _TokenType
+from pygments.token import Comment, Name, Number, String, _TokenType, is_token_subtype
 
 from judge.grading.similarity import ordinary
 from judge.grading.similarity.fingerprint import Fingerprint, file_tokens
@@ -71,16 +71,19 @@ def traits_of_prose(text: str) -> set[int]:
 
 @cache
 def _is_comment(kind: _TokenType) -> bool:
-    is_directive = kind in Comment.Preproc or kind in Comment.PreprocFile
-    return kind in String.Doc or (kind in Comment and not is_directive)
+    return _is_among(kind, Comment, String.Doc) and not _is_among(kind, Comment.Preproc, Comment.PreprocFile)
 
 
 @cache
 def _shape(kind: _TokenType) -> str:
     """Returns one spelling for all names and numbers, one for all strings, and nothing for other tokens."""
-    if kind in Name or kind in Number:
+    if _is_among(kind, Name, Number):
         return "x"
-    return '"' if kind in String else ""
+    return '"' if _is_among(kind, String) else ""
+
+
+def _is_among(kind: _TokenType, *families: _TokenType) -> bool:
+    return any(is_token_subtype(kind, family) for family in families)
 
 
 def _of_comments(comments: Sequence[str]) -> Traits:
