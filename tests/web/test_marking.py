@@ -14,7 +14,7 @@ assignments:
   hw1: {{title: Week 1, problems: [sum], due: {in_days(3)}, rubric: {{style: 10, design: 5}}}}
   hw2: {{title: Week 2, problems: [later], release: {in_days(5)}, due: {in_days(9)}}}
 """
-LIST, OWN = "staff/marking/hw1", "assignments/hw1"
+LIST, LIVE, OWN = "staff/marking/hw1", "staff/assignments/hw1", "assignments/hw1"
 
 
 def words(page):
@@ -161,9 +161,10 @@ def a_later_attempt_is_flagged(server):
     assert "On line 2 of sum.py in attempt 1, “print(a + b if a < 30 else 0)”: Why <b>30</b>?" in seen
 
     assert "It is flagged" in stale.send(remark="Read the task again.")
+    assert "was marked on another attempt than now counts for sum" in server.teacher.text(LIVE)
     assert "Flagged 1" in words(server.teacher.text(LIST))
     form = Form(server.teacher, address)
-    assert re.search(r"What has changed.* - a, b = .* \+ print \( sum .*Comments on other attempts", words(form.page))
+    assert re.search(r"What has changed.* a, b = .* print \( sum .*Comments on other attempts", words(form.page))
     assert "It is flagged" not in form.send(confirm="on")
     assert "Staff marked another attempt" not in student.text(OWN)
 
@@ -187,11 +188,13 @@ def a_second_look_is_answered(server):
     assert "And the style." in refused.text
     assert "Design <i>is</i> fine. Staff have not answered yet" in words(student.text(OWN))
 
+    assert "asks for a second look" in server.teacher.text(LIVE)
     form = Form(server.assistant, server.assistant.post(f"{LIST}/next").headers["Location"])
     assert "Design <i>is</i> fine." in words(form.page)
     assert "give a reason" in form.send(400, design="5")
     form.send(**{"answer-1": "It is."})
     assert re.search("Total 113 / 115.*Staff answered.*It is", words(student.text(OWN)))
+    assert re.search("a001 .* design: 2 → 5 .*second look: It is", words(server.teacher.text("staff/log")))
     assert "not taken back" in form.send(400, **{"answer-1": ""})
     for _ in range(2):
         assert student.post(OWN, question="Once more.").status_code == 303
@@ -217,6 +220,7 @@ def points_follow_the_rubric(server, course):
     course.edit("course.yaml", "style: 10", "style: 9")
     until(lambda: marks_of(server, "s002") == ("pending", "5", "pending"))
     assert marks_of(server, "s001") == ("8", "5", "113")
+    assert "the points for style of 1 student (s002) do not count" in server.teacher.text(LIVE)
     assert "above today's maximum" in words(server.teacher.text(address_of(server.teacher, "s002")))
     course.edit("course.yaml", "style: 9", "style: 10")
     until(lambda: marks_of(server, "s002") == ("10", "5", "115"))
