@@ -134,7 +134,7 @@ def test_every_module_loads_on_the_standard_library_alone(rig, tmp_path, python)
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("pattern", [r"a*+a", r"[ab]++b?", r"(?:a|b\s)*+b", r"a{1,2}+a", r"\s?+\s", r"\++a"])
+@pytest.mark.parametrize("pattern", [r"a*+a", r"[ab]++b?", r"(?:a|b\s)*+b", r"a{1,2}+a", r"\s?+\s", r"\+++a"])
 def test_possessive_repeats_mean_the_same_on_an_older_python(pattern):
     plain = without_possessives(pattern)
     assert plain != pattern

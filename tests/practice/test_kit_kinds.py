@@ -65,7 +65,8 @@ def test_prompts_in_c_need_a_terminal(course, rig, tmp_path):
     kit = Kit(rig, tmp_path / "kit")
     paths = kit.write({"sum.c": SUMS["c"].replace("scanf", 'printf("Numbers: "); scanf')})
     assert "Sample 1: passed" in kit(*paths, status=0, python=oldest_python())
-    assert kit.verdicts(paths, sys.executable) == [{"sample/1": "?"}]
+    paths += kit.write({"silent.c": SUMS["c"]})
+    assert kit.verdicts(paths, sys.executable) == [{"sample/1": "?"}, {"sample/1": "AC"}]
 
 
 def test_a_published_checker(agreed, course):

@@ -27,7 +27,8 @@ class LocalBench(Bench):
         self._scratch = scratch
         self.catalog = catalog
         self.cache = data
-        self.runner = Scheduler(FolderRunner(launcher, scratch), jobs=1)
+        self.folder_runner = FolderRunner(launcher, scratch)
+        self.runner = Scheduler(self.folder_runner, jobs=1)
         self.builder = self._builder(catalog)
 
     def _builder(self, catalog: Catalog) -> Builder:

@@ -37,6 +37,7 @@ class Ended(NamedTuple):
     exceeded: Limit = ""  # the limit at which it was stopped
     waits: tuple[int, ...] = ()  # if typed: how much of stdout was written when it waited for each line
     final_waits: tuple[int, ...] = ()  # the same for the waits that found the end of the input
+    misses_waits: bool = False  # it was to be typed, and this host cannot see where such a program waits
 
 
 class Conversation(NamedTuple):

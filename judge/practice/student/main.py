@@ -66,7 +66,7 @@ def _check(folder: Path, options: argparse.Namespace) -> int:
         raise InputError(f"Name the file that holds your program, as in: python check.py {_example(problem)}")
     scratch = Path(tempfile.mkdtemp(prefix="check-")).resolve()
     try:
-        session = Session(folder, scratch, Processes(needs_waits=problem.suite.rules.allow_prompts))
+        session = Session(folder, scratch, Processes())
         program = session.reader.from_paths(options.files, options.language)
         started = session.start(program)
         if started["status"] == "undecided":

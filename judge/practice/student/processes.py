@@ -10,36 +10,21 @@ from typing import IO
 
 from judge.practice.student.child import POLL_SECONDS, Child
 from judge.practice.student.hook import sitecustomize
-from judge.practice.student.launch import CannotDecide, Conversation, Ended, Launch
+from judge.practice.student.launch import Conversation, Ended, Launch
 
 _LAST_WORD_SECONDS = 2.0  # for an interactor to rule on what a failed submission has written
-_NO_TERMINAL = (
-    "On this system, check.py can tell prompts from answers only in Python programs. "
-    "Compare the two outputs yourself, and leave your prompts out of account."
-)
 
 
 class Processes:
-    def __init__(self, *, needs_waits: bool) -> None:
-        """Without `needs_waits`, the waits for input would only improve a message."""
-        self._needs_waits = needs_waits
-
     def run(self, launch: Launch) -> Ended:
         if not launch.typed:
             return _run(launch)
         try:
             from judge.practice.student.at_terminal import run_at_terminal
         except (ImportError, AttributeError):  # it needs POSIX
-            return self._typed_without_terminal(launch)
+            return _typed_by_hook(launch) if launch.script else Ended(0, misses_waits=True)
         with ExitStack() as stack:
             return run_at_terminal(launch, *_stream_files(stack, launch))
-
-    def _typed_without_terminal(self, launch: Launch) -> Ended:
-        if launch.script:
-            return _typed_by_hook(launch)
-        if self._needs_waits:
-            raise CannotDecide(_NO_TERMINAL)
-        return Ended(0)
 
     def interact(self, submission: Launch, interactor: Launch) -> Conversation:
         with ExitStack() as stack:

@@ -22,11 +22,15 @@ class FolderRunner:
     def __init__(self, launcher: Launcher, scratch: Path) -> None:
         self._launcher = launcher
         self._scratch = scratch
+        self.misses_waits = False  # in the last run that was to be typed
 
     def run(self, request: RunRequest) -> RunOutcome:
         with self._prepared(request) as launch:
             start = time.monotonic()
-            return _outcome(request, launch, self._launcher.run(launch), start)
+            ended = self._launcher.run(launch)
+            if launch.typed:
+                self.misses_waits = ended.misses_waits
+            return _outcome(request, launch, ended, start)
 
     def interact(self, submission: RunRequest, interactor: RunRequest) -> Dialogue:
         with self._prepared(submission) as first, self._prepared(interactor) as second:

@@ -38,6 +38,11 @@ _NO_FILES = "This test needs files that only the judge has."
 _UNFOLLOWED = (
     "Your output is right, but the tools that check the use of memory could not follow the program to its end."
 )
+_UNSEEN_PROMPTS = (
+    "On this system, check.py can tell prompts from answers only in Python programs. With any prompts left in, "
+    "your output does not pass ({}). The judge leaves them out, so compare the rest yourself."
+)
+_NO_DEVICE = "Windows has no /dev/stdin, though the judge has; read the file 0 instead, which works on both."
 _NO_HEADER = "Your compiler lacks bits/stdc++.h, which the judge has; include the standard headers by their names."
 
 
@@ -159,13 +164,19 @@ class Session:
         if self.problem.lacks_interactor:
             return _NO_INTERACTOR
         if attempt.ruling.verdict is not Verdict.AC:
-            return self._missing_package(attempt)
+            return self._lack_of_this_system(attempt) or self._missing_package(attempt)
         is_compared = options.kind is not Kind.UNIT and (options.compares_output or options.writes)
         if self.problem.lacks_checker and is_compared:
             return _NO_CHECKER
         if any(guess.stake is Stake.EITHER for guess in attempt.ruling.guesses):
             return _UNFOLLOWED
         return self._doubt and f"It passes here, but may fail on the judge. {self._doubt}"
+
+    def _lack_of_this_system(self, attempt: Attempt) -> str:
+        may_be_prompts = self._suite.rules.allow_prompts and self._bench.folder_runner.misses_waits
+        if may_be_prompts and attempt.ruling.verdict in (Verdict.WA, Verdict.PE):
+            return _UNSEEN_PROMPTS.format(attempt.ruling.message)
+        return _NO_DEVICE if sys.platform == "win32" and re.search(rb"dev[/\\]+stdin", attempt.outcome.stderr) else ""
 
     def _missing_package(self, attempt: Attempt) -> str:
         language = self._catalog.get(self._language)

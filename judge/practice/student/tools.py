@@ -33,10 +33,11 @@ def for_this_system(language: Language) -> Language:
         build += f" -Wl,--stack,{_WINDOWS_STACK}"
     if language.family in ("c", "rust"):
         build = build.replace("-o program", "-o program.exe")
+    run = language.run.replace("{dir}:{dir}", "{dir};{dir}")
     return replace(
         language,
         build=build,
-        run=language.run.replace("{dir}:{dir}", "{dir};{dir}"),
+        run=run.replace(" -Dfile.encoding=UTF-8", " -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8"),
         keep=(*language.keep, "program.exe") if "program" in language.keep else language.keep,
         linker=(),
         install=_ON_WINDOWS.get(language.family, ""),
