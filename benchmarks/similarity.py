@@ -16,6 +16,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import psutil
 from msgspec import Struct
 from pygments.lexers import get_lexer_by_name
 
@@ -96,22 +97,27 @@ def graded(submission: Submission, verdict: Verdict) -> StudentGrade:
     return StudentGrade(Student(id=submission.student), (mark,))
 
 
+def cpu_seconds() -> float:
+    """With those of the child process in which the judge lexes."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
 def measure(sources: list[str]) -> Timing:
     catalog, lexer = Catalog.load(None), get_lexer_by_name("python")
     programs = (Program("python", (SourceFile("task.py", text.encode()),)) for text in sources)
     work = [Submission(student=f"{i:05}", problem=PROBLEM.name, path="", program=p) for i, p in enumerate(programs)]
     students = tuple(graded(each, Verdict.AC if i % 3 else Verdict.WA) for i, each in enumerate(work))
 
-    start = time.process_time()
+    start = cpu_seconds()
     for text in sources[:100]:
         list(lexer.get_tokens_unprocessed(text))
-    lexed = time.process_time()
+    lexed = cpu_seconds()
     similar = tuple(find_similar(PROBLEM, work, catalog))
-    ranked = time.process_time()
+    ranked = cpu_seconds()
     with tempfile.TemporaryDirectory() as out:
         grades = ClassGrades(title="Course", problems=(PROBLEM,), students=students, similar=similar)
         write_reports(grades, Path(out), catalog, None, Public(problems=(), withheld=()))
-        written = time.process_time()
+        written = cpu_seconds()
     lexing = (lexed - start) * len(sources) / len(sources[:100])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     return Timing(lexing, ranked - lexed, written - ranked, peak, [pair.students for pair in similar])

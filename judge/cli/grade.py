@@ -102,7 +102,8 @@ def _review_text(group: ReviewGroup) -> str:
     item, *others = group.items
     if others:
         count = counted(len(group.subjects), "place" if group.is_for_class else "student")
-        return f"{count} ({listed(group.subjects, _SHOWN)}): {group.reason}"
+        link = ", each of whom" if group.is_routine else ":"
+        return f"{count} ({listed(group.subjects, _SHOWN)}){link} {group.reason}"
     path = "" if item.path == item.student else item.path
     return ": ".join(filter(None, (item.student, path, item.reason)))
 

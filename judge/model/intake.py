@@ -47,7 +47,7 @@ class Review(Struct, frozen=True):
 class RoutineReview(Review, frozen=True, kw_only=True):
     """What happens to some students in every class. Those with one topic are shown together, at the end."""
 
-    topic: str  # the reason, without the person
+    topic: str  # the words of the reason that follow the person's name
     who: str
 
 

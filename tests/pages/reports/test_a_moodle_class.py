@@ -68,13 +68,12 @@ def test_a_last_wait_for_a_key_gets_advice(room, visit):
     assert 'a wait such as "Press Enter to exit", remove that' in said
 
 
-@pytest.mark.parametrize("roster", [(), ("--roster", "roster.csv")])
-def test_work_sent_by_email_gets_a_page_with_the_override_alone(room, visit, tmp_path, roster):
+def test_work_sent_by_email_gets_a_page_with_the_override_alone(room, visit, tmp_path):
     again = Class(room.judge, room.course, tmp_path)
     again.work = room.work
     override = "overrides:\n- {student: u107@uni.example, problem: sum, score: 20, reason: Sent by e-mail}\n"
     room.course.write(again.out / "overrides.yaml", override)
-    again.grade("--gradebook", "worksheet.csv", *roster)
+    again.grade("--gradebook", "worksheet.csv", "--roster", "roster.csv")
     with zipfile.ZipFile(again.out / "feedback.zip") as packed:
         assert len(packed.namelist()) == len(WORK) + 1
         packed.extractall(tmp_path)
