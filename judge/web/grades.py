@@ -27,6 +27,7 @@ from judge.web.models.grants import ScoreOverride
 from judge.web.models.work import Attempt, Outcome, Result
 from judge.web.term import Term
 
+_MOST_PARAMETERS = 30_000  # that SQLite takes in one query
 _COLUMNS = ("score", "verdict", "max_score")
 
 
@@ -91,8 +92,10 @@ class Grader:
         `released_only` leaves out the marks by hand that students may not see yet.
         """
         ids = [one.id for record in self.records for one in record.standings[assignment.name].counting.values()]
-        results = Result.objects.in_bulk(ids)
-        outcomes = {number: Outcome.unpack(result.packed) for number, result in results.items()}
+        outcomes = {}
+        for start in range(0, len(ids), _MOST_PARAMETERS):
+            results = Result.objects.filter(pk__in=ids[start : start + _MOST_PARAMETERS]).values_list("pk", "packed")
+            outcomes.update({number: Outcome.unpack(packed) for number, packed in results})
         students, review = self._marked(assignment, self.records, outcomes, self._overrides_in(assignment))
         students, by_hand = with_hand_marks(assignment, self.records, students, released_only=released_only)
         if not released_only:
