@@ -50,7 +50,7 @@ class ServedClass:
         self._course, self._assignment = course, assignment
         self._problems = tuple(problem.name for problem in problems)
         self._ids: dict[str, str] = {}  # today's, by the server's
-        self.review = list(self._own.review)
+        self.review = [replace(item, reason=f"on the server: {item.reason}") for item in self._own.review]
         self.policy = policy.extended(self._own.extensions)
         self.course = course.extended({name: each.extensions for name, each in manifest.assignments.items()})
 

@@ -30,6 +30,7 @@ from judge.service.grade import similar_programs
 from judge.service.gradefolder import GradeFolder
 from judge.service.total import TOTALS_FILE, total_of
 from judge.web.grades import Grader, the_class
+from judge.web.grants import review_overrides
 from judge.web.refusal import Refusal
 from judge.web.server import Server
 from judge.web.term import Term
@@ -121,7 +122,9 @@ class ClassExport:
     def _write_folder(self, path: Path, grades: ClassGrades) -> None:
         version = self._term.version
         work = [mark.submission for grade in grades.students for mark in grade.marks if mark.submission]
-        grades = replace(grades, similar=similar_programs(version.bench.catalog, grades.problems, work))
+        doubts = review_overrides([problem.name for problem in grades.problems], grades.students)
+        similar = similar_programs(version.bench.catalog, grades.problems, work)
+        grades = replace(grades, review=(*grades.review, *doubts), similar=similar)
         if grades.assignment:  # `judge total` compares the deadlines in results.json with those in course.yaml
             stated = version.course.assignment(grades.assignment.name).policy
             grades = replace(grades, assignment=replace(grades.assignment, policy=stated))

@@ -18,10 +18,12 @@ from django.db import models
 from judge.grading.overrides import Override
 from judge.lms.downloads.server import FORMAT, MANIFEST, ExportedAssignment, ExportedAttempt, ExportedMark, Manifest
 from judge.lms.sheets.exports import csv_bytes, text_cell
+from judge.model.grades import StudentGrade
 from judge.model.policy import Assignment
 from judge.model.program import SourceFile
 from judge.pages.reports import page_names
 from judge.web.grades import Grader, Record, the_class
+from judge.web.grants import review_overrides
 from judge.web.handmarks import mark_review, mark_rows
 from judge.web.marking.stored import papers
 from judge.web.models.accounts import Account, Role
@@ -124,11 +126,12 @@ def _assignment(assignment: Assignment, records: list[Record], extensions: dict[
         )
         for row in mark_rows(assignment, records)
     ]
+    unscored = [StudentGrade(record.account.student, ()) for record in records]  # `judge grade` checks the scores
     return ExportedAssignment(
         counting=tuple(one.id for record in records for one in record.standings[assignment.name].counting.values()),
         extensions=extensions,
         marks=tuple(marks),
-        review=tuple(mark_review(papers(assignment, records))),
+        review=(*mark_review(papers(assignment, records)), *review_overrides(assignment.problems, unscored)),
     )
 
 

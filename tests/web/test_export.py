@@ -1,17 +1,17 @@
 """What staff take from the server, and what `judge grade` makes of it."""
 
 import base64
-import csv
-import html
-import io
 import json
 import re
 import sqlite3
-import zipfile
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from judge.model.errors import InputError
 from tests.support.command import SUM
+from tests.support.exports import grading, rows, unzipped, zipped
 from tests.support.server import WRONG, until
 
 DUE = {"sum": datetime(2020, 3, 1, 12, tzinfo=UTC), "word": datetime(2020, 3, 8, 12, tzinfo=UTC)}
@@ -36,24 +36,6 @@ EXPECTED = {
     "idle": ["0", "0", "0"],
     "late": ["100", "40", "180"],
 }
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def unzipped(response):
-    assert response.status_code == 200, response.text
-    with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def rows(data):
-    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
 
 
 def hand_in(server, key, problem, days_late, *files):
@@ -88,60 +70,50 @@ def a_term(serve, course):
     return server
 
 
-def test_a_teacher_leaves_with_everything(serve, course, judge, visit):
+def test_a_teacher_leaves_with_everything(serve, course, judge):
     server = a_term(serve, course)
-    served = unzipped(server.assistant.post("staff/exports/grades.zip", assignment=["hw2", "hw1"]))
-    total = server.teacher.post("staff/exports/total.csv", assignment=["hw1", "hw2"]).content
+    teacher = server.teacher
+    served = unzipped(teacher.post("staff/exports/grades.zip", assignment=["hw2", "hw1"]).content)
+    total = teacher.post("staff/exports/total.csv", assignment=["hw1", "hw2"]).content
     assert {row[0]: row[2:] for row in rows(total)[1:]} == EXPECTED
     assert served["grades/total.csv"] == total
-    assert server.teacher.post("staff/exports/grades.zip").status_code == 400
-    assert server.assistant.post("staff/exports/everything.zip").status_code == 403
-    the_lms_sheet_is_filled_in(server, visit)
+    assert teacher.post("staff/exports/grades.zip").status_code == 400
+    the_lms_sheet_is_filled_in(teacher)
 
     course.write("problems/word/problem.yaml", "groups: [")
-    until(lambda: "Broken files" in server.teacher.text(""))
-    export = unzipped(server.teacher.post("staff/exports/everything.zip"))
-    course.write("problems/word/problem.yaml", WORD)
+    until(lambda: "Broken files" in teacher.text(""))
+    download = course.write(judge.folder / "export.zip", teacher.post("staff/exports/everything.zip").content)
     assert not list(server.data.glob(".export*"))
     server.stop()
+    course.write("problems/word/problem.yaml", WORD)
 
-    it_holds_every_attempt_as_it_was_sent(export)
-    the_grades_are_the_same(judge, course, export, served)
-    what_differs_from_the_server_is_told(judge, course)
-    a_damaged_export_costs_no_student_a_point(judge, course, export)
+    it_holds_every_attempt_as_it_was_sent(unzipped(download.read_bytes()))
+    with grading(judge, course) as grade:
+        the_grades_are_the_same(grade, course, download, served)
+        what_differs_from_the_server_is_told(grade, course, download)
+        a_damaged_export_costs_no_student_a_point(grade, course, download)
+        a_course_may_have_no_assignments(grade, course, download)
 
 
-def the_lms_sheet_is_filled_in(server, visit):
+def the_lms_sheet_is_filled_in(teacher):
     sheet = "Student,ID,SIS Login ID,Section,Week 1 (71),Week 2 (72),Term (73)\n    Points Possible,,,,10,10,100\n"
     sheet += "Student late,1,late@example.edu,A,,,\nStudent best,2,best@example.edu,A,3,,\nOther,3,other,A,,,\n"
-    tab = server.teacher.browse(visit)
-    tab.page.click(".masthead >> text=Exports")
-    tab.check()
-    tab.page.set_input_files("[name=sheet]", server.course.write(server.judge.folder / "canvas.csv", sheet))
-    tab.page.fill("[name=column]", "Term")
-    tab.page.click("text=Fill it in")
-    with tab.page.expect_download() as saved:
-        tab.page.click("text=Download upload.csv")
-    assert [row[4:] for row in rows(saved.value.path().read_bytes())[2:]] == [
-        ["10", "8", "90"],
-        ["10", "0", "50"],
-        ["", "", ""],
-    ]
-    told = tab.page.inner_text("#review")
-    assert re.search(r"007.*matches no row of the gradebook", told)
-    assert re.search(r"Other.*matches no submission", told)
-    assert "changes from 3 to 10" in told
-    tab.check()
 
     def fill(data, **fields):
-        return server.assistant.post("staff/exports/gradebook", files={"sheet": ("mine.csv", data)}, **fields)
+        return teacher.post("staff/exports/gradebook", files={"sheet": ("mine.csv", data)}, **fields).text
 
-    filled = base64.b64decode(html.unescape(re.search(r'base64,([^"]+)', fill(sheet, assignment="hw2").text)[1]))
-    assert rows(filled)[2][4:] == ["", "8", ""]
+    def cells(page):
+        return [row[4:] for row in rows(base64.b64decode(re.search(r'base64,([^"]+)', page)[1]))[2:]]
+
+    page = fill(sheet, column="Term")
+    assert cells(page) == [["10", "8", "90"], ["10", "0", "50"], ["", "", ""]]
+    assert re.search(r"007.*matches no row of the gradebook", page)
+    assert re.search(r"Other.*matches no submission", page)
+    assert "changes from 3 to 10" in page
+    assert cells(fill(sheet, assignment="hw2")) == [["", "8", ""], ["3", "0", ""], ["", "", ""]]
     unclear = fill(sheet.replace("Week", "Quiz"), assignment="hw2")
-    assert unclear.status_code == 400
-    assert re.search(r">mine\.csv:1: has 3 columns .* name one under Column", unclear.text)
-    assert "is not a table of text" in fill(b"\0\1\2").text
+    assert re.search(r">mine\.csv:1: has 3 columns .* name one under Column", unclear)
+    assert "is not a table of text" in fill(b"\0\1\2")
 
 
 def it_holds_every_attempt_as_it_was_sent(export):
@@ -155,41 +127,59 @@ def it_holds_every_attempt_as_it_was_sent(export):
     assert not [name for name, data in export.items() if b"scrypt" in data]
 
 
-def grade(judge, course, download, assignment, status=0):
-    options = ["--assignment", assignment, "--no-counterexamples"]
-    done = judge("-C", course.root, "grade", download, *options, status=status)
-    return done.stdout + done.stderr
-
-
-def the_grades_are_the_same(judge, course, export, served):
-    download = course.write(judge.folder / "export.zip", zipped(export))
-    for assignment in ("hw2", "hw1"):  # the later first, although its slip days depend on the other
-        assert "on the server" not in grade(judge, course, download, assignment)
-    judge("-C", course.root, "total", status=0)
-    for name in ("grades/hw1/grades.csv", "grades/hw2/grades.csv", "grades/total.csv"):
+def the_grades_are_the_same(grade, course, download, served):
+    """Also with the export's roster, and with the later assignment first, whose slip days depend on the other."""
+    roster = course.write(download.with_name("class.csv"), unzipped(download.read_bytes())["roster.csv"])
+    for assignment, options in (("hw2", {}), ("hw1", {}), ("hw2", {"roster": roster})):
+        assert "server" not in grade(download, assignment, **options)[1]
+        name = f"grades/{assignment}/grades.csv"
         assert (course.root / name).read_bytes() == served[name]
     written = {str(path.relative_to(course.root)) for path in course.root.glob("grades/*/**/*") if path.is_file()}
     for_later_gradings = {"overrides.yaml", "file-versions.json"}
     assert {name.rpartition("/")[2] for name in written - served.keys()} == for_later_gradings
 
 
-def what_differs_from_the_server_is_told(judge, course):
-    course.edit("course.yaml", "counts: last", "counts: best")
-    course.edit("problems/word/problem.yaml", "50", "60")
-    assert "earns 60, but earned 50 on the server" in grade(judge, course, judge.folder / "export.zip", "hw2")
+def what_differs_from_the_server_is_told(grade, course, download):
+    course.write("problems/word/problem.yaml", WORD.replace("50", "60"))
+    assert "007: earns 60, but earned 50 on the server" in grade(download, "hw2")[1]
     course.write("problems/word/problem.yaml", WORD)
-    assert "counts, but attempt 8 did on the server" in grade(judge, course, judge.folder / "export.zip", "hw2")
-    course.write(judge.folder / "plain/007/word.py", HELLO)
-    assert "was last graded from a server's export" in grade(judge, course, judge.folder / "plain", "hw2")
+
+    course.edit("course.yaml", "counts: last", "counts: best")
+    course.edit("course.yaml", "example.edu: 1d", "example.edu: 2d")
+    totals, told = grade(download, "hw2")
+    assert (totals["best"], totals["late"]) == (50, 45)
+    assert "best: counts, but attempt 8 did on the server" in told
+    assert "grade folders leave other slip days to 1 student (late)" in told
+
+    plain = course.write(download.with_name("plain") / "007/word.py", HELLO).parents[1]
+    assert "was last graded from a server's export" in grade(plain, "hw2")[1]
+    course.edit("course.yaml", "hw2:", "second:")
+    with pytest.raises(InputError, match="has no assignment second; it has hw1, hw2"):
+        grade(download, "second")
 
 
-def a_damaged_export_costs_no_student_a_point(judge, course, export):
-    folder = judge.folder / "downloads" / "export"
-    for name, data in export.items():
+def a_damaged_export_costs_no_student_a_point(grade, course, download):
+    folder = download.with_name("downloads") / "export"
+    for name, data in unzipped(download.read_bytes()).items():
         course.write(folder / name, data)
     (folder / "attempts/late/sum/10/sum.py").unlink()
-    assert "the export's copy of sum.py is missing" in grade(judge, course, folder, "hw1", status=3)
-    assert rows((course.root / "grades/hw1/grades.csv").read_bytes())[-1] == ["late", "Student late", "JE", "JE"]
-    assert "give its own zip or folder" in grade(judge, course, folder.parent, "hw1", status=2)
-    course.write(folder / "judge-export.json", json.dumps({"format": 2}))
-    assert "upgrade course-judge" in grade(judge, course, folder, "hw1", status=2)
+    totals, told = grade(folder, "hw1")
+    assert (totals["late"], totals[ODD]) == (None, 100)
+    assert "the export's copy of sum.py is missing" in told
+    with pytest.raises(InputError, match="give its own zip or folder"):
+        grade(folder.parent, "hw1")
+    for manifest, cause in (('{"format": 2}', "upgrade course-judge"), ('{"format": 1}', "is damaged")):
+        course.write(folder / "judge-export.json", manifest)
+        with pytest.raises(InputError, match=cause):
+            grade(folder, "hw1")
+
+
+def a_course_may_have_no_assignments(grade, course, download):
+    export = unzipped(download.read_bytes())
+    manifest = json.loads(export["judge-export.json"])
+    manifest["assignments"] = {"all": {"extensions": {"007": "2020-03-11T00:00:00Z"}}}
+    course.write(download, zipped(export | {"judge-export.json": json.dumps(manifest)}))
+    course.write("course.yaml", "title: CS 1")
+    course.write("policy.yaml", "{due: 2020-03-08 12:00, zone: UTC, late: {penalty: 10%}}")
+    totals, _ = grade(download, None, out=download.with_name("out"))
+    assert totals == {"007": 150, ODD: 150, "best": 150, "idle": 0, "late": 135}

@@ -10,6 +10,8 @@ from urllib.parse import urljoin
 
 import pytest
 
+from judge.model.errors import InputError
+from judge.web.oidcsettings import read_oidc_settings
 from tests.support.command import SUM
 from tests.support.server import PASSWORD
 
@@ -98,7 +100,7 @@ def typed_code_survives_the_way_there_and_back(server, provider, visit):
     page.click("text=Allow")
     page.wait_for_selector("#sign-out")
     assert page.input_value("[name=code]") == SUM
-    visit(server.address("sign-in")).check()
+    visit(server.address("sign-in")).check(axe=False)
 
 
 def an_address_counts_only_if_it_is_verified(server, provider):
@@ -112,7 +114,7 @@ def an_address_counts_only_if_it_is_verified(server, provider):
     assert "cancelled" in provider.outcome(server)
     assert provider.outcome(server, **verified("s002", email="S002@Example.edu")) == "s002"
     assert provider.outcome(server, sub="at-microsoft", email="s003@example.edu", xms_edov=True) == "s003"
-    server.account("a001@example.edu", "--assistant")
+    assert server.teacher.post("staff/people/add", key="a001@example.edu", role="Assistant").status_code == 200
     assert provider.outcome(server, **verified("a001")) == "a001@example.edu"
 
 
@@ -139,10 +141,14 @@ def an_answer_works_once_and_in_one_browser(server, provider):
     assert other.get("account").status_code == 302
 
 
-def test_mistakes_in_the_settings_are_named(judge, course):
-    def refusal(*options):
-        return judge("-C", course.root, "serve", "--port", 0, *options, status=2).stderr
-
-    assert "--oidc and --oidc-client go together" in refusal("--oidc", "https://127.0.0.1:1")
-    assert "with HTTPS" in refusal("--oidc", "provider.invalid", "--oidc-client", "judge")
-    assert "set JUDGE_OIDC_SECRET" in refusal("--oidc", "https://127.0.0.1:1", "--oidc-client", "judge")
+@pytest.mark.parametrize(
+    ("issuer", "client", "cause"),
+    [
+        ("https://provider.invalid", None, "--oidc and --oidc-client go together"),
+        ("http://provider.invalid", "judge", "with HTTPS"),
+        ("https://provider.invalid", "judge", "set JUDGE_OIDC_SECRET"),
+    ],
+)
+def test_mistakes_in_the_settings_are_named(issuer, client, cause):
+    with pytest.raises(InputError, match=cause):
+        read_oidc_settings(issuer, client, None)

@@ -57,7 +57,7 @@ class ExportedAssignment(Struct, frozen=True, kw_only=True):
     counting: tuple[int, ...] = ()  # the attempts that counted on the server, on whose files the comments are
     extensions: dict[str, datetime] = {}  # by student; those that staff granted on the server
     marks: tuple[ExportedMark, ...] = ()
-    review: tuple[Review, ...] = ()  # what was left open about those marks
+    review: tuple[Review, ...] = ()  # what was left open about those marks, and about overrides
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
