@@ -6,7 +6,7 @@ from django.http import HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 
 from judge.model.policy import Assignment
-from judge.model.text import counted, points
+from judge.model.text import points
 from judge.web.grades import Grader, the_class
 from judge.web.marking import fields
 from judge.web.marking.code import read_work, shown_work
@@ -118,7 +118,7 @@ def _go_to_next(request: Request, assignment: Assignment, after: int | None = No
 
 def _saved(paper: Paper, names: Names) -> str:
     given = ", ".join(f"{item} {points(number)}" for item, number in paper.points.items())
-    words = f"Saved for {names.label(paper)}: {given or counted(len(paper.comments), 'comment') + ' on lines'}."
+    words = f"Saved for {names.label(paper)}{given and ': '}{given}."
     return f"{words} It is flagged, since another attempt counts than was marked." if paper.changed else words
 
 
