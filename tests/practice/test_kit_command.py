@@ -37,6 +37,7 @@ def test_each_mistake_gets_one_sentence(kit, python):
         (): "Name the file that holds your program, as in: python check.py sum.py",
         ("sun.py",): "did you mean",
         ("check.py",): "check.py is the checking tool itself",
+        ("check_files",): "check_files is the checking tool itself",
         ("sum.docx",): "is a Word document",
         ("sum.c",): "C needs the program gcc, which was not found; install it",
     }

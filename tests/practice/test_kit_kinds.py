@@ -52,11 +52,12 @@ def test_rules_and_prompts(agreed, course, python):
     course.spec("allow_prompts: true\nrules: {forbid: [sum]}\n" + SUM_SPEC)
     files = {
         "asks.py": 'a, b = map(int, input("Two numbers: ").split())\nprint(a + b)\n',
+        "raw.py": 'import os\nprint("Numbers: ", end="")\na, b = os.read(0, 99).split()\nprint(int(a) + int(b))\n',
         "chats.py": 'a, b = map(int, input().split())\nprint("Thanks")\nprint(a + b)\n',
         "breaks.py": "print(sum(map(int, input().split())))\n",
         "typo.py": "print(“5”)\n",
     }
-    assert agreed(files, python()) == ["AC", "WA", "CE", "CE"]
+    assert agreed(files, python()) == ["AC", "AC", "WA", "CE", "CE"]
 
 
 @pytest.mark.needs("gcc")

@@ -115,6 +115,8 @@ def _size(file: IO[bytes]) -> int:
 
 def _resident_bytes(pid: int) -> int:
     """Zero on a system without /proc."""
+    if sys.platform != "linux":
+        return 0
     try:
         return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     except (OSError, IndexError):

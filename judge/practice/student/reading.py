@@ -66,10 +66,11 @@ def _refuse_mistaken(path: Path, *, alone: bool) -> None:
         guess = suggest(path.name, beside)
         fix = guess if guess.endswith("?") else "put your program there, or give its whole path"
         raise InputError(f"There is no file {path.name} in {folder}; {fix}")
+    is_start = path.name == "check.py" and path.with_name(FOLDER).is_dir()
+    if is_start or (path.name == FOLDER and path.is_dir()):
+        raise InputError(f"{path.name} is the checking tool itself; name the file that holds your own program")
     if path.is_dir() and ((path / FOLDER).is_dir() or not alone):
         raise InputError(f"{path.resolve()} is a folder with more than your program in it; name your own files instead")
-    if path.name == "check.py" and path.with_name(FOLDER).is_dir():
-        raise InputError("check.py is the checking tool itself; name the file that holds your own program")
 
 
 def _name_under(top: Path, path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import builtins
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -37,15 +38,19 @@ class TypedInput(io.RawIOBase):
 
 
 def type_input(data: bytes, note: Callable[[bool], None]) -> None:
-    """Replaces `sys.stdin` and `open(0)`. `note` is called at each wait, and told whether there was a line left."""
+    """Replaces `sys.stdin`, `open(0)` and `os.read(0)`. `note` is told at each wait whether there was a line left."""
     typed = io.BufferedReader(TypedInput(data, note))
     text = io.TextIOWrapper(typed, encoding="utf-8", errors="surrogateescape", newline="\n")
-    plain_open = builtins.open
+    plain_open, plain_read = builtins.open, os.read
 
     def open_typed(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         if file in (0, "/dev/stdin"):
             return typed if "b" in mode else text
         return plain_open(file, mode, *args, **options)
 
+    def read_typed(descriptor: int, size: int) -> bytes:
+        return typed.read1(size) if descriptor == 0 else plain_read(descriptor, size)
+
+    vars(os)["read"] = read_typed
     vars(sys).update(stdin=text, __stdin__=text)
     vars(builtins)["open"] = open_typed
