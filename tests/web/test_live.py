@@ -1,5 +1,9 @@
 """The live view, and the pages to which it leads."""
 
+import sqlite3
+import time
+from contextlib import closing
+
 from tests.support.command import SUM, SUM_SPEC
 from tests.support.server import WRONG, in_days, until
 from tests.support.staff import pages_of_people, section, words
@@ -53,6 +57,7 @@ def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
 
     tab = server.teacher.browse(visit)
     page = tab.page
+    page.clock.install()
     page.click("text=Live view")
     assert "Nothing needs review" in page.inner_text("#review")
     assert page.locator("#stuck .who").all_inner_texts() == ["Student s001"]
@@ -61,14 +66,15 @@ def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
     assert groups == [["Student", "s005", "Student", "s006"], ["Student", "s004"]]
     tab.check()
     copier.result(copier.hand_in(ORIGINAL.replace("tally", "total")))
-    page.wait_for_selector("text=Ran a program, but handed nothing in", state="detached")
+    page.clock.fast_forward("02:00")
+    until(lambda: page.clock.fast_forward("00:01") or "s004" not in page.inner_text("#not-started"))
 
     page.click("#stuck .badge")
     assert MARKUP in page.inner_text(".listing")
     assert page.locator("main img").count() == 0
     assert page.locator("details[open] .data pre").all_inner_texts() == ["40 7\n", "47\n"]
     tab.check()
-    hidden = page.get_attribute("a:has-text('input of small/2')", "href")
+    hidden = page.get_attribute("a:has-text('input of small/02')", "href")
     assert server.teacher.get(hidden).text == "40 7\n"
     assert server.teacher.get(f"{hidden}?answer=1").text == "47\n"
     assert stuck.get(hidden).status_code == 403
@@ -82,6 +88,7 @@ def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
     page.fill("details[open] [name=reason]", "The method is right")
     page.click("details[open] >> text=Save")
     assert "as a number" in page.inner_text("[role=alert]")
+    tab.errors.clear()  # Chromium logs the status of a refusal
     page.fill("[name=points]", "50")
     page.keyboard.press("Enter")
     assert "Score: sum 0 → 50" in page.inner_text(".note.good")
@@ -111,7 +118,7 @@ def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
 def test_faults_of_the_course_are_told_with_their_cause(serve, course):
     course.write("course.yaml", COURSE)
     course.write("problems/sum/check.py", CHECKER)
-    course.spec(f"{SUM_SPEC}checker: check.py\n")
+    course.spec(f"{SUM_SPEC}compare: checker\nchecker: check.py\n")
     server = serve(course, "s001")
     student, assistant = server.user("s001"), server.assistant
     number = student.hand_in(SUM)
@@ -121,15 +128,15 @@ def test_faults_of_the_course_are_told_with_their_cause(serve, course):
     assert "Student s001" in review
     assert "check.py" in assistant.text(f"staff/attempts/{number}")
 
-    def tries():
-        return server.log.read_text().count("judge error on attempt")
+    def tries_after_retry():
+        assert assistant.post(f"{LIVE}/retry").status_code == 303
+        time.sleep(0.3)
+        with closing(sqlite3.connect(server.data / "judge.sqlite3")) as database:
+            return database.execute("SELECT failures FROM web_job").fetchone()[0]
 
-    until(lambda: tries() == 2)  # the next is ten seconds away
-    assert assistant.post(f"{LIVE}/retry").status_code == 303
-    until(lambda: tries() == 3, seconds=8)
+    until(lambda: tries_after_retry() >= 5)  # by itself, the fifth try comes after six minutes
 
     course.spec(SUM_SPEC)
-    course.write("testdata/sum/sample/1.ans", "5\n")
     until(lambda: student.submission(number)["verdict"] == "AC")
     assert "Nothing needs review" in assistant.text(LIVE)
     course.spec(SUM_SPEC.replace('"40 7\\n"', '"40 7\\n"\n        answer: "48\\n"'))

@@ -1,7 +1,7 @@
 // Keeps the live view up to date. A large class is asked for less often, so that it costs the server little.
 
 const LEAST_PAUSE = 5000;
-const PAUSE_PER_COST = 30;
+const PAUSE_PER_COST = 20;
 const control = document.getElementById("renewal");
 const trouble = control.querySelector("[role=status]");
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
