@@ -24,7 +24,7 @@ _BY_ERROR = {
     r"pyodide[./]|stack switching|JSPI": _limit("A browser cannot wait for asyncio's event loop."),
 }
 # The kit asks to install what it lacks.
-_LACKING = re.compile(r"pip install (.+)|needs the program (\S+),")
+_LACKING = re.compile(r"pip install (?:--\S+ )*(.+)|needs the program (\S+),")
 _NO_MODULE = re.compile(r"No module named '(\w+)")
 
 
