@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.browser import chromium, visit  # noqa: F401 (fixtures)
 from tests.support.classroom import Class
+from tests.support.cluster import start_cluster  # noqa: F401 (fixture)
 from tests.support.command import Command, Course
 from tests.support.engine import bench, rig  # noqa: F401 (fixtures)
 

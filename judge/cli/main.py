@@ -22,6 +22,8 @@ COMMANDS = {
     "publish": "publish",
     "serve": "serve",
     "account": "serve",
+    "backup": "backup",
+    "restore": "backup",
     "init": "scaffold",
     "new": "scaffold",
     "generate": "verify",

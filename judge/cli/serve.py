@@ -1,7 +1,9 @@
 """`judge serve` and `judge account`."""
 
+import logging
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -37,7 +39,7 @@ database_option = click.option(
 )
 @click.option("--encoding", metavar="CODEC", help="How to read a roster that is not Unicode, such as gbk.")
 @click.option(
-    "--jobs", metavar="N", type=click.IntRange(1), default=cores, help="Attempts at a time. Default: one a core."
+    "--jobs", metavar="N", type=click.IntRange(1), help="Attempts at a time. Default: one a core, or a worker's thread."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Judge on the workers of this Dask scheduler.")
 @database_option
@@ -56,7 +58,7 @@ def serve_command(session: Session, /, **given: Any) -> int:
     require_server()
     from judge.web.demo import make_demo_course
     from judge.web.launch import ServeOptions, serve
-    from judge.web.logs import start_logging
+    from judge.web.logs import log_warning_once, start_logging
     from judge.web.queue import most_at_once
 
     options = ServeOptions(**given)
@@ -70,8 +72,10 @@ def serve_command(session: Session, /, **given: Any) -> int:
             if not (session.root or ProblemSet.nearest(Path.cwd())):
                 make_demo_course(scratch / "course")
                 session.root = scratch / "course"
-        judge = stack.enter_context(session.open_judge(jobs=most_at_once(options.jobs)))
+        jobs_here = cores() if options.scheduler else options.jobs or cores()
+        judge = stack.enter_context(session.open_judge(jobs=most_at_once(jobs_here), warn=log_warning_once))
         serve(judge, options, lambda text: click.echo(visible(text, keep="\n")))
+    logging.getLogger("judge").info("stopped")
     return 0
 
 
@@ -102,23 +106,23 @@ def account_command(
         raise click.UsageError("give --staff or --assistant, not both")
     if revoke and (staff or assistant or token):
         raise click.UsageError("--revoke goes with no other change")
-    address = open_data(session, data, database)
-    from judge.web import accounts
-    from judge.web.models.accounts import Role
+    with open_data(session, data, database) as address:
+        from judge.web import accounts
+        from judge.web.models.accounts import Role
 
-    if revoke:
-        if (known := accounts.find_account(key)) is None:
-            raise InputError(f"there is no account {key}")
-        click.echo(f"Revoked {counted(accounts.revoke_tokens(known), 'token')}.")
-        return 0
-    account = accounts.ensure_account(key, Role.TEACHER if staff else Role.ASSISTANT if assistant else None)
-    whose = visible(f"{account.key} ({Role(account.role).label.lower()})")
-    if token:
-        click.echo(f"A new token for {whose}:", err=True)
-        click.echo(accounts.issue_token(account, "from the command line"))
-    else:
-        click.echo(f"A link for {whose}, which works once within {accounts.LINK_LIFE.days} days:", err=True)
-        click.echo(accounts.issue_links([account], address)[0])
+        if revoke:
+            if (known := accounts.find_account(key)) is None:
+                raise InputError(f"there is no account {key}")
+            click.echo(f"Revoked {counted(accounts.revoke_tokens(known), 'token')}.")
+            return 0
+        account = accounts.ensure_account(key, Role.TEACHER if staff else Role.ASSISTANT if assistant else None)
+        whose = visible(f"{account.key} ({Role(account.role).label.lower()})")
+        if token:
+            click.echo(f"A new token for {whose}:", err=True)
+            click.echo(accounts.issue_token(account, "from the command line"))
+        else:
+            click.echo(f"A link for {whose}, which works once within {accounts.LINK_LIFE.days} days:", err=True)
+            click.echo(accounts.issue_links([account], address)[0])
     return 0
 
 
@@ -128,13 +132,14 @@ def require_server() -> None:
         raise InputError(Diagnostic("the server needs Django and waitress", fix=fix))
 
 
-def open_data(session: Session, data: Path | None, database: str | None) -> Address:
-    """Opens a server's database from outside the server, and returns where that is reached."""
+@contextmanager
+def open_data(session: Session, data: Path | None, database: str | None) -> Iterator[Address]:
+    """Opens a server's database from outside the server, and gives where that is reached."""
     require_server()
     from judge.web.datafolder import DataFolder
     from judge.web.startup import set_up
 
     folder = DataFolder.of(session.judge.problem_set, data)
     address = Address.parse(folder.address) if folder.address else Address.local()
-    set_up(folder, database, address)
-    return address
+    with set_up(folder, database, address).plain_errors():
+        yield address

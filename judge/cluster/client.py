@@ -13,8 +13,17 @@ from judge.model.errors import Diagnostic, InputError, JudgeError
 _CONNECT_SECONDS = 5
 _ANSWER_SECONDS = 20
 _WORK_SECONDS = 300  # to probe a worker's toolchains, or to send it a batch of tests
+_DASKS_LOGS = ("dask", "distributed", "tornado", "bokeh", "asyncio", "concurrent")
 
 Task = Any  # a distributed.Future
+
+
+def _silence_dask() -> None:
+    """It logs a traceback for each lost connection, which we put into plain words ourselves."""
+    for name in (*_DASKS_LOGS, *logging.root.manager.loggerDict):
+        if name.partition(".")[0] in _DASKS_LOGS:
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    warnings.filterwarnings("ignore", module="distributed")
 
 
 class DaskClient:
@@ -26,9 +35,7 @@ class DaskClient:
         except ImportError:
             fix = "install the extra: pip install '.[cluster]' in a clone of course-judge"
             raise InputError(Diagnostic("--scheduler needs dask.distributed", fix=fix)) from None
-        # Dask logs a traceback for each lost connection, which we put into plain words ourselves.
-        logging.disable()
-        warnings.filterwarnings("ignore", module="distributed")
+        _silence_dask()
         self.address = address
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -52,6 +52,10 @@ def grade_one(bench: Workbench, suite: Suite, program: Program) -> Report:
     return _with_repairs(report, program)
 
 
+def grade_on(graders: Graders, store: Cache, suite: Suite, program: Program) -> Report:
+    return grade_batch([(suite, program)], graders, store, lambda *_: None).report(suite.name, program)
+
+
 def grade_batch(work: Iterable[tuple[Suite, Program]], graders: Graders, store: Cache, progress: Progress) -> Batch:
     distinct = {(suite.name, program.digest): (suite, program) for suite, program in work}
     setups = cache(graders.setups)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 SETTLING_SECONDS = 2.0  # the coarsest time stamps that file systems keep
 _PARTIAL = ".judge-partial-"
@@ -17,17 +18,35 @@ def write_file(path: Path, data: bytes | str | Iterable[bytes], *, mode: int = 0
     """Write under a temporary name, beside the file or in the folder `via`, and rename. Missing folders are made."""
     if isinstance(data, str):
         data = data.encode(errors="backslashreplace")
+    with replacing(path, mode=mode, via=via) as file:
+        file.writelines([data] if isinstance(data, bytes) else data)
+
+
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o666, via: Path | None = None) -> Iterator[BinaryIO]:
+    """As `write_file`, for a writer that needs an open file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = (via or path.parent) / f"{_PARTIAL}{os.getpid()}-{threading.get_native_id()}"
     try:
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.writelines([data] if isinstance(data, bytes) else data)
+            yield file
         partial.replace(path)
     except BaseException as error:
         partial.unlink(missing_ok=True)
         if isinstance(error, OSError):
             error.filename = str(path)
         raise
+
+
+def sync(*paths: Path) -> None:
+    """Make these files, and the names in these folders, outlast a power cut."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            with suppress(OSError):  # some file systems cannot do it for a folder
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def update_file(path: Path, data: bytes) -> None:

@@ -1,6 +1,7 @@
 """The sandbox as the rest of the judge sees it: a pool of workers, at the best level that the host allows."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 
 _ATTEMPTS = 3
 _CLOSING_SECONDS = 10
+_TERMINATED = (-signal.SIGTERM, 128 + signal.SIGTERM)  # the second is Java's way to say so
 # More than a batch has between two runs, so that it does not have to start workers over and over.
 _MAX_IDLE = max(8, 2 * (os.cpu_count() or 1))
 _IDLE_SECONDS = 300.0
@@ -121,7 +123,11 @@ class Sandbox:
             jobs = [job_for(request, self._visible_paths, warm=self._warm) for request in requests]
             return worker.run(requests, jobs)
 
-        return self._attempt(self.isolation, work)
+        result = self._attempt(self.isolation, work)
+        # systemd and SLURM stop a job by a signal to all its processes. A program that sent its own will do so again.
+        if any(outcome.status in _TERMINATED for outcome in result[0]):
+            return self._attempt(self.isolation, work)
+        return result
 
     def _attempt(self, level: Isolation, work: Callable[[WorkerConnection], Result]) -> Result:
         """Does the work on a worker, and again on another if that one is lost."""

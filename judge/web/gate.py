@@ -6,14 +6,17 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib.sessions.exceptions import SessionInterrupted
+from django.contrib.sessions.middleware import SessionMiddleware
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFieldsSent, TooManyFilesSent
 from django.db import DatabaseError, InterfaceError, connection
-from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.urls import reverse
 
 from judge.model.errors import InputError
-from judge.web.accounts import find_credential
+from judge.web.accounts import LINK_PATH, find_credential
+from judge.web.database import is_full
 from judge.web.models.accounts import Account, Credential, Role
 from judge.web.refusal import Refusal, not_found
 from judge.web.rendering import POLICY, page, unsent_code
@@ -34,12 +37,25 @@ _HEADERS = {
 _NOT_SAVED = "Nothing that you just sent was saved. Keep your work, try again soon, and tell your teacher."
 
 
+class Sessions(SessionMiddleware):
+    """Django saves a session after the view has done its work, so a failure here must not say that nothing was done."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        try:
+            return super().process_response(request, response)
+        except (SessionInterrupted, DatabaseError, InterfaceError):
+            log.error("a session could not be saved")
+            return response
+
+
 class Gate:
     def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
         self._get_response = get_response
 
     def __call__(self, request: Request) -> HttpResponse:
         response = self._get_response(request)
+        if request.path_info.startswith(f"/{LINK_PATH}"):  # or a proxy would log the link with each stylesheet
+            response.headers["Referrer-Policy"] = "strict-origin"
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         if not response.streaming:  # without a length, the connection would not be kept
@@ -118,12 +134,12 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
         return Refusal(400, "The request is malformed, or is for another address than this server's.")
     if isinstance(error, InputError) and getattr(request, "account", Account()).role > Role.STUDENT:
         return Refusal(400, str(error))  # it may name the course's files, which is for staff alone
-    is_database = isinstance(error, DatabaseError | InterfaceError)
+    is_database, is_disk_full = isinstance(error, DatabaseError | InterfaceError), _is_disk_full(error)
     route = request.resolver_match.url_name if request.resolver_match else ""  # a path may hold a secret
-    log.error("%s failed: %s", route, error, exc_info=None if is_database else error)
+    log.error("%s failed: %s", route, error, exc_info=None if is_database or is_disk_full else error)
     if is_database:
         connection.close()
-    if _is_disk_full(error):
+    if is_disk_full:
         return Refusal(507, f"The server's disk is full. {_NOT_SAVED}")
     if is_database:
         return Refusal(503, f"The server cannot use its database. {_NOT_SAVED}", retry_after=5)
@@ -133,7 +149,7 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
 def _is_disk_full(error: Exception) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_FULL"
+    return is_full(error)
 
 
 def stale_form(request: Request, reason: str = "") -> HttpResponse:

@@ -1,5 +1,6 @@
 """Takes an attempt, or says why not. When `hand_in` returns, the attempt is on disk."""
 
+import logging
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
@@ -24,6 +25,8 @@ from judge.web.models.work import Attempt, Job, Upload
 from judge.web.refusal import Refusal
 from judge.web.routing import Request
 from judge.web.term import Term
+
+log = logging.getLogger("judge")
 
 MAX_BYTES = 10 * MIB
 MAX_INPUT_BYTES = 64 * KIB
@@ -101,6 +104,8 @@ def hand_in(request: Request, given: HandIn) -> Attempt:
             attempt=attempt, packed_files=msgspec.msgpack.encode(given.files), own_input=given.own_input
         )
         request.server.judging.enqueue([attempt], Job.Kind.JUDGE)
+    if is_graded:
+        log.info("%s handed in attempt %s at %s", account.key, attempt.pk, given.problem)
     return attempt
 
 

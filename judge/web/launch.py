@@ -2,11 +2,13 @@
 
 import dataclasses
 import errno
+import logging
 import resource
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 
 from msgspec import Struct
@@ -18,8 +20,11 @@ from judge.service.judge import Judge
 from judge.service.live import LiveCourse
 from judge.web.address import Address, is_loopback
 from judge.web.datafolder import DataFolder
+from judge.web.logs import prints_to_journal
 from judge.web.oidcsettings import RETURN_PATH, read_oidc_settings
 from judge.web.startup import set_up
+
+log = logging.getLogger("judge")
 
 Tell = Callable[[str], None]
 
@@ -35,7 +40,7 @@ class ServeOptions(Struct, frozen=True, kw_only=True):
     data: Path | None
     roster: Path | None
     encoding: str | None
-    jobs: int
+    jobs: int | None
     scheduler: str | None
     database: str | None
     oidc: str | None
@@ -52,19 +57,20 @@ def serve(judge: Judge, options: ServeOptions, tell: Tell) -> None:
         raise InputError(Diagnostic(message, fix="see judge doctor; the server does not run without it"))
     _allow_many_connections()
     folder = DataFolder.of(judge.problem_set, options.data)
-    with folder.claimed(), _bind(options.host, options.port) as bound:
+    with folder.claimed(), _bind(options.host, options.port) as bound, ExitStack() as stack:
         address = Address.parse(options.url) if options.url else Address.local(options.host, bound.getsockname()[1])
         judge.bench.hide([folder.path, *filter(None, [options.roster])])
-        set_up(folder, options.database, address)
+        database = set_up(folder, options.database, address, as_server=True)
+        stack.enter_context(database.plain_errors())
         folder.remember_address(address.url)
 
-        from judge.web.judging import Judging
         from judge.web.server import Server
         from judge.web.serving import run
         from judge.web.term import with_extensions
+        from judge.web.workers import open_judging
 
         live = LiveCourse(judge, folder.path, with_extensions)
-        judging = Judging(judge, live, options.jobs)
+        judging = stack.enter_context(open_judging(judge, live, options.jobs, options.scheduler))
         server = Server(judge=judge, live=live, judging=judging, folder=folder, address=address, is_demo=options.demo)
         lines = [f"Serving {live.version.course.title} at {address.url}", *_enrol(options, folder, address)]
         if oidc:
@@ -72,6 +78,7 @@ def serve(judge: Judge, options: ServeOptions, tell: Tell) -> None:
 
             server = dataclasses.replace(server, provider=Provider(oidc, judge.warn))
             lines.append(f"The provider must know this redirect address: {address.url}{RETURN_PATH}")
+        log.info("course-judge %s starts, with its data in %s", version("course-judge"), database)
         run(server, bound, lambda: tell("\n".join(lines)), is_proxied=bool(options.url))
 
 
@@ -84,7 +91,7 @@ def _check_exposure(judge: Judge, options: ServeOptions) -> None:
     address = Address.parse(options.url)
     if not (address.is_https or (is_loopback(options.host) and is_loopback(address.host))):
         message = f"{address.url} is not HTTPS, so passwords and programs cross the network unprotected"
-        judge.warn(Diagnostic(message, fix="put a reverse proxy with HTTPS in front; docs/server.md shows how"))
+        judge.warn(Diagnostic(message, fix="put a reverse proxy with HTTPS in front; docs/hosting.md shows how"))
 
 
 def _allow_many_connections() -> None:
@@ -117,7 +124,7 @@ def _enrol(options: ServeOptions, folder: DataFolder, address: Address) -> list[
         other = Address.parse(address.url.replace("//127.0.0.1:", "//localhost:"))
         lines.append("This is a demo, and all that is handed in is thrown away when it stops.")
         lines.append(f"Sign in as a student: {issue_links([ensure_account('s001')], other)[0]}")
-    if not Account.objects.filter(role=Role.TEACHER).exists():
+    if not (Account.objects.filter(role=Role.TEACHER).exists() or prints_to_journal()):
         teacher = ensure_account(FIRST_TEACHER, Role.TEACHER)
         lines.append(f"Sign in as the teacher: {issue_links([teacher], address)[0]}")
     elif not Account.objects.filter(role=Role.TEACHER, last_login__isnull=False).exists():

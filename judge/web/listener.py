@@ -17,6 +17,8 @@ from judge.model.units import MIB, show_size
 from judge.web.address import is_loopback
 from judge.web.routing import RECEIVED_KEY, SERVER_KEY, Request
 from judge.web.server import Server
+from judge.web.spool import Spool
+from judge.web.stopping import serve_until_stopped
 
 MAX_REQUEST_BYTES = 32 * MIB
 _THREADS = 8
@@ -30,6 +32,11 @@ class _TooLarge(RequestEntityTooLarge):
 
 class _Parser(HTTPRequestParser):
     arrived: datetime
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = Spool(self.adj.inbuf_overflow)
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
@@ -77,7 +84,8 @@ def listen(server: Server, bound: socket.socket, *, is_proxied: bool) -> None:
         connection_limit=2000,
         asyncore_use_poll=True,
         channel_timeout=30,
+        outbuf_overflow=2**62,  # an answer needs no temporary file, so staff can export while the disk is full
         **proxy,
     )
     listener.channel_class = _Channel
-    listener.run()
+    serve_until_stopped(listener, server.judging.queue.close)

@@ -1,5 +1,7 @@
 """Checks passwords, no faster than a person could guess, and takes new ones."""
 
+import logging
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import CommonPasswordValidator
 from django.core.exceptions import ValidationError
@@ -9,6 +11,8 @@ from judge.web.accounts import find_account
 from judge.web.models.accounts import Account
 from judge.web.refusal import Refusal
 from judge.web.routing import Request
+
+log = logging.getLogger("judge")
 
 SHORTEST, LONGEST = 8, 500
 
@@ -30,6 +34,8 @@ def check_password(request: Request, key: str, password: str) -> Account:
         for throttle, guesser in budgets:
             throttle.refund(guesser)
         return account
+    # What was typed as an unknown id may be a password.
+    log.warning("a wrong password for %s from %s", account.key if account else "an unknown id", where)
     raise Refusal(401, "The id or the password is wrong.")
 
 

@@ -90,6 +90,11 @@ class FairQueue:
             self._resting = dict.fromkeys(self._resting, 0)
             self._change.notify()
 
+    def resize(self, slots: int) -> None:
+        with self._change:
+            self._slots = slots
+            self._change.notify()
+
     def close(self) -> None:
         with self._change:
             self.is_closed = True

@@ -5,7 +5,7 @@ After a change to the models: django-admin makemigrations web --settings judge.w
 
 INSTALLED_APPS = ["django.contrib.sessions", "judge.web"]
 MIDDLEWARE = [
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "judge.web.gate.Sessions",
     "judge.web.gate.Gate",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]

@@ -7,18 +7,31 @@ from django.conf import settings
 
 from judge.web import settings as fixed
 from judge.web.address import Address
-from judge.web.database import connection_settings, migrate
+from judge.web.database import Database
 from judge.web.datafolder import DataFolder
+from judge.web.upgrade import prepare_tables
 
 
-def set_up(folder: DataFolder, database_url: str | None, address: Address) -> None:
+def set_up(folder: DataFolder, database_url: str | None, address: Address, *, as_server: bool = False) -> Database:
+    """With tables that are up to date."""
+    database = Database.of(folder, database_url)
+    database.refuse_if_not_moved(folder)
+    configure(folder, database, address)
+    with database.plain_errors():
+        prepare_tables(folder, database, as_server=as_server)
+    return database
+
+
+def configure(folder: DataFolder, database: Database, address: Address) -> None:
+    """It does not touch the database."""
+    database.refuse_if_forgotten(folder)
     key = folder.key
     # Browsers do not keep the cookies of two ports apart, so each server names its own.
     tag = hashlib.sha256(f"cookie {key}".encode()).hexdigest()[:8]
     settings.configure(
         **{name: value for name, value in vars(fixed).items() if name.isupper()},
         SECRET_KEY=key,
-        DATABASES={"default": connection_settings(folder, database_url)},
+        DATABASES={"default": dict(database.settings)},
         ALLOWED_HOSTS=[address.host, "localhost", "127.0.0.1", "[::1]"],
         CSRF_TRUSTED_ORIGINS=[address.origin],
         FORCE_SCRIPT_NAME=address.prefix or None,
@@ -30,4 +43,3 @@ def set_up(folder: DataFolder, database_url: str | None, address: Address) -> No
         CSRF_COOKIE_SECURE=address.is_https,
     )
     django.setup()
-    migrate(folder)

@@ -76,11 +76,11 @@ class Command:
             "PYTHONPATH": str(ROOT),
         }
 
-    def start(self, *args, env=None, cwd=None, **options):
-        """In `env`, None removes a variable."""
+    def start(self, *args, env=None, cwd=None, under=(), **options):
+        """In `env`, None removes a variable. `under` is a command that runs ours."""
         merged = {k: str(v) for k, v in (self.env | (env or {})).items() if v is not None}
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [sys.executable, "-m", "judge", *map(str, args)]
+        command = [*map(str, under), sys.executable, "-m", "judge", *map(str, args)]
         return subprocess.Popen(command, env=merged, cwd=cwd or self.folder, text=True, **(streams | options))
 
     def __call__(self, *args, status=None, timeout=600, **options):

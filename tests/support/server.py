@@ -12,6 +12,7 @@ import csv
 import io
 import re
 import signal
+import socket
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -27,6 +28,11 @@ WRONG = "a, b = map(int, input().split())\nprint(a + b if a < 30 else 0)\n"  # p
 def in_days(days):
     """A time for course.yaml, with the zone UTC."""
     return f"{datetime.now(UTC) + timedelta(days=days):%Y-%m-%d %H:%M:%S}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def until(condition, seconds=120):
@@ -45,12 +51,15 @@ class User:
         self.server = server
         self.http = requests.Session()
         self.http.trust_env = False
+        self.http.verify = server.certificate
 
     def get(self, path, **options):
         return self.http.get(self.server.address(path), allow_redirects=False, timeout=60, **options)
 
     def post(self, path, /, files=None, headers=None, **fields):
         fields = {"csrfmiddlewaretoken": self._csrf(), **fields}
+        if self.server.url.startswith("https:"):  # there a form must say where it comes from, as a browser's does
+            headers = {"Origin": self.server.address("/").rstrip("/"), **(headers or {})}
         address = self.server.address(path)
         return self.http.post(address, fields, files=files, headers=headers, allow_redirects=False, timeout=60)
 
@@ -118,6 +127,7 @@ class Server:
         self.log = judge.folder / f"server-{id(self)}.log"
         self.options = list(options)
         self.port = 0
+        self.certificate = True  # or the file of a proxy's own
         self.printed = ""
         self.process = None
         self._users = {}
@@ -191,9 +201,9 @@ def serve(judge):
                 server.stop(signal.SIGKILL)
                 assert "\nTraceback" not in server.log.read_text(), server.log.read_text()
 
-        def start(course, *students, options=()):
+        def start(course, *students, options=(), **launch):
             server = Server(judge, course, students, options)
             stack.callback(end, server)
-            return server.start()
+            return server.start(**launch)
 
         yield start
