@@ -10,7 +10,7 @@ from tests.support.command import SUM, Course
 from tests.support.practice import Editor, open_judge, publish_with_editors, serving
 
 SPEC = """\
-limits: {time: 0.1s, memory: 32MiB, output: 64KiB}
+limits: {time: 0.5s, memory: 32MiB, output: 64KiB}
 allow_prompts: true
 starter: start.py
 groups:

@@ -1,7 +1,6 @@
 """On the public tests, the page gives the example solutions in Python the judge's verdicts.
 
-Each problem costs a start of Pyodide. So the usual run takes a problem of calls, one of unit tests and one of files,
-and JUDGE_TESTS_ALL_EXAMPLES=1 adds the others.
+Each problem costs a start of Pyodide. So the usual run takes one, and JUDGE_TESTS_ALL_EXAMPLES=1 adds the others.
 """
 
 import os
@@ -17,7 +16,7 @@ from tests.support.bundled import NAMES, ROOT
 from tests.support.practice import Editor, open_judge, publish_with_editors, serving
 
 PRIVATE = shutil.ignore_patterns("grades", "hidden", "secret.key", "__pycache__")
-PROBLEMS = ["stats", "stack", "filecopy", *(("average", *NAMES) if os.environ.get("JUDGE_TESTS_ALL_EXAMPLES") else ())]
+OTHERS = ("average", "filecopy", "stack", *NAMES) if os.environ.get("JUDGE_TESTS_ALL_EXAMPLES") else ()
 
 
 def copy_of(name, root):
@@ -38,7 +37,7 @@ def judges_verdicts(judge, suite, path):
     return ["CE"] if report.verdict == "CE" else [test.verdict for test in report.tests]
 
 
-@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("name", ["stats", *OTHERS])
 def test_the_verdicts_are_the_judge_s(visit, shared_cache, tmp_path, name):
     paths = copy_of(name, tmp_path / "course")
     with open_judge(tmp_path / "course", shared_cache) as judge:
