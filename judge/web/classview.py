@@ -27,6 +27,8 @@ STUCK_AFTER = 3  # attempts in a row that earn no more than an earlier one
 _REFERENCE_WAIT = 0.5  # seconds; what takes longer is on the page the next time
 _MAX_CAUSE = 4000  # characters
 
+_Scored = tuple[int, float, float, str]  # an attempt's number, score, maximum and verdict
+
 
 class QueuedMark(Mark, frozen=True):
     """For work that has no verdict yet. The overview would take it for a judge error."""
@@ -105,11 +107,10 @@ class ClassView:
         """Those short of full marks who have stopped improving, or have no attempt left. The most attempts first."""
         problems = self._assignment.problems
         scored = Attempt.objects.filter(kind=Attempt.Kind.GRADED, problem__in=problems, score__isnull=False)
-        histories = defaultdict(list)
-        for account, problem, *result in scored.values_list(
-            "account", "problem", "pk", "score", "max_score", "verdict"
-        ):
-            histories[account, problem].append(result)
+        histories: dict[tuple[int, str], list[_Scored]] = defaultdict(list)
+        rows = scored.values_list("account", "problem", "pk", "score", "max_score", "verdict")
+        for account, problem, number, score, max_score, verdict in rows:
+            histories[account, problem].append((number, score or 0, max_score, verdict))
         extra = {(row.account_id, row.problem): row.count for row in ExtraAttempts.objects.filter(problem__in=problems)}
         found = []
         for record in self._present:
@@ -139,11 +140,11 @@ class ClassView:
         counting = self._records[grade.student.id].standings[self._assignment.name].counting
         queued = {problem for problem, attempt in counting.items() if not attempt.verdict}
         marks = (
-            QueuedMark(**asdict(mark) | {"report": None}) if mark.problem in queued else mark for mark in grade.marks
+            QueuedMark(**asdict(replace(mark, report=None))) if mark.problem in queued else mark for mark in grade.marks
         )
         return replace(grade, marks=tuple(marks))
 
-    def _stuck(self, record: Record, problem: str, history: list[list], extra: int) -> Stuck | None:  # type: ignore[type-arg]
+    def _stuck(self, record: Record, problem: str, history: list[_Scored], extra: int) -> Stuck | None:
         numbers, scores, maxima, verdicts = zip(*sorted(history), strict=True)
         best, limit = max(scores), self._assignment.attempts
         at = scores.index(best)

@@ -110,7 +110,8 @@ class Grants:
         return assignment.name if assignment else ""
 
     def _put(self, model: type[Extension | ExtraAttempts | ScoreOverride], key: dict[str, str], **own: object) -> None:
-        model.objects.update_or_create(account=self._student, defaults={**own, "reason": self._reason}, **key)
+        model.objects.filter(account=self._student, **key).delete()
+        model.objects.create(account=self._student, reason=self._reason, **key, **own)
 
     def _remove(self, model: type[Extension | ExtraAttempts | ScoreOverride], what: str, **key: str) -> None:
         if not model.objects.filter(account=self._student, **key).delete()[0]:

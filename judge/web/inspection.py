@@ -44,6 +44,9 @@ def suite_of(term: Term, attempt: Attempt) -> Suite | None:
 
 
 def inspect_tests(term: Term, attempt: Attempt, report: Report) -> list[InspectedTest]:
+    """A run on the student's own input has none."""
+    if attempt.kind == Attempt.Kind.OWN_INPUT:
+        return []
     live, suite = term.version.problems.get(attempt.problem), suite_of(term, attempt)
     if live is None:
         return [InspectedTest(result=result) for result in report.tests]
@@ -53,7 +56,7 @@ def inspect_tests(term: Term, attempt: Attempt, report: Report) -> list[Inspecte
     for result in report.tests:
         is_hidden = not term.public.shows_tests(live.problem, result.group)
         test = InspectedTest(result=result, is_hidden=is_hidden, index=indices.get(result.name))
-        if result.name in failed[:_IN_FULL] or attempt.kind == Attempt.Kind.OWN_INPUT:
+        if result.name in failed[:_IN_FULL]:
             test = _in_full(replace(test, is_in_full=True), live.problem, suite, term.version.bench.cache)
         inspected.append(test)
     return inspected

@@ -1,9 +1,9 @@
 """Finds what is stored under a name that the course's files no longer have, and so counts nowhere."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Model, QuerySet
 from msgspec import Struct
 
 from judge.model.text import counted
@@ -41,9 +41,7 @@ def strays(term: Term) -> Iterator[Stray]:
         yield Stray(words=words, owners=owners)
 
 
-def _gathered(
-    column: str, stored: dict[str, QuerySet[Attempt | ScoreOverride | ExtraAttempts | Extension]]
-) -> Iterator[tuple[str, str, list[tuple[int, str]]]]:
+def _gathered(column: str, stored: Mapping[str, QuerySet[Model]]) -> Iterator[tuple[str, str, list[tuple[int, str]]]]:
     """Each name in the column, how much students have under it, and who they are."""
     amounts: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     owners: dict[str, dict[int, str]] = defaultdict(dict)

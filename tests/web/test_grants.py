@@ -49,7 +49,9 @@ def test_each_exception_moves_the_grade_is_logged_and_can_be_removed(serve, cour
     def review():
         return section(teacher.text("staff/assignments/hw1"), "review")
 
+    run = student.post("problems/sum", code=SUM, action="own input", input="800 9").headers["Location"]
     student.result(student.hand_in(WRONG))
+    assert "\n809\n" in teacher.text(f"staff{run}")
     assert student.send(SUM).status_code == 403
     assert "none left" in section(teacher.text("staff/assignments/hw1"), "stuck")
     assert total_after("attempts", count="1") == "0"
@@ -85,3 +87,10 @@ def test_each_exception_moves_the_grade_is_logged_and_can_be_removed(serve, cour
     for told in ("sum: override of 7.5. Score: sum 0 → 7.5", "(UTC+09:00). Score: sum 80 → 90", "Illness"):
         assert told in words(log)
     assert "s002" not in log
+
+    post("attempts", "s002", count="20")
+    for count in range(10):
+        server.user("s002").hand_in(f"import time\ntime.sleep(100 + {count})\n")
+    waiting = teacher.text("staff/assignments/hw1/grades")
+    assert ">queued<" in waiting
+    assert "judge error" not in (waiting + teacher.text("staff/assignments/hw1")).replace("After a judge error", "")

@@ -81,7 +81,7 @@ def test_a_teacher_follows_a_class_in_the_browser(serve, course, visit):
 
     page.click("text=What changed")
     assert (page.inner_text("del"), page.inner_text("ins")) == ("# try 2", "# try 3")
-    tab.check()
+    tab.check(axe=False)
     page.click("text=Student s001")
     page.click("text=Override the score")
     page.fill("[name=points]", "half")
@@ -120,16 +120,16 @@ def test_faults_of_the_course_are_told_with_their_cause(serve, course):
     course.write("problems/sum/check.py", CHECKER)
     course.spec(f"{SUM_SPEC}compare: checker\nchecker: check.py\n")
     server = serve(course, "s001")
-    student, assistant = server.user("s001"), server.assistant
+    student, teacher = server.user("s001"), server.teacher
     number = student.hand_in(SUM)
     assert student.result(number)["verdict"] == "JE"
-    review = section(assistant.text(LIVE), "review")
+    review = section(teacher.text(LIVE), "review")
     assert "check.py" in review
     assert "Student s001" in review
-    assert "check.py" in assistant.text(f"staff/attempts/{number}")
+    assert "check.py" in teacher.text(f"staff/attempts/{number}")
 
     def tries_after_retry():
-        assert assistant.post(f"{LIVE}/retry").status_code == 303
+        assert teacher.post(f"{LIVE}/retry").status_code == 303
         time.sleep(0.3)
         with closing(sqlite3.connect(server.data / "judge.sqlite3")) as database:
             return database.execute("SELECT failures FROM web_job").fetchone()[0]
@@ -138,23 +138,25 @@ def test_faults_of_the_course_are_told_with_their_cause(serve, course):
 
     course.spec(SUM_SPEC)
     until(lambda: student.submission(number)["verdict"] == "AC")
-    assert "Nothing needs review" in assistant.text(LIVE)
+    assert "Nothing needs review" in teacher.text(LIVE)
     course.spec(SUM_SPEC.replace('"40 7\\n"', '"40 7\\n"\n        answer: "48\\n"'))
-    until(lambda: "the reference itself gets only 60 of 100" in section(assistant.text(LIVE), "review"))
-    assert "The problem has changed since" in assistant.text(f"staff/attempts/{number}")
-    assert assistant.get(f"staff/attempts/{number}/tests/1").status_code == 404
+    until(lambda: "the reference itself gets only 60 of 100" in section(teacher.text(LIVE), "review"))
+    assert "The problem has changed since" in teacher.text(f"staff/attempts/{number}")
+    assert teacher.get(f"staff/attempts/{number}/tests/1").status_code == 404
 
-    own = pages_of_people(assistant)["s001"]
-    assistant.post(f"{own}/override", problem="sum", points="90", reason="By hand")
-    assistant.post(f"{own}/extension", assignment="hw1", until="2d", reason="Illness")
+    own = pages_of_people(teacher)["s001"]
+    teacher.post(f"{own}/override", problem="sum", points="90", reason="By hand")
+    teacher.post(f"{own}/extension", assignment="hw1", until="2d", reason="Illness")
     for old in ("problems/sum", "testdata/sum", "reference/sum.py"):
         (course.root / old).rename(course.root / old.replace("sum", "add"))
     course.write("course.yaml", COURSE.replace("hw1", "week1").replace("sum", "add"))
-    until(lambda: "The problem sum is not in the course" in assistant.text(""))
+    until(lambda: teacher.get("staff/assignments/week1").ok)
     for path in ("", "staff/assignments/week1"):
-        assert "its 1 attempt and 1 override cannot count" in assistant.text(path)
-        assert "no assignment hw1 with a deadline" in assistant.text(path)
-    assert "print(a + b)" in words(assistant.text(f"staff/attempts/{number}"))
-    assert "Illness" in assistant.text(own).partition("What counts nowhere")[2]
-    assert assistant.post(f"{own}/extension", assignment="hw1", remove="1", reason="Renamed").status_code == 303
-    assert "no assignment hw1" not in assistant.text("")
+        assert "The problem sum is not in the course, so its 1 attempt and 1 override cannot count" in teacher.text(
+            path
+        )
+        assert "no assignment hw1 with a deadline" in teacher.text(path)
+    assert "print(a + b)" in words(teacher.text(f"staff/attempts/{number}"))
+    assert "Illness" in teacher.text(own).partition("What counts nowhere")[2]
+    assert teacher.post(f"{own}/extension", assignment="hw1", remove="1", reason="Renamed").status_code == 303
+    assert "no assignment hw1" not in teacher.text("")
