@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from msgspec import Struct
@@ -23,7 +23,7 @@ _WORTH: dict[int, tuple[float, int]] = {
     TraitKind.SPACING: (0.25, 16),
 }
 _MAX_TRAITS_PER_GRAM = 2  # traits add to a likeness of the code, and cannot stand in for it
-# A comment that more programs hold than both of these was asked for, as a pledge of honesty is.
+# What more hold than both of these was asked for, as a pledge of honesty is, or is the obvious way to solve the task.
 _CUSTOM_HOLDERS = 6
 _CUSTOM_SHARE = 2 / 3
 
@@ -46,13 +46,13 @@ class Profile(Struct, frozen=True):
 
 class Likeness(Struct, frozen=True):
     score: float  # from 0 to 1
-    evidence: float  # the weight of all that is shared; 0 where chance explains it
+    evidence: float  # the weight of what is shared and not obvious; 0 for a low score, or where chance explains it
 
     @property
     def stands_out(self) -> bool:
         """The more two programs differ, the more they must share."""
         trust = max(self.score**5, _MIN_TRUST)
-        return self.score >= _MIN_SCORE and self.evidence * trust >= _MIN_EVIDENCE
+        return self.evidence * trust >= _MIN_EVIDENCE
 
 
 class Scales:
@@ -63,6 +63,8 @@ class Scales:
         self.grams = _rarities([programs[index].grams for index in group] for group in groups)
         self.traits = _rarities([programs[index].traits for index in group] for group in groups)
         self.traits.update(dict.fromkeys(_customary_comments(programs), 0))
+        self._obvious_grams = _obvious(programs, groups, lambda program: program.grams)
+        self._obvious_traits = _obvious(programs, groups, lambda program: program.traits)
         self._totals = [math.fsum(map(self.grams.__getitem__, program.grams)) for program in programs]
 
     def worth(self, trait: int) -> float:
@@ -75,15 +77,21 @@ class Scales:
         found = []
         for other in others:
             theirs = self._programs[other]
-            grams = own_grams.intersection(theirs.grams)
-            by_kind = self._weigh(own_traits.intersection(theirs.traits))
-            of_traits = min(sum(by_kind.values()), _MAX_TRAITS_PER_GRAM * len(grams))
+            grams, traits = own_grams.intersection(theirs.grams), own_traits.intersection(theirs.traits)
+            of_traits = min(sum(self._weigh(traits).values()), _MAX_TRAITS_PER_GRAM * len(grams))
             shared = math.fsum(map(self.grams.__getitem__, grams)) + of_traits
             whole = math.sqrt(self._totals[index] * self._totals[other]) + of_traits
+            score = round(shared / whole, 3) if whole else 0
             is_short = min(len(own.grams), len(theirs.grams)) < _MIN_GRAMS
-            is_chance = is_short and sum(by_kind[kind] for kind in _OWN_WORDS) < _MIN_OWN_WORDS
-            found.append(Likeness(round(shared / whole, 3) if whole else 0, 0 if is_chance else shared))
+            found.append(Likeness(score, self._evidence(grams, traits, is_short) if score >= _MIN_SCORE else 0))
         return found
+
+    def _evidence(self, grams: set[int], traits: set[int], is_short: bool) -> float:
+        by_kind = self._weigh(traits - self._obvious_traits)
+        if is_short and sum(by_kind[kind] for kind in _OWN_WORDS) < _MIN_OWN_WORDS:
+            return 0
+        of_traits = min(sum(by_kind.values()), _MAX_TRAITS_PER_GRAM * len(grams))
+        return math.fsum(map(self.grams.__getitem__, grams - self._obvious_grams)) + of_traits
 
     def _weigh(self, traits: Iterable[int]) -> dict[int, float]:
         by_kind: dict[int, list[float]] = {kind: [] for kind in _WORTH}
@@ -97,6 +105,23 @@ def _customary_comments(programs: Sequence[Profile]) -> list[int]:
     most = max(_CUSTOM_HOLDERS, _CUSTOM_SHARE * len(programs))
     common = (trait for trait, count in holders.items() if count > most)
     return [trait for trait in common if kind_of(trait) in (TraitKind.WORD, TraitKind.PHRASE)]
+
+
+def _obvious(
+    programs: Sequence[Profile], groups: Sequence[Sequence[int]], features: Callable[[Profile], "array[int]"]
+) -> set[int]:
+    """Returns the grams or traits that most authors have, in many different programs.
+
+    If they were even slight evidence, enough of them would link honest programs. Each link would then leave fewer
+    authors, and make them look rarer in the next round.
+    """
+    authors: Counter[int] = Counter()
+    for group in groups:
+        authors.update(set().union(*(features(programs[index]) for index in group)))
+    widespread = {feature for feature, count in authors.items() if count > _CUSTOM_SHARE * len(groups)}
+    different = {program.grams.tobytes(): program for program in programs}.values()
+    holders = Counter(chain.from_iterable(widespread.intersection(features(program)) for program in different))
+    return {feature for feature, count in holders.items() if count > _CUSTOM_HOLDERS}
 
 
 def _rarities(authors: Iterable[Sequence["array[int]"]]) -> dict[int, float]:

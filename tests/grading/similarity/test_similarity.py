@@ -121,6 +121,20 @@ def test_a_class_that_wrote_the_obvious_is_not_accused(size, pledge):
     assert groups([submit(f"s{i:02}.py", pledge + obvious(i)) for i in range(size)]) == []
 
 
+@pytest.mark.parametrize("size", [8, 16])
+def test_a_long_obvious_solution_links_nobody_even_after_copies_are_found(size):
+    habits = [range(1000 + 3 * i, 1003 + 3 * i) for i in range(size)]
+    honest = [array("q", [*range(200), *habit]) for habit in habits]
+    assert ranked(honest) == []
+    ring = [array("q", [*range(260), 300 + i]) for i in range(4)]
+    assert {index for _, *pair in ranked(ring + honest) for index in pair} == {0, 1, 2, 3}
+
+
+def test_a_program_that_most_of_a_small_class_copied_outright_is_not_the_obvious():
+    ring = [submit(f"r{i}.py", FIRST) for i in range(8)]
+    assert groups([*ring, submit("second.py")]) == [tuple(work.student for work in ring)]
+
+
 def test_a_comment_gives_away_a_copy_of_the_obvious_unless_the_statement_has_it(tmp_path):
     remark = "# skip teh odd ones, sez Barnaby\n"
     work = [submit(f"s{i:02}.py", remark * (i in (0, 6)) + obvious(i)) for i in range(30)]
