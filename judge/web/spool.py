@@ -1,5 +1,6 @@
 """Waitress keeps a large request in a temporary file. If that fails, it hangs up without a word."""
 
+import errno
 import io
 from contextlib import suppress
 from typing import Any
@@ -19,7 +20,9 @@ class Spool(OverflowableBuffer):
             try:
                 super().append(s)
             except OSError as error:
-                self._fault = OSError(error.errno, f"no room for a temporary file: {error.strerror}")
+                # Python says that there is no temporary folder if it has never been able to write to one.
+                number = errno.ENOSPC if isinstance(error, FileNotFoundError) else error.errno
+                self._fault = OSError(number, f"no room for a temporary file: {error.strerror}")
                 self.close()
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 """The wheel carries the bundled problems, and nothing hidden."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
+from tests.support.command import SUM
+from tests.support.server import serve  # noqa: F401 (fixture)
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,3 +54,23 @@ def test_the_installed_package_grades_and_publishes_in_an_empty_folder(wheel, ju
 
     assert set(bundled.rglob("*")) == before
     assert list((tmp_path / "user-data").rglob("secret.key"))
+
+
+@pytest.mark.needs("git")
+def test_the_server_runs_from_a_git_url_which_installs_the_same_as_the_wheel(wheel, serve, course, tmp_path):  # noqa: F811
+    checkout, installed = Path(wheel.filename).parents[1], tmp_path / "site-packages"
+    shutil.copy(ROOT / ".gitignore", checkout)
+    git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.edu"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        subprocess.run([*git, *step], check=True, capture_output=True)
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
+    install = [sys.executable, "-m", "pip", "install", "-q", *offline, "--target", installed]
+    subprocess.run([*install, f"git+{checkout.as_uri()}"], check=True)
+    files = {path.relative_to(installed).as_posix() for path in installed.glob("judge/**/*") if path.is_file()}
+    assert files == {name for name in wheel.namelist() if name.startswith("judge/")}
+    assert all((installed / name).read_bytes() == wheel.read(name) for name in files)
+
+    student = serve(course, "s001", env={"PYTHONPATH": installed}).user("s001")
+    assert student.result(student.hand_in(SUM))["verdict"] == "AC"
+    assets = re.findall(r'"(/assets/[^"]+)', student.text("problems/sum"))
+    assert assets and all(student.text(asset) for asset in assets)
