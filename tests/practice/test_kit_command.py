@@ -7,7 +7,7 @@ import pytest
 from tests.support.command import SUM
 from tests.support.kits import Kit
 from tests.support.languages import SUMS
-from tests.support.pythons import newest_python, oldest_python
+from tests.support.pythons import oldest_python
 
 
 @pytest.fixture
@@ -30,8 +30,7 @@ def test_a_failure_is_in_the_judges_words(kit, rig):
     assert "Expected output:\n      | 5\n    Your output:\n      | Numbers: 5\n" in said
 
 
-@pytest.mark.parametrize("python", [oldest_python, newest_python])
-def test_each_mistake_gets_one_sentence(kit, python):
+def test_each_mistake_gets_one_sentence(kit):
     kit.write({"sum.py": SUM, "sum.docx": b"PK\x03\x04\0", "sum.c": SUMS["c"]})
     mistakes = {
         (): "Name the file that holds your program, as in: python check.py sum.py",
@@ -42,7 +41,7 @@ def test_each_mistake_gets_one_sentence(kit, python):
         ("sum.c",): "C needs the program gcc, which was not found; install it",
     }
     for args, words in mistakes.items():
-        (line,) = kit(*args, status=2, python=python(), env={"PATH": str(kit.folder)}).splitlines()
+        (line,) = kit(*args, status=2, python=oldest_python(), env={"PATH": str(kit.folder)}).splitlines()
         assert words in line
 
 

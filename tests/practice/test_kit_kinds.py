@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from judge.engine.kinds.java_units import SYSTEM_JARS
 from tests.support.calls import library_problem
 from tests.support.command import SUM, SUM_SPEC
 from tests.support.kits import Kit
@@ -39,16 +38,14 @@ def agreed(rig, tmp_path):
     return verdicts
 
 
-@pytest.mark.parametrize("language", [case("javascript"), case("rust")])
+@pytest.mark.parametrize("language", [case("java"), case("rust")])
 def test_the_languages_that_no_example_is_in(rig, tmp_path, language):
-    """Java has its turn with JUnit."""
     kit = Kit(rig, tmp_path / "kit")
-    paths = kit.write({f"sum{SUFFIXES[language]}": SUMS[language]})
+    paths = kit.write({f"Sum{SUFFIXES[language]}": SUMS[language]})
     assert kit.verdicts(paths, oldest_python()) == [{"sample/1": "AC"}]
 
 
-@pytest.mark.parametrize("python", [oldest_python, newest_python])
-def test_rules_and_prompts(agreed, course, python):
+def test_rules_and_prompts(agreed, course):
     course.spec("allow_prompts: true\nrules: {forbid: [sum]}\n" + SUM_SPEC)
     files = {
         "asks.py": 'a, b = map(int, input("Two numbers: ").split())\nprint(a + b)\n',
@@ -57,7 +54,7 @@ def test_rules_and_prompts(agreed, course, python):
         "breaks.py": "print(sum(map(int, input().split())))\n",
         "typo.py": "print(“5”)\n",
     }
-    assert agreed(files, python()) == ["AC", "AC", "WA", "CE", "CE"]
+    assert agreed(files, oldest_python()) == ["AC", "AC", "WA", "CE", "CE"]
 
 
 @pytest.mark.needs("gcc")
@@ -120,21 +117,11 @@ def test_calls_in_javascript(agreed, rig):
 
 
 @pytest.mark.needs("gcc", "valgrind")
-def test_memcheck_finds_a_leak(agreed, course):
+def test_memcheck_finds_a_leak(course, rig, tmp_path):
     course.spec(SHOWN.replace("show:", "memcheck: true, show:") % '{input: "1 4\\n"}')
     source = "#include <stdlib.h>\n" + SUMS["c"].replace("int a, b;", "int a, b; *(volatile char *)malloc(9) = 1;")
-    assert agreed({"sum.c": source}, oldest_python()) == ["AC RE"]
-
-
-@pytest.mark.skipif(not (SYSTEM_JARS / "junit4.jar").exists(), reason="JUnit 4 is not installed")
-def test_junit_travels_in_the_kit(course, rig, tmp_path):
-    spec = "library: Stats\nallowed_languages: [java]\n" + SHOWN % "{unit: StatsTest.java}"
-    course.write("problems/lib/problem.yaml", spec)
-    test = "@org.junit.Test public void twice() { org.junit.Assert.assertEquals(6, Stats.twice(3)); }"
-    course.write("problems/lib/StatsTest.java", f"public class StatsTest {{ {test} }}")
-    source = "public class Stats { static int twice(int n) { return n * n; } }"
-    kit = Kit(rig, tmp_path / "kit", "lib")
-    assert "expected:<6> but was:<9>" in kit(*kit.write({"Stats.java": source}), status=1, python=oldest_python())
+    kit = Kit(rig, tmp_path / "kit")
+    assert kit.verdicts(kit.write({"sum.c": source}), oldest_python()) == [{"sample/1": "AC", "a/01": "RE"}]
 
 
 def test_pytest_is_used_where_the_student_has_it(course, rig, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -37,6 +38,11 @@ class Kit:
         self._public = what_is_public(load_course(ProblemSet.at(rig.root)), at or datetime.now(UTC))
         self.files = kit_files(rig.programs(name), self._public, lambda: rig.suite(name))
         write_files(folder, self.files)
+        self._bytecode = rig.bench.machine.cache_dir / "kit-bytecode"
+        for path in folder.rglob("*.py"):  # bytecode is valid for any file of the same time and size
+            os.utime(path, (0, 0))
+        if self._bytecode.exists():
+            shutil.copytree(self._bytecode, folder, dirs_exist_ok=True)
 
     def write(self, files):
         """Puts a student's files beside check.py, and returns their paths."""
@@ -69,9 +75,19 @@ class Kit:
 
     def _run(self, command, env=()):
         env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | dict(env)
-        return subprocess.run(
+        done = subprocess.run(
             command, cwd=self.folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900
         )
+        self._keep_bytecode()
+        return done
+
+    def _keep_bytecode(self):
+        """Compiling the kit's modules again would be half of most tests' work."""
+        for path in self.folder.glob("check_files/**/*.pyc"):
+            kept = self._bytecode / path.relative_to(self.folder)
+            if not kept.exists():
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, kept)
 
 
 def _verdicts(checked):
