@@ -79,7 +79,7 @@ def test_an_assignment_is_withheld_until_its_release_and_removed_again(judge, co
 def test_the_time_is_read_in_the_course_s_zone(site, course):
     assert "zebra.html" not in site.build(at="2096-04-01 08:59:59").files
     assert "zebra.html" in site.build(at="2096-04-01T08:00Z").files
-    assert list(site.build(at="1 Feb 2020").files) == ["booklet.html", "index.html"]
+    assert list(site.build(at="1 Feb 2020").files) == ["booklet.html", "how-to-check.html", "index.html"]
     course.write("course.yaml", f"assignments: {{a: {{problems: [zebra], zone: Asia/Tokyo, release: {RELEASE}}}}}")
     assert "zebra.html" not in site.build(at="2096-04-01 08:59").files
     assert "zebra.html" in site.build(at=RELEASE).files
