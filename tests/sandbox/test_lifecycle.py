@@ -68,6 +68,17 @@ def test_the_run_of_a_killed_worker_is_tried_again(own_sandbox, tmp_path):
     assert len(list((tmp_path / "scratch").iterdir())) == 1
 
 
+def test_a_program_that_is_told_to_stop_from_outside_is_not_blamed(own_sandbox, tmp_path):
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(own_sandbox.run, waiter(tmp_path))
+        first = running(tmp_path)
+        first.terminate()
+        running(tmp_path, but=[first])
+        (tmp_path / "signals/go").touch()
+        assert (result.result().ok, result.result().stdout) == (True, b"done\n")
+    assert own_sandbox.run(python("raise SystemExit(143)")).status == 143
+
+
 def test_workers_that_keep_dying_are_our_failure(own_sandbox, tmp_path):
     with ThreadPoolExecutor(1) as thread:
         result = thread.submit(own_sandbox.run, waiter(tmp_path))
