@@ -32,7 +32,7 @@ from judge.web.models.marking import LineComment, Marking, Release, SecondLook
 from judge.web.models.work import Attempt
 from judge.web.term import Term
 
-_UPLOADS_AT_ONCE = 8  # in memory; each may have 10 MiB
+_UPLOADS_AT_ONCE = 2  # in memory; each may have 10 MiB
 # For people to read. Named one by one, so that no table of secrets can get in.
 _TABLES: dict[str, type[models.Model]] = {
     "extensions": Extension,

@@ -100,7 +100,7 @@ def typed_code_survives_the_way_there_and_back(server, provider, visit):
     page.click("text=Allow")
     page.wait_for_selector("#sign-out")
     assert page.input_value("[name=code]") == SUM
-    visit(server.address("sign-in")).check(axe=False)
+    assert not tab.outside
 
 
 def an_address_counts_only_if_it_is_verified(server, provider):

@@ -8,6 +8,7 @@ from judge.model.errors import InputError
 from judge.web.database import Database
 from judge.web.datafolder import DataFolder
 from tests.support.command import SUM
+from tests.support.exports import unzipped
 from tests.support.server import WRONG, until
 
 SLOW = f"import time\ntime.sleep(0.3)\n{SUM}"
@@ -31,6 +32,11 @@ def test_a_crash_of_the_database_loses_no_attempt(serve, course, judge, postgres
     assert [student.result(number)["verdict"] for number in numbers] == ["AC", "AC"]
     assert teacher.grades("all")["s001"]["total"] == "100"
     assert postgres.run("term", "SELECT count(*) FROM web_attempt") == [(4,)]
+    assert (
+        unzipped(teacher.post("staff/exports/everything.zip").content)["attempts/s001/sum/1/sum.py"] == WRONG.encode()
+    )
+    folder = unzipped(teacher.post("staff/exports/grades.zip", assignment="all").content)
+    assert b"s001,100,100" in folder["grades/total.csv"]
 
     # Its claim has outlasted the crash, and holds against a server with another folder.
     second = judge("-C", course.root, "serve", "--port", 0, "--data", tmp_path / "other", "--database", url, status=2)

@@ -34,8 +34,8 @@ def test_the_export_of_a_term_gives_the_same_grades(serve, course, judge, visit)
     course.write("problems/one/statement.md", "Print 1.\n")
     server = serve(course, *TOTALS)
     students_hand_in(server, visit)
-    tab = server.teacher.browse(visit)
-    staff_extend_override_and_mark(tab.page)
+    tab = server.teacher.browse(visit, "staff/exports")
+    staff_extend_override_and_mark(server, tab.page)
     served, download = staff_export(tab, judge.folder)
     assert {row[0]: row[2:] for row in rows(served["grades/total.csv"])[1:]} == TOTALS
     for name in ("hw1", "hw2"):
@@ -45,9 +45,15 @@ def test_the_export_of_a_term_gives_the_same_grades(serve, course, judge, visit)
     server.stop()
 
     judge.env["JUDGE_CACHE_DIR"] = str(judge.folder / "another cache")
-    for name in ("hw2", "hw1"):
-        judge("-C", course.root, "grade", download, "--assignment", name, "--no-counterexamples", status=0)
-    assert "to review" not in judge("-C", course.root, "total", status=0).stdout
+    judge("-C", course.root, "grade", download, "--assignment", "hw2", "--no-counterexamples", status=0)
+    with grading(judge, course) as grade:
+        assert "server" not in grade(download, "hw1")[1]
+        assert "to review" not in judge("-C", course.root, "total", status=0).stdout
+        all_is_as_on_the_server(course, download, served)
+        the_teachers_own_files_go_first(grade, course, download)
+
+
+def all_is_as_on_the_server(course, download, served):
     for name in ("grades/hw1/grades.csv", "grades/hw2/grades.csv", "grades/total.csv"):
         assert (course.root / name).read_bytes() == served[name]
     for key in TOTALS:
@@ -57,7 +63,6 @@ def test_the_export_of_a_term_gives_the_same_grades(serve, course, judge, visit)
     assert "Only large numbers fail" in (course.root / "grades/hw1/feedback/s003.html").read_text()
     assert "s003,Student s003" in unzipped(download.read_bytes())["roster.csv"].decode()
     assert "Was ill" in unzipped(download.read_bytes())["records/log.csv"].decode()
-    the_teachers_own_files_go_first(judge, course, download)
 
 
 def students_hand_in(server, visit):
@@ -79,10 +84,9 @@ def students_hand_in(server, visit):
         student.result(student.hand_in("print(1)", "one", "one.py"))
 
 
-def staff_extend_override_and_mark(page):
+def staff_extend_override_and_mark(server, page):
     def grant(key, summary, **fields):
-        page.click(".masthead >> text=People")
-        page.click(f"a:text-is('{key}')")
+        page.goto(server.address(re.search(rf'href="([^"]+)">{key}<', server.teacher.text("staff/people"))[1]))
         form = page.locator("details", has_text=summary)
         form.locator("summary").click()
         for name, value in fields.items():
@@ -98,10 +102,9 @@ def staff_extend_override_and_mark(page):
     grant("s004", "Override the score for one", how="add", points="5", reason="Shown in the lab")
 
     for key, style in (("s001", "9"), ("s002", "7.5"), ("s003", "4")):
-        page.click(".masthead >> text=CS 1")
-        page.locator("a:text-is('Marking')").first.click()
-        page.click(f"#papers a:has-text('{key}')")
+        page.goto(server.address(server.teacher.post("staff/marking/hw1/next").headers["Location"]))
         page.wait_for_selector("#keys")
+        assert key in page.inner_text("h1")
         page.fill("[name=points-style]", style)
         page.fill("[name=remark]", f"To {key}, on the whole.")
         if key == "s003":
@@ -139,15 +142,14 @@ def comments(page):
     return [html.unescape(text) for text in found]
 
 
-def the_teachers_own_files_go_first(judge, course, download):
+def the_teachers_own_files_go_first(grade, course, download):
     files = {
         "grades/hw1/overrides.yaml": "overrides: [{student: S003@example.edu, problem: sum, score: 60, reason: Fair}]",
         "grades/hw1/marks.csv": "student,item,points\ns001,style,10\n",
     }
     for name, text in files.items():
         course.write(name, text)
-    with grading(judge, course) as grade:
-        totals, told = grade(download, "hw1")
+    totals, told = grade(download, "hw1")
     assert totals == {"s001": 110, "s002": 107.5, "s003": 64, "s004": 0}
     assert "s003: the override for sum counts in place of the server's, which sets 55" in told
     assert "s001: the points for style count in place of the server's 9" in told
