@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from django.core.management.color import no_style
@@ -154,10 +155,10 @@ def _fill(archive: zipfile.ZipFile, manifest: Manifest) -> None:
             cursor.execute(statement)
 
 
-def _batches(archive: zipfile.ZipFile, model: type[Model], columns: list[str]) -> Iterator[list[list[object]]]:
+def _batches(archive: zipfile.ZipFile, model: type[Model], columns: list[str]) -> Iterator[list[list[Any]]]:
     known = {field.attname: field for field in model._meta.concrete_fields}
     fields = [known[column] for column in columns]
-    rows: list[list[object]] = []
+    rows: list[list[Any]] = []
     size = 0
     with archive.open(table_file(model._meta.db_table)) as member:
         while length := int.from_bytes(member.read(LENGTH_BYTES)):

@@ -48,7 +48,7 @@ def migrate(steps: Collection[Step] | None = None) -> None:
 def models_after(steps: Collection[Step]) -> dict[str, type[Model]]:
     """By the names of their tables."""
     loader = MigrationLoader(None)
-    models = loader.project_state(_last_of(loader, steps)).apps.get_models(include_auto_created=True)  # type: ignore[arg-type]
+    models = loader.project_state(_last_of(loader, steps)).apps.get_models(include_auto_created=True)
     return dict(sorted((model._meta.db_table, model) for model in models))
 
 
