@@ -19,7 +19,7 @@ groups:
       - {name: copies, args: [in.txt, a b], given: {in.txt: a.txt}, writes: {out.txt: b.txt}, answer: "done\n"}
       - {args: [-h], exit: 3, matches: "(?i)usage"}
   - {name: later, points: 1, show: after_due, tests: [{name: LATER, input: "LATER\n", answer: "LATER\n"}]}
-  - {name: closed, points: 1, hint: TOP_SECRET, tests: [{name: TOP_SECRET, input: "TOP_SECRET\n", answer: "TOP_SECRET\n"}]}
+  - {name: closed, points: 1, hint: TOPSECRET, tests: [{name: TOPSECRET, input: "TOPSECRET\n", answer: "TOPSECRET\n"}]}
 """
 TERM = """\
 zone: UTC
@@ -72,7 +72,7 @@ def test_a_shown_test_has_all_that_it_gives_and_expects(site, program):
 @pytest.mark.parametrize(("at", "shown"), [("2020-06-10 12:00", []), ("2020-06-10 12:01", [b"LATER"])])
 def test_other_tests_wait_for_the_last_extension_or_for_ever(site, program, at, shown):
     everything = b"".join(site.build(at=at).files.values())
-    assert [word for word in (b"LATER", b"TOP_SECRET") if word in everything] == shown
+    assert [word for word in (b"LATER", b"TOPSECRET") if word in everything] == shown
 
 
 def test_shown_tests_are_bounded(site, course, monkeypatch):
@@ -117,9 +117,9 @@ def test_a_hidden_test_that_a_shown_one_repeats_gets_a_warning(site, course):
 
 def test_an_interactor_s_input_is_never_on_the_page(site, course):
     course.write("problems/sum/talk.py", "")
-    course.spec("interactor: talk.py\ngroups: [{name: all, points: 1, show: always, tests: [{input: TOP_SECRET}]}]")
+    course.spec("interactor: talk.py\ngroups: [{name: all, points: 1, show: always, tests: [{input: TOPSECRET}]}]")
     assert "Shown in your feedback" in site.page()
-    assert not any(b"TOP_SECRET" in data for data in site.build().files.values())
+    assert not any(b"TOPSECRET" in data for data in site.build().files.values())
 
 
 @pytest.mark.parametrize(("language", "title"), [("python", "Python"), ("c", "C"), ("java", "Java")])
@@ -159,11 +159,11 @@ def test_a_library_s_samples_and_tests_are_calls(site, course):
 
 
 def test_of_a_unit_test_the_page_has_only_the_name_and_the_kit_the_file(site, course):
-    course.write("problems/lib/test_lib.py", "import lib\n\ndef test_adding():\n    assert lib.f() == 'TOP_SECRET'\n")
-    course.write("reference/lib.py", "def f():\n    return 'TOP_SECRET'\n")
+    course.write("problems/lib/test_lib.py", "import lib\n\ndef test_adding():\n    assert lib.f() == 'TOPSECRET'\n")
+    course.write("reference/lib.py", "def f():\n    return 'TOPSECRET'\n")
     groups = "groups: [{name: all, points: 1, show: always, tests: [{unit: test_lib.py}]}]"
     course.write("problems/lib/problem.yaml", f"library: lib\n{groups}")
     files = site.build().files
     assert re.search(rb"<li>[\w ]*adding</li>", files["lib.html"])
-    assert [name for name, data in files.items() if b"TOP_SECRET" in data] == ["downloads/lib.zip"]
-    assert b"return 'TOP_SECRET'" not in files["downloads/lib.zip"]
+    assert [name for name, data in files.items() if b"TOPSECRET" in data] == ["downloads/lib.zip"]
+    assert b"return 'TOPSECRET'" not in files["downloads/lib.zip"]
