@@ -33,7 +33,7 @@ def test_an_assistant_helps_students_in_but_gains_no_other_account(serve, course
     number = borrowed.hand_in(SUM)
     spare = link_in(assistant.post(f"{pages['s001']}/link"))
     for path in ("role", "access"):
-        assert "last teacher" in teacher.post(f"{pages['teacher']}/{path}", role="Assistant").text
+        assert "last teacher" in teacher.post(f"{pages['teacher']}/{path}", role="Assistant", access="closed").text
     promoted = teacher.post(f"{pages['s001']}/role", role="Teacher")
     assert "Their work is kept" in promoted.text
     assert borrowed.get("staff/people").status_code == 302
@@ -44,18 +44,18 @@ def test_an_assistant_helps_students_in_but_gains_no_other_account(serve, course
     successor = server.stranger().open_link(link_in(promoted))
     assert teacher.post(f"{pages['teacher']}/role", role="Assistant").status_code == 303
     assert teacher.post(f"{pages['teacher']}/role", role="Teacher").status_code == 403
-    assert successor.post(f"{pages['s001']}/access").status_code == 409
+    assert successor.post(f"{pages['s001']}/access", access="closed").status_code == 409
 
     student = server.user("s002")
     number = student.hand_in(SUM)
     assert student.result(number)["score"] == 100
     assistant.post(f"{pages['s002']}/revoke")
     assert student.api("GET", f"submissions/{number}").status_code == 401
-    successor.post(f"{pages['s002']}/access")
+    successor.post(f"{pages['s002']}/access", access="closed")
     assert student.get("").status_code == 302
     assert assistant.post(f"{pages['s002']}/link").status_code == 409
     assert successor.grades("all")["s002"]["total"] == "100"
-    successor.post(f"{pages['s002']}/access", open="1")
+    successor.post(f"{pages['s002']}/access", access="open")
     assert student.get("").status_code == 200
 
     log = words(assistant.text("staff/log"))

@@ -102,7 +102,9 @@ def person_role(request: Request, person: int) -> HttpResponse:
 
 @routes.post("staff/people/<int:person>/access", Role.TEACHER)
 def person_access(request: Request, person: int) -> HttpResponse:
-    is_open = bool(request.typed("open"))
+    is_open = {"open": True, "closed": False}.get(request.typed("access"))
+    if is_open is None:
+        raise Refusal(400, "Choose whether the account is open or closed.")
     set_open(request.account, person, is_open=is_open)
     notice = "The account is open again." if is_open else "The account is closed. Its work and its grades are kept."
     return go_to(request, "staff_student", person, notice=notice)
