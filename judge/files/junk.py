@@ -1,4 +1,4 @@
-"""The names of files and folders that are nobody's work. docs/lms.md lists them for teachers.
+"""The names of files and folders that are nobody's work. docs/reference/lms.md lists them for teachers.
 
 Each predicate takes one name, without its folders. Which one to use depends on what the folder may hold:
 

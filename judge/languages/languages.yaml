@@ -1,4 +1,4 @@
-# The built-in languages. docs/languages.md explains the keys. A set's own languages.yaml changes or adds languages.
+# The built-in languages. docs/reference/languages.md explains the keys. A set's own languages.yaml changes or adds languages.
 # A problem's {flags} come after the defaults, so that they win.
 # A self-test must build under the strictest flags, since it tells a teacher's mistake from a student's.
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, OuterRef
 
 from judge.course.policy import parse_after_due
 from judge.grading.overrides import OVERRIDES_FILE
@@ -25,7 +24,6 @@ from judge.web.term import Term
 
 _MAX_EXTRA_ATTEMPTS = 1000
 _POINTS = re.compile(r"[-+]?(\d{1,6}([.,]\d\d?)?|[.,]\d\d?)")  # with three decimals, 1,000 could be a thousand
-_OVERRIDE_SET = ": override "  # in the log, after the problem's name. Its entry is what dates an override.
 
 
 class Grants:
@@ -84,7 +82,7 @@ class Grants:
         if not is_added and typed[0] in "+-":
             raise Refusal(400, "A score has no sign. To give or take points, choose “Add to the judge's score”.")
         words = f"that adds {value:g}" if is_added else f"of {points(value)}"
-        with self._logged(assignment.name, f"{problem}{_OVERRIDE_SET}{words}") as entry:
+        with self._logged(assignment.name, f"{problem}: override {words}") as entry:
             score, add = (None, value) if is_added else (value, None)
             self._put(ScoreOverride, {"problem": problem}, score=score, add=add)
         return entry.change
@@ -154,18 +152,8 @@ def review_overrides(problems: Sequence[str], grades: Sequence[StudentGrade]) ->
         yield Review(item.path.replace(OVERRIDES_FILE, "override"), item.reason, item.student)
 
 
-def _overtaken(problems: Sequence[str]) -> Iterator[tuple[str, str]]:
-    overrides = ScoreOverride.objects.filter(problem__in=problems)
-    entries = LogEntry.objects.filter(account__in=overrides.values("account"), change__contains=_OVERRIDE_SET)
-    set_at: dict[tuple[int | None, str], datetime] = {
-        (account, change.partition(_OVERRIDE_SET)[0]): time
-        for account, change, time in entries.order_by("pk").values_list("account", "change", "time")
-    }
-    attempts = Attempt.objects.filter(
-        kind=Attempt.Kind.GRADED, account__in=overrides.values("account"), problem__in=problems
-    )
-    latest = attempts.values_list("account", "problem").annotate(time=Max("received"))
-    later = {(account, name) for account, name, time in latest if time > set_at.get((account, name), time)}
-    for account, key, problem in overrides.order_by("pk").values_list("account", "account__key", "problem"):
-        if (account, problem) in later:
-            yield key, problem
+def _overtaken(problems: Sequence[str]) -> list[tuple[str, str]]:
+    same = {"account": OuterRef("account"), "problem": OuterRef("problem")}
+    later = Attempt.objects.filter(kind=Attempt.Kind.GRADED, received__gt=OuterRef("time"), **same)
+    overrides = ScoreOverride.objects.filter(Exists(later), problem__in=problems)
+    return list(overrides.order_by("pk").values_list("account__key", "problem"))

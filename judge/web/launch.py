@@ -91,7 +91,7 @@ def _check_exposure(judge: Judge, options: ServeOptions) -> None:
     address = Address.parse(options.url)
     if not (address.is_https or (is_loopback(options.host) and is_loopback(address.host))):
         message = f"{address.url} is not HTTPS, so passwords and programs cross the network unprotected"
-        judge.warn(Diagnostic(message, fix="put a reverse proxy with HTTPS in front; docs/hosting.md shows how"))
+        judge.warn(Diagnostic(message, fix="put a reverse proxy with HTTPS in front; docs/reference/hosting.md shows how"))
 
 
 def _allow_many_connections() -> None:

@@ -1,4 +1,4 @@
-"""The server behind nginx with HTTPS, set up as docs/hosting.md says."""
+"""The server behind nginx with HTTPS, set up as docs/reference/hosting.md says."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ from requests.adapters import HTTPAdapter
 from tests.support.command import ROOT, SUM
 from tests.support.server import PASSWORD, free_port, until
 
-PAGE = (ROOT / "docs/hosting.md").read_text()
+PAGE = (ROOT / "docs/reference/hosting.md").read_text()
 NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
 pytestmark = pytest.mark.needs(NGINX, "openssl")
 

@@ -159,7 +159,7 @@ def test_the_number_of_queries_does_not_grow_with_the_class(serve, course, judge
     for table, columns, values in (
         ("extension", "assignment, until, reason", "'hw', '2099-01-01 00:00:00', 'ill'"),
         ("extraattempts", "problem, count, reason", "'sum', 1, 'ill'"),
-        ("scoreoverride", 'problem, "add", reason', "'sum', 1, 'ill'"),
+        ("scoreoverride", 'problem, "add", reason, time', "'sum', 1, 'ill', '2026-01-01 00:00:00'"),
         ("logentry", "time, actor_id, assignment, change, reason", "'2026-01-01 00:00:00', 1, 'hw', 'a', 'b'"),
         (
             "marking",

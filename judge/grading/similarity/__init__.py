@@ -1,4 +1,4 @@
-"""Finds submissions that look alike, and where. docs/similarity.md explains the method."""
+"""Finds submissions that look alike, and where. docs/reference/similarity.md explains the method."""
 
 from judge.grading.similargroups import similar_groups
 from judge.grading.similarity.ranking import find_similar

@@ -1,4 +1,4 @@
-"""One student's files: unpacked from their archives and read, within limits that docs/lms.md states."""
+"""One student's files: unpacked from their archives and read, within limits that docs/reference/lms.md states."""
 
 from functools import cached_property
 

@@ -61,6 +61,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Release",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("assignment", models.TextField(unique=True)),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Proposal",
             fields=[
                 (
@@ -165,14 +173,87 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Marking",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("assignment", models.TextField(db_index=True)),
+                ("attempts", models.JSONField(null=True)),
+                ("points", models.JSONField(default=dict)),
+                ("remark", models.TextField(default="")),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "account",
+                    models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, to="web.account"),
+                ),
+                (
+                    "marker",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.account"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LineComment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("problem", models.TextField()),
+                ("file", models.TextField()),
+                ("version", models.TextField()),
+                ("line", models.IntegerField()),
+                ("quote", models.TextField()),
+                ("text", models.TextField()),
+                (
+                    "attempt",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.attempt"),
+                ),
+                (
+                    "marking",
+                    models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to="web.marking"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ScoreOverride",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("problem", models.TextField()),
                 ("score", models.FloatField(null=True)),
                 ("add", models.FloatField(null=True)),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
                 ("reason", models.TextField()),
                 ("account", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.account")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SecondLook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("assignment", models.TextField()),
+                ("question", models.TextField()),
+                ("asked", models.DateTimeField(default=django.utils.timezone.now)),
+                ("answer", models.TextField(default="")),
+                ("answered", models.DateTimeField(null=True)),
+                ("account", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.account")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                (
+                    "marker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="web.account",
+                    ),
+                ),
+                ("assignment", models.TextField()),
+                ("time", models.DateTimeField()),
+                (
+                    "account",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.account"),
+                ),
             ],
         ),
         migrations.AddIndex(
@@ -207,7 +288,21 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("attempt", "kind"), name="one_job_of_a_kind"),
         ),
         migrations.AddConstraint(
+            model_name="marking",
+            constraint=models.UniqueConstraint(fields=("account", "assignment"), name="one_marking"),
+        ),
+        migrations.AddConstraint(
+            model_name="linecomment",
+            constraint=models.UniqueConstraint(fields=("marking", "version", "line"), name="one_comment_on_a_line"),
+        ),
+        migrations.AddConstraint(
             model_name="scoreoverride",
             constraint=models.UniqueConstraint(fields=("account", "problem"), name="one_override"),
+        ),
+        migrations.AddConstraint(
+            model_name="secondlook",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("answered", None)), fields=("account", "assignment"), name="one_open_request"
+            ),
         ),
     ]

@@ -33,6 +33,7 @@ class ScoreOverride(models.Model):
     problem = models.TextField()
     score = models.FloatField(null=True)
     add = models.FloatField(null=True)
+    time = models.DateTimeField(default=timezone.now)
     reason = models.TextField()
 
     class Meta:
