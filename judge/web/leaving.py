@@ -63,7 +63,7 @@ The course's own files, passwords, tokens, trial runs and the staff's own attemp
 
 
 def pack_everything(archive: ZipFile, term: Term) -> None:
-    attempts = tuple(_pack_attempts(archive))
+    attempts = tuple(sorted(_pack_attempts(archive), key=lambda attempt: attempt.number))
     records = Grader(term, the_class()).records  # after the attempts, so that none lacks its student
     overrides = ScoreOverride.objects.values_list("account__key", "problem", "score", "add", "reason").order_by("pk")
     extensions: dict[str, dict[str, datetime]] = defaultdict(dict)
@@ -90,8 +90,9 @@ def pack_everything(archive: ZipFile, term: Term) -> None:
 
 
 def _pack_attempts(archive: ZipFile) -> Iterator[ExportedAttempt]:
+    """In no order, since to sort the rows the database would hold the uploads in memory."""
     columns = ("pk", "account__key", "problem", "received", "verdict", "score", "upload__packed_files")
-    rows = Attempt.objects.filter(kind=Attempt.Kind.GRADED).order_by("pk").values_list(*columns)
+    rows = Attempt.objects.filter(kind=Attempt.Kind.GRADED).values_list(*columns)
     for number, key, problem, received, verdict, score, packed in rows.iterator(_UPLOADS_AT_ONCE):
         files = msgspec.msgpack.decode(packed, type=list[SourceFile])
         folder = f"attempts/{_safe_names([key])[key]}/{_safe_names([problem])[problem]}/{number}"
