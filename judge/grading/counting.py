@@ -70,15 +70,22 @@ def _counting(standing: Standing, attempts: Collection[HandedIn]) -> HandedIn:
     An attempt without a score is taken to be as good as it could be. So while it could change the mark, there is none.
     """
 
-    def rank(attempt: HandedIn) -> tuple[float, ...]:
-        penalty = standing.penalty(attempt.time)
+    def rank(attempt: HandedIn, penalty: Penalty) -> tuple[float, ...]:
         if standing.assignment.counts == "last":
             return not penalty.refused, attempt.id
         score = attempt.max_score if attempt.score is None else attempt.score
         earned = round(score * (1 - penalty.percent / 100), 6)
         return not penalty.refused, earned, attempt.score is not None, -penalty.days_late, attempt.id
 
-    return max(attempts, key=rank)
+    # Penalties are slow to work out, so none is for an attempt that would lose even without one.
+    best, *others = sorted(attempts, key=lambda attempt: rank(attempt, Penalty()), reverse=True)
+    to_beat = rank(best, standing.penalty(best.time)) if others else ()
+    for attempt in others:
+        if rank(attempt, Penalty()) < to_beat:
+            break
+        if (own := rank(attempt, standing.penalty(attempt.time))) > to_beat:
+            best, to_beat = attempt, own
+    return best
 
 
 class KnownLedger(SlipLedger):
