@@ -111,7 +111,7 @@ def staff_extend_override_and_mark(server, page):
             page.click(".line:nth-child(2) code")
             page.keyboard.type(COMMENT)
         page.click("button:text-is('Save')")
-        page.wait_for_selector(".note.good")
+        page.wait_for_selector(".note.good:has-text('Saved for')")
 
 
 def staff_export(tab, folder):
