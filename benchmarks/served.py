@@ -82,7 +82,7 @@ def served(root: Path, students: int, env: dict[str, str]) -> Iterator[Served]:
     data = root / ".judge-server"
     with ProcessPoolExecutor(1, get_context("spawn")) as other:  # Django is set up once in a process
         cookies = other.submit(_sign_in, data, students).result()
-    command = [sys.executable, "-m", "judge", "-C", root, "serve", "--port", "0", "--jobs", "2"]
+    command = [sys.executable, "-m", "judge", "-C", str(root), "serve", "--port", "0", "--jobs", "2"]
     with (
         (root.parent / "server.log").open("w") as log,
         subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE, stderr=log, text=True) as process,
@@ -99,9 +99,9 @@ def _sign_in(data: Path, students: int) -> list[str]:
     """Makes the accounts, with the teacher last, and returns the cookies of each."""
     from django.conf import settings
 
-    from judge.web.address import Address
-    from judge.web.datafolder import DataFolder
-    from judge.web.startup import set_up
+    from judge.web.hosting.address import Address
+    from judge.web.hosting.datafolder import DataFolder
+    from judge.web.hosting.startup import set_up
 
     folder = DataFolder(data)
     folder.make()
@@ -111,9 +111,9 @@ def _sign_in(data: Path, students: int) -> list[str]:
     from django.db import transaction
     from django.http import HttpRequest
 
-    from judge.web.accounts import new_account
     from judge.web.models.accounts import Role
-    from judge.web.sessions import start_session
+    from judge.web.people.accounts import new_account
+    from judge.web.people.sessions import start_session
 
     cookies = []
     with transaction.atomic():

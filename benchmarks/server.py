@@ -25,6 +25,7 @@ import made_up_classes as made_up
 from served import Served, served
 
 STUDENTS = 300
+STAFF_PAGES = ("/", "/staff/assignments/hw", "/staff/assignments/hw/grades", "/staff/marking/hw", "/staff/people")
 RIGHT = "input()\nprint(sum(map(int, input().split())))\n"
 
 
@@ -138,7 +139,7 @@ def pages(folder: Path) -> None:
         with closing(sqlite3.connect(server.database)) as database:
             (own,) = database.execute("select min(id) from web_attempt where account_id = 1").fetchone()
         visits = [(0, path) for path in ("/", "/problems/total", f"/attempts/{own}", "/assignments/hw")]
-        visits += [(-1, path) for path in ("/", *STAFF_PAGES)]
+        visits += [(-1, path) for path in STAFF_PAGES]
         few = [page_time(server, *visit) for visit in visits]
         multiply(server.database, 100)
         print(f"  now {server.count('web_attempt'):,}")
@@ -146,9 +147,6 @@ def pages(folder: Path) -> None:
             after = page_time(server, who, path)
             whose = "staff" if who else "student"
             print(f"  {whose} {path}: {before * 1000:.1f} ms, {after * 1000:.1f} ms: {after / before:.2f} times")
-
-
-STAFF_PAGES = ("/staff/regrades",)
 
 
 def page_time(server: Served, who: int, path: str) -> float:

@@ -10,8 +10,8 @@ from judge.cli.session import Session, say
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import counted, visible
 from judge.service.sitefolder import refuse_publishable
-from judge.web.address import Address
-from judge.web.datafolder import DataFolder
+from judge.web.hosting.address import Address
+from judge.web.hosting.datafolder import DataFolder
 
 
 @click.command("backup")
@@ -25,10 +25,10 @@ def backup_command(session: Session, path: Path, data: Path | None, database: st
     If FILE is a folder, the backup gets a name with the date. The course's own files and its secret are not in it.
     """
     require_server()
-    from judge.web import schema
-    from judge.web.backup import dated, write_backup
-    from judge.web.database import Database
-    from judge.web.startup import configure
+    from judge.web.hosting import schema
+    from judge.web.hosting.backup import dated, write_backup
+    from judge.web.hosting.database import Database
+    from judge.web.hosting.startup import configure
 
     problem_set = session.judge.problem_set
     folder = DataFolder.at(problem_set, data)
@@ -67,9 +67,9 @@ def backup_command(session: Session, path: Path, data: Path | None, database: st
 def restore_command(session: Session, path: Path, data: Path | None, database: str | None, replace: bool) -> int:
     """Put back a backup, while the server is stopped. It may go into the other kind of database."""
     require_server()
-    from judge.web.database import Database
-    from judge.web.restore import restore
-    from judge.web.startup import configure
+    from judge.web.hosting.database import Database
+    from judge.web.hosting.restore import restore
+    from judge.web.hosting.startup import configure
 
     problem_set = session.judge.problem_set
     folder = DataFolder.of(problem_set, data)

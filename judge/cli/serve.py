@@ -16,7 +16,7 @@ from judge.course.layout import ProblemSet
 from judge.engine.parallel import cores
 from judge.model.errors import Diagnostic, InputError
 from judge.model.text import counted, visible
-from judge.web.address import DEFAULT_PORT, Address
+from judge.web.hosting.address import DEFAULT_PORT, Address
 
 data_option = click.option(
     "--data", metavar="DIR", type=Path, help="Where the server keeps its data. Default: the course's .judge-server."
@@ -56,10 +56,10 @@ def serve_command(session: Session, /, **given: Any) -> int:
     Students hand in on its pages and get a verdict at once. Staff mark, extend, regrade and export there.
     """
     require_server()
-    from judge.web.demo import make_demo_course
-    from judge.web.launch import ServeOptions, serve
-    from judge.web.logs import log_warning_once, start_logging
-    from judge.web.queue import most_at_once
+    from judge.web.attempts.queue import most_at_once
+    from judge.web.hosting.demo import make_demo_course
+    from judge.web.hosting.launch import ServeOptions, serve
+    from judge.web.hosting.logs import log_warning_once, start_logging
 
     options = ServeOptions(**given)
     if options.demo and (options.data or options.database):
@@ -107,8 +107,8 @@ def account_command(
     if revoke and (staff or assistant or token):
         raise click.UsageError("--revoke goes with no other change")
     with open_data(session, data, database) as address:
-        from judge.web import accounts
         from judge.web.models.accounts import Role
+        from judge.web.people import accounts
 
         if revoke:
             if (known := accounts.find_account(key)) is None:
@@ -136,8 +136,8 @@ def require_server() -> None:
 def open_data(session: Session, data: Path | None, database: str | None) -> Iterator[Address]:
     """Opens a server's database from outside the server, and gives where that is reached."""
     require_server()
-    from judge.web.datafolder import DataFolder
-    from judge.web.startup import set_up
+    from judge.web.hosting.datafolder import DataFolder
+    from judge.web.hosting.startup import set_up
 
     folder = DataFolder.of(session.judge.problem_set, data)
     address = Address.parse(folder.address) if folder.address else Address.local()

@@ -8,14 +8,14 @@ from judge.model.intake import Review
 from judge.model.units import MIB
 from judge.service.judge import Judge
 from judge.service.live import LiveCourse
-from judge.web.address import Address
-from judge.web.datafolder import DataFolder
-from judge.web.judging import Judging
-from judge.web.memo import Memo
-from judge.web.throttle import Throttle
+from judge.web.attempts.judging import Judging
+from judge.web.grading.memo import Memo
+from judge.web.hosting.address import Address
+from judge.web.hosting.datafolder import DataFolder
+from judge.web.http.throttle import Throttle
 
 if TYPE_CHECKING:
-    from judge.web.oidc import Provider
+    from judge.web.people.oidc import Provider
 
 _HOUR = 3600
 

@@ -5,8 +5,8 @@ After a change to the models: django-admin makemigrations web --settings judge.w
 
 INSTALLED_APPS = ["django.contrib.sessions", "judge.web"]
 MIDDLEWARE = [
-    "judge.web.gate.Sessions",
-    "judge.web.gate.Gate",
+    "judge.web.http.gate.Sessions",
+    "judge.web.http.gate.Gate",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]
 ROOT_URLCONF = "judge.web.urls"
@@ -17,7 +17,7 @@ LOGGING_CONFIG = None
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.ScryptPasswordHasher"]
 CSRF_COOKIE_HTTPONLY = True
-CSRF_FAILURE_VIEW = "judge.web.gate.stale_form"
+CSRF_FAILURE_VIEW = "judge.web.http.gate.stale_form"
 
 # The listener bounds a request. Within that, an upload stays in memory and so leaves no file behind.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]

@@ -10,9 +10,9 @@ from judge.course.coursefile import WHOLE_COURSE, Course
 from judge.course.public import what_is_public
 from judge.model.policy import Assignment
 from judge.service.live import CourseVersion, LiveProblem
+from judge.web.http.refusal import Refusal, not_found
 from judge.web.models.accounts import Account
 from judge.web.models.grants import Extension
-from judge.web.refusal import Refusal, not_found
 
 _PRACTICE = "-practice"  # no declared assignment can have this name
 

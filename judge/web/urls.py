@@ -3,7 +3,8 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from judge.web import gate, views
+from judge.web import views
+from judge.web.http import gate
 
 urlpatterns = [
     pattern

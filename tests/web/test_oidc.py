@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 import pytest
 
 from judge.model.errors import InputError
-from judge.web.oidcsettings import read_oidc_settings
+from judge.web.people.oidcsettings import read_oidc_settings
 from tests.support.command import SUM
 from tests.support.server import PASSWORD
 

@@ -5,8 +5,8 @@ import signal
 import pytest
 
 from judge.model.errors import InputError
-from judge.web.database import Database
-from judge.web.datafolder import DataFolder
+from judge.web.hosting.database import Database
+from judge.web.hosting.datafolder import DataFolder
 from tests.support.command import SUM
 from tests.support.exports import unzipped
 from tests.support.server import WRONG, until

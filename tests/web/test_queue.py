@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.web import queue as module
-from judge.web.queue import FairQueue, Lane, Ticket
+from judge.web.attempts import queue as module
+from judge.web.attempts.queue import FairQueue, Lane, Ticket
 
 
 def filled(slots, *jobs):

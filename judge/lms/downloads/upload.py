@@ -20,7 +20,9 @@ class ReadUpload(Struct, frozen=True):
     left_out: tuple[str, ...] = ()  # the files that are no part of the program, each with why
 
 
-def read_upload(files: Sequence[SourceFile], problem: Problem, catalog: Catalog, encoding: str | None = None) -> ReadUpload:
+def read_upload(
+    files: Sequence[SourceFile], problem: Problem, catalog: Catalog, encoding: str | None = None
+) -> ReadUpload:
     """`files` have plain names and the bytes that were sent. Archives among them are unpacked."""
     entries = [TreeEntry((file.name,), len(file.data), partial(_start_of, file.data)) for file in files]
     attempt = StudentAttempt(

@@ -8,7 +8,7 @@ from judge.feedback.changes import ChangedFile, changes
 from judge.feedback.listing import SourceListing, listings
 from judge.model.grades import Mark
 from judge.model.program import SourceFile
-from judge.web.grades import Grader
+from judge.web.grading.grades import Grader
 from judge.web.marking.stored import Paper, version_of
 from judge.web.models.work import Attempt, Outcome, Result
 from judge.web.term import Term

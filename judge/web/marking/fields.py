@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 
 from judge.model.policy import Assignment
 from judge.model.text import points
+from judge.web.http.refusal import Refusal
+from judge.web.http.routing import Request
 from judge.web.marking.stored import Paper
 from judge.web.models.marking import LineComment, Marking
-from judge.web.refusal import Refusal
-from judge.web.routing import Request
 
 MAX_TEXT = 5000  # characters of a comment, a request or an answer
 POINTS, COMMENT, ANSWER = "points-", "comment-", "answer-"  # then the item, the version and line, the request's pk

@@ -3,11 +3,11 @@
 from django.db import transaction
 
 from judge.model.policy import Assignment
+from judge.web.http.refusal import Refusal
 from judge.web.marking.stored import is_released
 from judge.web.models.accounts import Account
 from judge.web.models.grants import LogEntry
 from judge.web.models.marking import Release, SecondLook
-from judge.web.refusal import Refusal
 
 MAX_REQUESTS = 3  # of one student in one assignment
 

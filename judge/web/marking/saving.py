@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from judge.model.policy import Assignment
 from judge.model.text import listed, points, visible
-from judge.web.grades import Record
+from judge.web.grading.grades import Record
+from judge.web.http.refusal import Refusal
 from judge.web.marking.code import Work, read_work
 from judge.web.marking.fields import (
     ANSWER,
@@ -29,7 +30,6 @@ from judge.web.marking.stored import Paper, is_released, papers
 from judge.web.models.accounts import Account
 from judge.web.models.grants import LogEntry
 from judge.web.models.marking import LineComment, Marking
-from judge.web.refusal import Refusal
 
 _MAX_QUOTE = 120
 

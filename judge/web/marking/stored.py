@@ -13,7 +13,7 @@ from judge.web.models.grants import ScoreOverride
 from judge.web.models.marking import LineComment, Marking, Release, SecondLook
 
 if TYPE_CHECKING:
-    from judge.web.grades import Record
+    from judge.web.grading.grades import Record
 
 State = Literal["asked", "flagged", "unmarked", "marked", "no work"]
 

@@ -2,13 +2,13 @@
 
 from django.http import HttpResponse
 
-from judge.web.accounts import issue_token
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Credential, Role
-from judge.web.passwords import check_password, new_password
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
-from judge.web.sessions import start_session
+from judge.web.people.accounts import issue_token
+from judge.web.people.passwords import check_password, new_password
+from judge.web.people.sessions import start_session
 
 routes = Routes()
 

@@ -7,13 +7,13 @@ from judge.feedback.opentest import OpenTest
 from judge.feedback.redacted import ProblemFeedback
 from judge.lms.sheets.exports import grades_csv
 from judge.model.problem import SAMPLE
-from judge.web.grades import Grader, the_class
-from judge.web.handin import HandIn, hand_in, uploaded_files
+from judge.web.attempts.handin import HandIn, hand_in, uploaded_files
+from judge.web.attempts.outcomes import find_attempt, progress, shown
+from judge.web.grading.grades import Grader, the_class
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import download
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
-from judge.web.outcomes import find_attempt, progress, shown
-from judge.web.refusal import Refusal
-from judge.web.rendering import download
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

@@ -2,11 +2,11 @@
 
 from django.http import HttpResponse, JsonResponse
 
+from judge.web.attempts.outcomes import find_attempt, progress, shown
+from judge.web.http.refusal import not_found
+from judge.web.http.rendering import download, fragment, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
-from judge.web.outcomes import find_attempt, progress, shown
-from judge.web.refusal import not_found
-from judge.web.rendering import download, fragment, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

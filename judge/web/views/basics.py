@@ -2,10 +2,10 @@
 
 from django.http import HttpResponse
 
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import asset_bytes
+from judge.web.http.routing import Request, Routes
 from judge.web.models.work import Job
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import asset_bytes
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

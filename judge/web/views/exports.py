@@ -14,12 +14,12 @@ from judge.model.errors import InputError
 from judge.model.policy import Assignment
 from judge.model.units import MIB, show_size
 from judge.service.total import TOTALS_FILE
-from judge.web.exports import ClassExport, FilledSheet, is_over, scratch_folder, zipped
-from judge.web.leaving import pack_everything
+from judge.web.export.everything import pack_everything
+from judge.web.export.grades import ClassExport, FilledSheet, is_over, scratch_folder, zipped
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import download, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
-from judge.web.refusal import Refusal
-from judge.web.rendering import download, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

@@ -9,12 +9,12 @@ from judge.model.policy import Assignment
 from judge.model.report import Verdict
 from judge.pages.site.content import ShownAssignment
 from judge.pages.site.deadlines import shown_assignment, slip_rule
-from judge.web.grades import Grader, review_outdated
+from judge.web.grading.grades import Grader, review_outdated
+from judge.web.grading.strays import strays
+from judge.web.http.rendering import page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
 from judge.web.models.work import Attempt
-from judge.web.rendering import page
-from judge.web.routing import Request, Routes
-from judge.web.strays import strays
 
 routes = Routes()
 

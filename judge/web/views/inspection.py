@@ -10,14 +10,14 @@ from judge.model.grades import Mark
 from judge.model.program import Program
 from judge.model.report import guesses_that_matter
 from judge.service.reports import pair_sides
-from judge.web.grades import Grader
-from judge.web.inspection import inspect_tests, outcome_of, suite_of
+from judge.web.attempts.inspection import inspect_tests, outcome_of, suite_of
+from judge.web.attempts.outcomes import find_attempt, progress
+from judge.web.grading.grades import Grader
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import download, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
 from judge.web.models.work import Attempt, Outcome
-from judge.web.outcomes import find_attempt, progress
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import download, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

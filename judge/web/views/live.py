@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from judge.grading.statistics import failure, summarise
 from judge.model.policy import Assignment
-from judge.web.classview import STUCK_AFTER, ClassView
+from judge.web.attempts.queue import Lane
+from judge.web.grading.classview import STUCK_AFTER, ClassView
+from judge.web.grading.strays import strays
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Account, Role
-from judge.web.queue import Lane
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
-from judge.web.strays import strays
 
 routes = Routes()
 

@@ -5,11 +5,11 @@ from urllib.parse import urlencode
 from django.db.models import Q
 from django.http import HttpResponse
 
-from judge.web.accounts import find_account
+from judge.web.http.rendering import page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
 from judge.web.models.grants import LogEntry
-from judge.web.rendering import page
-from judge.web.routing import Request, Routes
+from judge.web.people.accounts import find_account
 
 routes = Routes()
 

@@ -7,7 +7,10 @@ from django.middleware.csrf import get_token
 
 from judge.model.policy import Assignment
 from judge.model.text import points
-from judge.web.grades import Grader, the_class
+from judge.web.grading.grades import Grader, the_class
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.marking import fields
 from judge.web.marking.code import read_work, shown_work
 from judge.web.marking.fields import Edit, Seen, read_edit, reusable_comments, stored_fields
@@ -17,9 +20,6 @@ from judge.web.marking.saving import Clash, save
 from judge.web.marking.stored import Paper, is_released, papers
 from judge.web.marking.turns import claim, claim_next, other_markers
 from judge.web.models.accounts import Account, Role
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

@@ -4,15 +4,15 @@ from django.http import HttpResponse
 from msgspec.structs import replace
 
 from judge.model.policy import Assignment
-from judge.web.grades import Grader
+from judge.web.attempts.outcomes import redacted_grade
+from judge.web.grading.grades import Grader
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.marking.fields import MAX_TEXT
 from judge.web.marking.release import MAX_REQUESTS, ask_for_second_look
 from judge.web.marking.stored import is_released, papers
 from judge.web.models.accounts import Role
-from judge.web.outcomes import redacted_grade
-from judge.web.refusal import Refusal
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

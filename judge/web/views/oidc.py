@@ -7,16 +7,16 @@ from django.urls import reverse
 
 from judge.model.text import counted
 from judge.model.units import KIB
-from judge.web.identities import account_for
-from judge.web.oidcsettings import RETURN_PATH
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import keep_unsent_code, page, unsent_code
-from judge.web.routing import Request, Routes
-from judge.web.sessions import signed_in, start_session
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import keep_unsent_code, page, unsent_code
+from judge.web.http.routing import Request, Routes
+from judge.web.people.identities import account_for
+from judge.web.people.oidcsettings import RETURN_PATH
+from judge.web.people.sessions import signed_in, start_session
 from judge.web.views.signin import own_address
 
 if TYPE_CHECKING:
-    from judge.web.oidc import Provider
+    from judge.web.people.oidc import Provider
 
 routes = Routes()
 

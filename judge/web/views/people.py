@@ -11,10 +11,13 @@ from judge.lms.sheets.table import Sheet
 from judge.model.errors import InputError
 from judge.model.text import counted
 from judge.model.units import MIB, show_size
-from judge.web.accounts import LINK_LIFE, valid_credentials
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import download, go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Account, Credential, Role
 from judge.web.models.work import Attempt
-from judge.web.people import (
+from judge.web.people.accounts import LINK_LIFE, valid_credentials
+from judge.web.people.manage import (
     add_person,
     change_role,
     end_tokens,
@@ -24,10 +27,7 @@ from judge.web.people import (
     newcomers,
     set_open,
 )
-from judge.web.refusal import Refusal
-from judge.web.rendering import download, go_to, page
-from judge.web.roster import apply_roster, log_upload, plan_roster
-from judge.web.routing import Request, Routes
+from judge.web.people.roster import apply_roster, log_upload, plan_roster
 
 routes = Routes()
 

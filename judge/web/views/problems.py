@@ -10,15 +10,15 @@ from judge.pages.site.deadlines import shown_assignment
 from judge.pages.site.links import BOOKLET, INDEX
 from judge.pages.site.sources import PICTURES, site_path
 from judge.service.live import LiveProblem
-from judge.web.editor import Choice, Draft, choices, draft_of, read_form, typed_draft
-from judge.web.grades import Grader
-from judge.web.handin import allowance, hand_in
+from judge.web.attempts.editor import Choice, Draft, choices, draft_of, read_form, typed_draft
+from judge.web.attempts.handin import allowance, hand_in
+from judge.web.attempts.outcomes import find_attempt
+from judge.web.grading.grades import Grader
+from judge.web.http.refusal import Refusal, not_found
+from judge.web.http.rendering import POLICY, download, go_to, kept_code, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
 from judge.web.models.work import Attempt
-from judge.web.outcomes import find_attempt
-from judge.web.refusal import Refusal, not_found
-from judge.web.rendering import POLICY, download, go_to, kept_code, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

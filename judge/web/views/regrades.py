@@ -3,11 +3,11 @@
 from django.http import HttpResponse
 
 from judge.model.text import counted
+from judge.web.attempts.regrade import Regrade
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Role
-from judge.web.refusal import Refusal
-from judge.web.regrade import Regrade
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
 
 routes = Routes()
 

@@ -5,13 +5,13 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from judge.web.accounts import LINK_PATH, find_credential
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import go_to, keep_unsent_code, page, unsent_code
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Credential, Role
-from judge.web.passwords import check_password, new_password
-from judge.web.refusal import Refusal
-from judge.web.rendering import go_to, keep_unsent_code, page, unsent_code
-from judge.web.routing import Request, Routes
-from judge.web.sessions import start_session
+from judge.web.people.accounts import LINK_PATH, find_credential
+from judge.web.people.passwords import check_password, new_password
+from judge.web.people.sessions import start_session
 
 routes = Routes()
 

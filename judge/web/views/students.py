@@ -6,16 +6,16 @@ from collections.abc import Callable
 from django.http import HttpResponse
 
 from judge.model.grades import show_time
-from judge.web.accounts import valid_credentials
-from judge.web.grades import Grader
-from judge.web.grants import Grants, own_marks, review_overrides
+from judge.web.grading.grades import Grader
+from judge.web.grading.grants import Grants, own_marks, review_overrides
+from judge.web.http.refusal import Refusal
+from judge.web.http.rendering import go_to, page
+from judge.web.http.routing import Request, Routes
 from judge.web.models.accounts import Account, Credential, Role
 from judge.web.models.grants import Extension, ExtraAttempts, ScoreOverride
 from judge.web.models.work import Attempt
-from judge.web.people import find_person, may_let_in
-from judge.web.refusal import Refusal
-from judge.web.rendering import go_to, page
-from judge.web.routing import Request, Routes
+from judge.web.people.accounts import valid_credentials
+from judge.web.people.manage import find_person, may_let_in
 from judge.web.term import Term
 
 routes = Routes()

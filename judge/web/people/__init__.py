@@ -1,0 +1,1 @@
+"""Accounts, rosters and the ways of signing in."""
