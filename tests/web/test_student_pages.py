@@ -74,10 +74,9 @@ def test_typed_code_survives_a_lost_connection_and_an_ended_session(serve, cours
     server = serve(course, "s001")
     page = server.user("s001").browse(visit, "problems/sum").page
     page.click("[name=code]")
-    page.keyboard.type("if True:\n")
-    page.keyboard.press("Tab")
-    page.keyboard.type("print(sum(map(int, input().split())))\npass")
-    typed = "if True:\n    print(sum(map(int, input().split())))\n    pass"
+    page.keyboard.type("if True:\nprint(sum(map(int, input().split())))\npass")
+    page.keyboard.press("Shift+Tab")
+    typed = "if True:\n    print(sum(map(int, input().split())))\npass"
     assert page.input_value("[name=code]") == typed
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")

@@ -37,41 +37,8 @@ language.addEventListener("change", () => {
   keepDraft();
 });
 
-// execCommand keeps the browser's undo history, which setRangeText loses.
-function type(text) {
-  if (!document.execCommand(text ? "insertText" : "delete", false, text)) {
-    code.setRangeText(text, code.selectionStart, code.selectionEnd, "end");
-  }
-  keepDraft();
-}
-
-const lineStart = () => code.value.slice(0, code.selectionStart).lastIndexOf("\n") + 1;
-
-function indent(isBack) {
-  if (!isBack && code.selectionStart === code.selectionEnd) return type("    ");
-  const start = lineStart();
-  const before = code.value.slice(start, code.selectionEnd);
-  const after = isBack ? before.replace(/^( {1,4}|\t)/gm, "") : before.replace(/^(?=.)/gm, "    ");
-  if (after === before) return;
-  const hadSelection = code.selectionStart !== code.selectionEnd;
-  code.selectionStart = start;
-  type(after);
-  if (hadSelection) code.selectionStart = start;
-}
-
-let isLeaving = false;
+makeIndenting(code);
 document.getElementById("keys").hidden = false;
-code.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.ctrlKey || event.altKey || event.metaKey || event.key === "Shift") return;
-  if (event.key === "Tab" && !isLeaving) {
-    event.preventDefault();
-    indent(event.shiftKey);
-  } else if (event.key === "Enter") {
-    event.preventDefault();
-    type("\n" + code.value.slice(lineStart(), code.selectionStart).match(/^[ \t]*/)[0]);
-  }
-  isLeaving = event.key === "Escape";
-});
 
 function complain(words, link) {
   const note = Object.assign(document.createElement("p"), { className: "note bad", textContent: words });
