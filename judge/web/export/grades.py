@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.course.layout import GRADES
+from judge.course.layout import COURSE_FILE, GRADES
 from judge.feedback.setup import read_setups
 from judge.files.writing import write_file
 from judge.lms.downloads.server import SOURCE
@@ -29,8 +29,9 @@ from judge.pages.totals import total_page
 from judge.service.grade import similar_programs
 from judge.service.gradefolder import GradeFolder
 from judge.service.total import TOTALS_FILE, total_of
-from judge.web.grading.grades import Grader, the_class
+from judge.web.grading.grades import Grader, review_outdated, the_class
 from judge.web.grading.grants import review_overrides
+from judge.web.grading.strays import strays
 from judge.web.http.refusal import Refusal
 from judge.web.server import Server
 from judge.web.term import Term
@@ -109,7 +110,7 @@ class ClassExport:
     def fill_one(self, assignment: Assignment, path: Path, column: str | None, encoding: str | None) -> FilledSheet:
         book = _open_gradebook(assignment, path, column, encoding)
         data, review = book.fill(self._grader.class_grades(assignment))
-        return FilledSheet(data, book.title, review)
+        return FilledSheet(data, book.title, [*self._unsettled([assignment]), *review])
 
     def fill_term(
         self, assignments: Sequence[Assignment], path: Path, column: str | None, encoding: str | None
@@ -117,7 +118,12 @@ class ClassExport:
         sheet = Sheet(path, encoding)
         total = self.total(assignments)
         data, review = fill_term(total, sheet, column)
-        return FilledSheet(data, "", [*total.review, *review])
+        return FilledSheet(data, "", [*self._unsettled(assignments), *total.review, *review])
+
+    def _unsettled(self, assignments: Sequence[Assignment]) -> Iterator[Review]:
+        """Edits of the course's files that can make a whole column of a sheet wrong."""
+        yield from review_outdated(self._term, [name for assignment in assignments for name in assignment.problems])
+        yield from (Review(COURSE_FILE, stray.words) for stray in strays(self._term))
 
     def _write_folder(self, path: Path, grades: ClassGrades) -> None:
         version = self._term.version
