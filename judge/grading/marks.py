@@ -47,7 +47,7 @@ class Marker:
     def mark_class(self, intake: Intake, problems: Sequence[Problem]) -> tuple[StudentGrade, ...]:
         self._assign_exceptions(StudentLookup(intake.students), [problem.name for problem in problems])
         self._has_times = any(submission.time for submission in intake.submissions)
-        self._review_deadline(intake.submissions)
+        self._review_deadline(intake)
         work = {(submission.student, submission.problem): submission for submission in intake.submissions}
         return tuple(self._grade(student, problems, work) for student in intake.students)
 
@@ -176,9 +176,9 @@ class Marker:
             reason = f"is not in the grades of {listed(lacking)}, and counts as having used no slip days there"
             self.review.append(Review(student.id, f"{reason}; if they had another id, {remedy}", student.id))
 
-    def _review_deadline(self, submissions: Sequence[Submission]) -> None:
+    def _review_deadline(self, intake: Intake) -> None:
         """Tells if the deadline seems to be the wrong one, or could not be applied to anybody."""
-        due = self._policy.due
+        due, submissions = self._policy.due, intake.submissions
         if due is None or not submissions:
             return
         students = {submission.student for submission in submissions}
@@ -186,9 +186,10 @@ class Marker:
         self._nearly_all_late = len(late) > 1 and len(late) >= _NEARLY_ALL * len(students)
         if self._nearly_all_late:
             other = "assignment with --assignment" if self._assignment else "file with --policy"
+            or_else = "" if intake.source == "server" and self._assignment else f", or name the right {other}"
             reason = (
                 f"{len(late):,} of {len(students):,} students are late for the deadline of {show_time(due)}; "
-                f"if that is not this assignment's deadline, correct due and zone, or name the right {other}"
+                f"if that is not this assignment's deadline, correct due and zone{or_else}"
             )
             self.review.append(DeadlineReview(self._policy.path, reason))
         elif not self._has_times and not any(submission.late for submission in submissions):
