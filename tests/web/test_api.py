@@ -146,6 +146,7 @@ def test_an_edit_shows_and_a_broken_one_keeps_the_last_good_version(serve, cours
     course.edit("problems/sum/problem.yaml", "poinst: 40", "points: 10")
     until(lambda: "Broken files" not in teacher.text(""))
     assert student.result(student.hand_in(SUM))["score"] == 70
+    assert "when the problem had 100 points, not 70" in student.text("")
 
 
 def test_a_judge_error_costs_nothing_and_is_tried_again(serve, course):

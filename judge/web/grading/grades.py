@@ -20,7 +20,7 @@ from judge.model.intake import Intake, Review, Submission
 from judge.model.policy import Assignment
 from judge.model.problem import Problem
 from judge.model.report import Verdict
-from judge.model.text import counted
+from judge.model.text import counted, points
 from judge.web.marking.handmarks import with_hand_marks
 from judge.web.models.accounts import Account, Role
 from judge.web.models.grants import ScoreOverride
@@ -177,8 +177,12 @@ class Grader:
         marker = Marker(lambda work: reports[work.path], examples, assignment.policy, overrides, assignment, ledger)
         students = tuple(record.account.student for record in records)
         intake = Intake(source="server", students=students, submissions=tuple(submissions))
-        graded = marker.mark_class(intake, self._problems(assignment))
-        return tuple(_with_waiting(grade, waiting) for grade in graded), marker.review
+        problems = self._problems(assignment)
+        graded = []
+        for grade in marker.mark_class(intake, problems):
+            marks = (_explained(mark, problem, waiting) for mark, problem in zip(grade.marks, problems, strict=True))
+            graded.append(replace(grade, marks=tuple(marks)))
+        return tuple(graded), marker.review
 
 
 def _summary(problem: str, attempt: HandedIn) -> Outcome:
@@ -189,12 +193,12 @@ def _summary(problem: str, attempt: HandedIn) -> Outcome:
     return Outcome(work=Submission(student="", problem=problem, path="", program=None), report=report)
 
 
-def _with_waiting(grade: StudentGrade, waiting: set[str]) -> StudentGrade:
-    """Work in the queue is pending, which is no judge error."""
-    marks = tuple(
-        replace(mark, pending=True)
-        if mark.score is None and mark.submission and mark.submission.path in waiting
-        else mark
-        for mark in grade.marks
-    )
-    return replace(grade, marks=marks)
+def _explained(mark: Mark, problem: Problem, waiting: set[str]) -> Mark:
+    """Work in the queue is pending, which is no judge error. A score from before a change of points says so."""
+    if mark.score is None and mark.submission and mark.submission.path in waiting:
+        return replace(mark, pending=True)
+    if mark.report and mark.report.score is not None and mark.report.max_score != problem.max_score:
+        then, now = points(mark.report.max_score), points(problem.max_score)
+        words = f"This was judged when the problem had {then} points, not {now}, and stands until it is regraded"
+        return replace(mark, adjustments=(*mark.adjustments, words))
+    return mark
