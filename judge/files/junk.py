@@ -9,6 +9,7 @@ Each predicate takes one name, without its folders. Which one to use depends on 
 """
 
 import re
+from collections.abc import Sequence
 
 
 def _any_of(*patterns: str, ignore_case: bool = False) -> str:
@@ -41,6 +42,7 @@ _PROJECT_FILES = _any_of(
 )
 _BUILT_FILES = _any_of(r"a\.out", r".*\.(class|pyc|o|obj|exe|pdb|ppu)", ignore_case=True)
 _BACKUPS_AND_NOTES = _any_of(r".*\.(bak|orig)", r".*\.(md|txt|yaml|out)")
+_KIT_FOLDER = "check_files"
 
 
 def is_system_file(name: str) -> bool:
@@ -71,3 +73,16 @@ def is_built_file(name: str) -> bool:
 def is_never_program(name: str) -> bool:
     """Whether a name among programs is junk, compiled code, a backup, a note or saved output. Never ask it of tests."""
     return is_junk(name) or is_built_file(name) or re.fullmatch(_BACKUPS_AND_NOTES, name) is not None
+
+
+def kit_files(paths: Sequence[tuple[str, ...]]) -> set[tuple[str, ...]]:
+    """Those that came in a problem's download. Students work in its folder, and may hand in all of it."""
+    roots = {path[:-2] for path in paths if path[-2:] == (_KIT_FOLDER, "problem.json")}
+    if not roots:
+        return set()
+    return {path for path in paths if any(path[:n] in roots and _is_of_kit(path[n:]) for n in range(len(path)))}
+
+
+def _is_of_kit(path: tuple[str, ...]) -> bool:
+    is_test = path[0] in ("samples", "tests") and path[-1].endswith((".in", ".ans"))
+    return is_test or path[0] in ("check.py", _KIT_FOLDER)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.files.junk import is_system_file, is_tool_folder
+from judge.files.junk import is_system_file, is_tool_folder, kit_files
 from judge.languages.catalog import Catalog
 from judge.languages.language import Language
 from judge.languages.reading import naming
@@ -151,7 +151,9 @@ def load_program(
     if not path.is_dir():
         file = SourceFile(path.name, read_file(path))
         return read_program([file], catalog, problem=problem, language=language, encoding=encoding)
-    paths = [found for found in files_under(path) if source_name(found.name, catalog)]
+    inside = files_under(path)
+    of_kit = kit_files([found.parts for found in inside])
+    paths = [found for found in inside if found.parts not in of_kit and source_name(found.name, catalog)]
     if not paths:
         raise Unreadable(Diagnostic("holds no source file", str(path), fix=_known_suffixes(catalog, problem)))
     files = [SourceFile(found.relative_to(path).as_posix(), read_file(found)) for found in paths[: MAX_FILES + 1]]

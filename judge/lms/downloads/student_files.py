@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from judge.files.junk import is_system_file, is_tool_folder
+from judge.files.junk import is_system_file, is_tool_folder, kit_files
 from judge.files.tree import ESCAPES, MAX_LISTED, Refused, TreeEntry, archive_stem, is_compressed, is_zip, unpack
 from judge.languages.language import Family
 from judge.languages.reading import dependencies, naming
@@ -65,11 +65,14 @@ class Unpacker:
     def files(self, items: list[DownloadItem], depth: int = 0) -> list[DownloadItem]:
         """The files among the items, without clutter. An archive becomes a folder, or keeps its place with a fault."""
         virtualenvs = {item.parts[:-1] for item in items if item.name == "pyvenv.cfg" and len(item.parts) > 1}
+        of_kit = kit_files([item.parts for item in items])
         found = []
         for item in items:
             if item.entry.folder or (is_system_file(item.name) and item.entry.fault != ESCAPES):
                 continue
             if virtualenvs and not virtualenvs.isdisjoint(item.enclosing_folders):
+                continue
+            if item.parts in of_kit:
                 continue
             if archive_stem(item.name) is None:
                 found.append(item)

@@ -256,6 +256,7 @@ def test_a_document_inside_a_folder_is_refused_by_its_own_name(tmp_path):
         {"a.py": WRONG, "sum/b.py": RIGHT},
         {"sum.c": C_MAIN + C_ADD, "draft.c": C_ADD},
         {"mine.py": RIGHT, "env/pyvenv.cfg": "", "env/bin/main.py": WRONG},
+        {"my work.py": RIGHT, "check.py": WRONG, "check_files/problem.json": "{}", "check_files/main.py": WRONG},
     ],
 )
 def test_a_folder_is_the_same_program_alone_and_in_a_class(tmp_path, files):
