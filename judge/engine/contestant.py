@@ -82,6 +82,11 @@ class Contestant:
         if isinstance(runner, CallRunner):
             runner.prepare(calls)
 
+    def objection(self, call: bytes) -> str:
+        """Why a call cannot be made, such as "is empty". Empty if it can, or if the tests are no calls."""
+        runner = self._kinds.get(Kind.CALL)
+        return runner.objection(call) if isinstance(runner, CallRunner) else ""
+
     def explained(self, data: bytes, answer: bytes, attempt: Attempt, options: TestOptions = _PLAIN) -> Attempt:
         """The attempt with the faulty line of C or C++ in its message. That takes a build, so few tests get it."""
         return _with_sentence(attempt, self._explanation(LoadedTest(data, answer, options), attempt))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from judge.course.public import Public
+from judge.engine.contestant import Contestant
 from judge.engine.evaluate import evaluate, unjudged
 from judge.engine.workbench import Workbench
 from judge.model.intake import Submission
@@ -42,4 +43,8 @@ def run_on_input(bench: Workbench, whole: Suite, program: Program, data: bytes) 
     rules = replace(whole.rules, checker=None, compare="exact", allow_prompts=False)
     test = Test(f"{_OWN}/input", _OWN, bench.cache.put_blob(data), bench.cache.put_blob(b""))
     suite = Suite(whole.name, rules, (GroupRules(name=_OWN, points=0, show="always"),), (test,))
-    return evaluate(bench, suite, program)
+    report = evaluate(bench, suite, program)
+    # A test's call that cannot be made is the course's fault, but this one is the student's own.
+    if report.tests[0].verdict is Verdict.JE and (objection := Contestant(bench, suite, program).objection(data)):
+        return unjudged(suite, program, Verdict.CE, f"Your call {objection}")
+    return report

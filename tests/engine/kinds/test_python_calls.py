@@ -7,6 +7,7 @@ import pytest
 from judge.engine.evaluate import evaluate
 from judge.model.errors import InputError, JudgeError
 from judge.model.program import Program, SourceFile
+from judge.service.attempt import run_on_input
 
 MEAN = "def mean(numbers):\n    return sum(numbers) / len(numbers)\n"
 ONE = {"call": "mean([1, 2])", "returns": "1.5"}
@@ -269,3 +270,10 @@ def test_a_checker_reads_both_results_as_text(judged, course):
     course.write("problems/stats/check.py", "import sys\nsys.exit(42 if sys.stdin.read() == 'returns 7\\n' else 43)\n")
     tests = [{"call": "mean([1])"}, {"call": "mean([2])"}]
     assert verdicts(judged("def mean(x): return 7 * x[0]", *tests, compare="checker", checker="check.py")) == "AC WA"
+
+
+def test_a_slip_in_a_call_of_ones_own_is_no_judge_error(judged, rig):
+    judged(MEAN)
+    program = Program("python", (SourceFile("stats.py", MEAN.encode()),))
+    report = run_on_input(rig.bench, rig.suite("stats"), program, b"mean([1, 2\n")
+    assert (report.verdict, report.message.partition(":")[0]) == ("CE", "Your call is not valid Python")
