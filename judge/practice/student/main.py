@@ -93,7 +93,7 @@ def _narrate(session: Session, started: Result, *, show_all: bool) -> list[Resul
         print(result_text({**started, "notes": []}, in_full=True))
         return []
     if not session.tests:
-        print("Your program compiles, but this problem has no public test to run it on.")
+        print("Your program compiles, but this download has no test to run it on.")
         return []
     results: list[Result] = []
     for test in session.tests:
