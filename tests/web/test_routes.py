@@ -134,7 +134,7 @@ def test_every_route_as_every_kind_of_person(serve, course):
             assert server.teacher.post(path, headers={"Origin": "http://example.edu"}).status_code == 403, name
     assert stored(server) == before
 
-    last = ["api_hand_in", OWNER_ALONE, "person_tokens", "sign_out"]
+    last = ["api_hand_in", OWNER_ALONE, "person_tokens", "person_role", "person_access", "sign_out"]
     for name, user in sorted(allowed_posts, key=lambda post: last.index(post[0]) if post[0] in last else -1):
         status = ask(user, "POST", paths[name]).status_code  # with an empty form
         refused_anyway = name in ("sign_in", "own_marks", *NO_PROVIDER)

@@ -103,7 +103,7 @@ def redacted(term: Term, mark: Mark, standing: Standing | None) -> ProblemFeedba
     if holds_counterexamples(term, standing):
         mark = replace(mark, counterexample=None)
     setups = read_setups(filter(None, [live.suite]), bench.cache.blob)
-    return redact_mark(live.problem, mark, bench.catalog, term.public, setups)
+    return redact_mark(replace(live.problem, title=term.title(mark.problem)), mark, bench.catalog, term.public, setups)
 
 
 def redacted_grade(term: Term, grades: ClassGrades, grade: StudentGrade, standing: Standing) -> Feedback:
