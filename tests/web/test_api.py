@@ -4,7 +4,7 @@ import io
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.command import SUM, SUM_SPEC
+from tests.support.command import ROOT, SUM, SUM_SPEC
 from tests.support.server import WRONG, in_days, until
 
 COURSE = f"""\
@@ -77,6 +77,7 @@ def test_results_are_redacted_and_messy_files_are_taken(serve, course):
 
     assert refusal(student.send(b"%PDF-1.4\0\0", name="sum.pdf")) == 400
     assert refusal(student.send(" \n")) == 400
+    assert "came with the problem" in student.send((ROOT / "judge/practice/check.py").read_text()).text
     assert refusal(student.api("POST", "submissions", json={"problem": "sum"})) == 400
     assert refusal(student.send(SUM, problem="product")) == 404
     assert refusal(student.api("GET", f"submissions/{10**30}")) == 404
@@ -90,6 +91,7 @@ def test_results_are_redacted_and_messy_files_are_taken(serve, course):
     assert refusal(response) == 429
     assert int(response.headers["Retry-After"]) > 0
     server.user("s002").hand_in(SUM)
+    assert student.text("problems/sum").count('class="counts"') == 1
 
 
 def test_deadlines_and_attempts(serve, course):

@@ -112,7 +112,10 @@ def redacted_grade(term: Term, grades: ClassGrades, grade: StudentGrade, standin
     if holds_counterexamples(term, standing):
         grade = replace(grade, marks=tuple(replace(mark, counterexample=None) for mark in grade.marks))
     suites = filter(None, [term.live(mark.problem).suite for mark in grade.marks])
-    return redact(grades, grade, bench.catalog, term.public, read_setups(suites, bench.cache.blob))
+    problems = tuple(replace(problem, title=term.title(problem.name)) for problem in grades.problems)
+    return redact(
+        replace(grades, problems=problems), grade, bench.catalog, term.public, read_setups(suites, bench.cache.blob)
+    )
 
 
 def holds_counterexamples(term: Term, standing: Standing | None) -> bool:

@@ -106,7 +106,14 @@ class ClassView:
     def stuck(self) -> list[Stuck]:
         """Those short of full marks who have stopped improving, or have no attempt left. The most attempts first."""
         problems = self._assignment.problems
-        scored = Attempt.objects.filter(kind=Attempt.Kind.GRADED, problem__in=problems, score__isnull=False)
+        short = [
+            record.account.pk
+            for record in self._present
+            if any(one.score != one.max_score for one in record.standings[self._assignment.name].counting.values())
+        ]
+        scored = Attempt.objects.filter(
+            kind=Attempt.Kind.GRADED, account__in=short, problem__in=problems, score__isnull=False
+        )
         histories: dict[tuple[int, str], list[_Scored]] = defaultdict(list)
         rows = scored.values_list("account", "problem", "pk", "score", "max_score", "verdict")
         for account, problem, number, score, max_score, verdict in rows:

@@ -6,8 +6,9 @@ with the class.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 
-from django.db.models import BigIntegerField, Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, Value, When
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -28,7 +29,9 @@ from judge.web.models.work import Attempt, Outcome, Result
 from judge.web.term import Term
 
 _MOST_PARAMETERS = 30_000  # that SQLite takes in one query
-_COLUMNS = ("score", "verdict", "max_score")
+
+# The account, problem, score, verdict and maximum; the number and time of the latest such attempt; and their count.
+_Contender = tuple[int, str, float | None, str, float, int, datetime, int]
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -71,7 +74,7 @@ class Grader:
         self._own = Q(account=accounts[0]) if len(accounts) == 1 else Q()
         attempts: dict[int, dict[str, list[HandedIn]]] = defaultdict(lambda: defaultdict(list))
         used: dict[int, Counter[str]] = defaultdict(Counter)
-        for account, problem, score, verdict, most, _, last, time, count in self._contenders(regraded):
+        for account, problem, score, verdict, most, last, time, count in self._contenders(regraded):
             attempts[account][problem].append(
                 HandedIn(id=last, time=time, verdict=verdict, score=score, max_score=most)
             )
@@ -124,23 +127,27 @@ class Grader:
         students, _ = self._marked(replace(assignment, problems=(attempt.problem,)), [alone], {attempt.pk: outcome}, {})
         return students[0].marks[0]
 
-    def _contenders(self, regraded: str | None) -> QuerySet[Attempt, tuple]:  # type: ignore[type-arg]
-        """The attempts that may count: each late one, and of those in time the latest with each result."""
-        late = [
-            When(problem__in=item.problems, received__gt=item.due, then="pk")
-            for item in self._term.assignments
-            if item.due and item.problems
-        ]
+    def _contenders(self, regraded: str | None) -> list[_Contender]:
+        """The attempts that may count: each late one, and of those in time the latest with each result.
+
+        The grouping follows an index, so the database has nothing to sort.
+        """
+        is_late = Q(pk__in=[])
+        for item in self._term.assignments:
+            if item.due:
+                is_late |= Q(problem__in=item.problems, received__gt=item.due)
         proposed = Q(problem=regraded, proposal__isnull=False)
         columns = {
             f"its_{name}": Case(When(proposed, then=f"proposal__{name}"), default=name) if regraded else F(name)
-            for name in _COLUMNS
+            for name in ("score", "verdict", "max_score")
         }
-        attempts = Attempt.objects.filter(self._own, kind=Attempt.Kind.GRADED)
-        attempts = attempts.annotate(**columns, late=Case(*late, default=0, output_field=BigIntegerField()))
-        return attempts.values_list("account", "problem", *columns, "late").annotate(
-            last=Max("pk"), time=Max("received"), count=Count("*")
-        )
+        attempts = Attempt.objects.filter(self._own, kind=Attempt.Kind.GRADED).annotate(**columns)
+        result = ("account", "problem", *columns)
+        in_time = attempts.exclude(is_late).values_list(*result)
+        return [
+            *in_time.annotate(last=Max("pk"), time=Max("received"), count=Count("*")),
+            *attempts.filter(is_late).values_list(*result, "pk", "received", Value(1)),
+        ]
 
     def _problems(self, assignment: Assignment) -> list[Problem]:
         return [self._term.live(name).problem for name in assignment.problems]

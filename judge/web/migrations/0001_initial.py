@@ -259,8 +259,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="attempt",
             index=models.Index(
-                fields=["kind", "account", "problem", "score", "verdict", "received", "max_score"],
-                name="web_attempt_kind_3e1fc9_idx",
+                fields=["kind", "account", "problem", "score", "verdict", "max_score", "received"],
+                name="web_attempt_kind_ad2cb9_idx",
             ),
         ),
         migrations.AddIndex(

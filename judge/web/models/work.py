@@ -33,7 +33,7 @@ class Attempt(models.Model):
     class Meta:
         indexes = [
             # It holds all that a standing needs, so that query reads no row.
-            models.Index(fields=["kind", "account", "problem", "score", "verdict", "received", "max_score"]),
+            models.Index(fields=["kind", "account", "problem", "score", "verdict", "max_score", "received"]),
             models.Index(fields=["account", "problem", "id"]),
             models.Index(fields=["verdict", "problem"]),
             models.Index(fields=["kind", "problem", "suite"]),

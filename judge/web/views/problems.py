@@ -22,7 +22,7 @@ from judge.web.models.work import Attempt
 
 routes = Routes()
 
-_LISTED = 50  # earlier attempts
+_LISTED = 10  # earlier attempts, besides the one that counts
 # Formulas and tables carry style attributes. No student's text is markup, so none can add one.
 _STATEMENT_POLICY = f"{POLICY}; style-src-attr 'unsafe-inline'"
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
@@ -92,6 +92,9 @@ def _page(
     counting = standing.counting.get(name) if standing else None
     own = Attempt.objects.filter(account=me, problem=name, kind__in=[Attempt.Kind.GRADED, Attempt.Kind.STAFF])
     attempts = list(own.order_by("-pk")[: None if request.typed("all") else _LISTED + 1])
+    has_more = len(attempts) > _LISTED and not request.typed("all")
+    if has_more:
+        attempts[_LISTED:] = own.filter(pk=counting.id, pk__lte=attempts[_LISTED].pk) if counting else []
     response = page(
         request,
         "problem",
@@ -102,8 +105,8 @@ def _page(
         deadline=assignment and shown_assignment(term.course, assignment, is_released=assignment.is_released(term.now)),
         standing=standing,
         allowed=allowance(record, assignment, name, term.now),
-        attempts=attempts if request.typed("all") else attempts[:_LISTED],
-        has_more=len(attempts) > _LISTED and not request.typed("all"),
+        attempts=attempts,
+        has_more=has_more,
         counting=counting.id if counting else None,
         choices=offered,
         draft=draft,
