@@ -53,8 +53,10 @@ def backup_command(session: Session, path: Path, data: Path | None, database: st
     click.echo(
         visible(f"Saved {counted(saved.accounts, 'account')} and {counted(saved.attempts, 'attempt')} in {path}")
     )
-    secret = "JUDGE_SECRET" if session.judge.settings.secret else problem_set.secret_file
-    click.echo(visible(f"Keep the course's files too, and its secret, which makes the hidden tests: {secret}"))
+    if secret := _place_of_secret(session):
+        click.echo(visible(f"Keep the course's files too, and its secret, which makes the hidden tests: {secret}"))
+    else:
+        click.echo("Keep the course's files too.")
     return 0
 
 
@@ -82,6 +84,14 @@ def restore_command(session: Session, path: Path, data: Path | None, database: s
     click.echo(f"Restored {contents}, as of {saved.made:%Y-%m-%d %H:%M:%S} UTC.")
     if restored.replaced:
         click.echo(visible(f"What was there before is in {restored.replaced}"))
-    if not (session.judge.settings.secret or problem_set.secret_file.exists()):
-        say(f"warning: {problem_set.secret_file} is missing; unless you put it back, generated tests will be new ones")
+    if not _place_of_secret(session):
+        say(f"note: if the course had {problem_set.secret_file}, put it back too, or its random tests will be new ones")
     return 0
+
+
+def _place_of_secret(session: Session) -> Path | str | None:
+    """A course without random tests never gets one."""
+    if session.judge.settings.secret:
+        return "JUDGE_SECRET"
+    path = session.judge.problem_set.secret_file
+    return path if path.exists() else None

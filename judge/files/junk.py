@@ -83,6 +83,11 @@ def kit_files(paths: Sequence[tuple[str, ...]]) -> set[tuple[str, ...]]:
     return {path for path in paths if any(path[:n] in roots and _is_of_kit(path[n:]) for n in range(len(path)))}
 
 
+def is_kit_script(data: bytes) -> bool:
+    """Whether a file is a download's check.py, under any name."""
+    return f"It needs Python 3.9 or later and the folder {_KIT_FOLDER} beside it.".encode() in data[:500]
+
+
 def _is_of_kit(path: tuple[str, ...]) -> bool:
     is_test = path[0] in ("samples", "tests") and path[-1].endswith((".in", ".ans"))
     return is_test or path[0] in ("check.py", _KIT_FOLDER)

@@ -186,6 +186,11 @@ class Problem(Spec, frozen=True, kw_only=True):
     def max_score(self) -> float:
         return round(sum(group.points for group in self.groups), 6)
 
+    @property
+    def gives_arguments_or_files(self) -> bool:
+        """Whether some test gives a program more than its standard input."""
+        return any(source.args or source.given for group in self.groups for source in group.tests)
+
     def settings(self, language: str) -> LanguageSettings:
         return self.languages.get(language, LanguageSettings())
 

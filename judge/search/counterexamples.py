@@ -31,7 +31,7 @@ FEEDBACK = Effort(
 AUDIT = Effort(runs=200, steps=150)
 _MAX_REUSED = 4  # how many inputs found for other programs are tried first
 _MAX_WARNINGS = 3
-_UNVALIDATED = "No validator has checked this input, so it may break a rule of the statement."
+_UNVALIDATED = "The judge made this input up and could not check it, so it may break a rule of the statement."
 _SEARCH_VERSION = 3  # raise it when a better search should replace stored results
 
 

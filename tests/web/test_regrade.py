@@ -39,6 +39,7 @@ def test_no_mark_moves_until_a_regrade_is_applied(serve, course, visit):
 
     course.spec(SPEC % 1000)
     until(lambda: "has changed since 2 attempts got a score" in teacher.text(""))
+    assert "regrade it" in teacher.text("staff/exports")
     sheet = {"sheet": ("mine.csv", "id,points\ns001,\n")}
     assert "regrade it" in teacher.post("staff/exports/gradebook", files=sheet, assignment="all", column="points").text
     page, digest = preview(teacher)

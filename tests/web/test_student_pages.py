@@ -3,7 +3,7 @@
 import signal
 
 from tests.support.browser import PHONE
-from tests.support.command import SUM
+from tests.support.command import SUM, SUM_SPEC
 from tests.support.server import PASSWORD, WRONG, in_days, until
 
 COURSE = f"""\
@@ -45,6 +45,7 @@ def test_a_student_goes_from_the_link_to_a_verdict(serve, course, visit):
     page.fill("[name=input]", "11 12")
     page.click("text=Run on this")
     page.wait_for_selector("#result pre:text('23')")
+    assert "none of the arguments" not in page.inner_text(".work")
 
     page.dblclick("button:text('Hand in')")
     page.wait_for_selector("text=An input that your program gets wrong")
@@ -100,9 +101,12 @@ def test_typed_code_survives_a_lost_connection_and_an_ended_session(serve, cours
 
 def test_handing_in_needs_no_script_and_tells_the_cost_of_lateness_first(serve, course, visit):
     course.write("course.yaml", COURSE)
+    course.spec(SUM_SPEC.replace('- input: "1 1\\n"', '- {input: "1 1\\n", args: [--plain]}'))
     server = serve(course, "s001")
     student = server.user("s001")
     page = student.browse(visit, "problems/sum", java_script_enabled=False, viewport=PHONE).page
+    page.click("text=an input of your own")
+    assert "none of the arguments or files" in page.inner_text(".work")
     page.fill("[name=code]", SUM)
     student.post("sign-out")
     page.click("button:text('Hand in')")

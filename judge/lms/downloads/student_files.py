@@ -86,9 +86,11 @@ class Unpacker:
     def _files_in(self, archive: DownloadItem, depth: int) -> list[DownloadItem]:
         if depth >= MAX_NESTING:
             raise Refused(f"is an archive inside {MAX_NESTING} others, which is the limit")
-        members = self.files(self.open(archive), depth + 1)
+        items = self.open(archive)
+        members = self.files(items, depth + 1)
         if not members:
-            raise Refused("is an empty archive")
+            is_empty = all(item.entry.folder for item in items)
+            raise Refused("is an empty archive" if is_empty else "holds only files that the student did not write")
         return [replace(member, parts=archive.parts + member.parts) for member in members]
 
     def _spend(self, size: int) -> None:

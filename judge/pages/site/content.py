@@ -94,6 +94,7 @@ class ShownPractice(Struct, frozen=True, kw_only=True):
     file_name: str
     starter: str
     example: str  # an input or a call, for the student to change
+    lacks_setup: bool  # whether tests give arguments or files, which an input of one's own does not
 
 
 class ShownProblem(Struct, frozen=True, kw_only=True):

@@ -25,4 +25,5 @@ def shown_practice(problem: Problem, worker: str, starter: Mapping[str, bytes], 
         file_name=f"{problem.library or problem.name}.py",
         starter=decode(own[0]) if own else "",
         example=decode(example) if len(example) <= _MAX_EXAMPLE_BYTES else "",
+        lacks_setup=problem.gives_arguments_or_files,
     )

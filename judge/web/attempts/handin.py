@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from msgspec import Struct
 
+from judge.files.junk import is_kit_script
 from judge.grading.lateness import Penalty
 from judge.lms.downloads.upload import read_upload
 from judge.model.policy import Assignment
@@ -130,6 +131,8 @@ def _check_work(term: Term, live: LiveProblem, given: HandIn) -> None:
     work = read_upload(given.files, live.problem, term.version.bench.catalog).work
     if work.program is None:
         raise Refusal(400, f"That could not be read as a program, and was not taken: {visible(work.reason)}")
+    if all(is_kit_script(file.data) for file in work.program.files):
+        raise Refusal(400, "That is check.py, which came with the problem. Hand in your own program.")
     if given.kind is Attempt.Kind.TRIAL and live.suite and not trial_suite(live.suite, term.public).tests:
         raise Refusal(400, "This problem has no public tests.")
     if given.kind is Attempt.Kind.OWN_INPUT and not live.problem.kind.has_answers:

@@ -74,6 +74,12 @@ def zipped(scratch: Path, fill: Callable[[ZipFile], None]) -> IO[bytes]:
     return file
 
 
+def unsettled(term: Term, assignments: Sequence[Assignment]) -> Iterator[Review]:
+    """Edits of the course's files that can make a whole column of grades wrong."""
+    yield from review_outdated(term, [name for assignment in assignments for name in assignment.problems])
+    yield from (Review(COURSE_FILE, stray.words) for stray in strays(term))
+
+
 def is_over(term: Term, assignment: Assignment) -> bool:
     """Whether it belongs in the total so far. The problems that are in no assignment never do."""
     if term.course.assignments and not term.is_declared(assignment):
@@ -110,7 +116,7 @@ class ClassExport:
     def fill_one(self, assignment: Assignment, path: Path, column: str | None, encoding: str | None) -> FilledSheet:
         book = _open_gradebook(assignment, path, column, encoding)
         data, review = book.fill(self._grader.class_grades(assignment))
-        return FilledSheet(data, book.title, [*self._unsettled([assignment]), *review])
+        return FilledSheet(data, book.title, [*unsettled(self._term, [assignment]), *review])
 
     def fill_term(
         self, assignments: Sequence[Assignment], path: Path, column: str | None, encoding: str | None
@@ -118,12 +124,7 @@ class ClassExport:
         sheet = Sheet(path, encoding)
         total = self.total(assignments)
         data, review = fill_term(total, sheet, column)
-        return FilledSheet(data, "", [*self._unsettled(assignments), *total.review, *review])
-
-    def _unsettled(self, assignments: Sequence[Assignment]) -> Iterator[Review]:
-        """Edits of the course's files that can make a whole column of a sheet wrong."""
-        yield from review_outdated(self._term, [name for assignment in assignments for name in assignment.problems])
-        yield from (Review(COURSE_FILE, stray.words) for stray in strays(self._term))
+        return FilledSheet(data, "", [*unsettled(self._term, assignments), *total.review, *review])
 
     def _write_folder(self, path: Path, grades: ClassGrades) -> None:
         version = self._term.version

@@ -15,7 +15,7 @@ from judge.model.policy import Assignment
 from judge.model.units import MIB, show_size
 from judge.service.total import TOTALS_FILE
 from judge.web.export.everything import pack_everything
-from judge.web.export.grades import ClassExport, FilledSheet, is_over, scratch_folder, zipped
+from judge.web.export.grades import ClassExport, FilledSheet, is_over, scratch_folder, unsettled, zipped
 from judge.web.http.refusal import Refusal
 from judge.web.http.rendering import download, page
 from judge.web.http.routing import Request, Routes
@@ -75,7 +75,8 @@ def export_everything(request: Request) -> HttpResponseBase:
 def _page(request: Request, *, status: int = 200, error: str = "") -> HttpResponse:
     typed = {name: request.typed(name) for name in ("assignment", "column", "encoding")}
     values = {"assignments": request.term.assignments, "over": _over(request), "typed": typed, "error": error}
-    return page(request, "exports", status=status, **values)
+    notes = list(unsettled(request.term, request.term.assignments))
+    return page(request, "exports", status=status, notes=notes, **values)
 
 
 def _over(request: Request) -> list[Assignment]:

@@ -60,6 +60,7 @@ BROKEN = {
     "links are not followed": lambda: tarred("sum.py", type=tarfile.SYMTYPE, linkname="../s2/sum.py"),
     "inside 4 others": lambda: nested(5),
     "empty archive": lambda: zipped({}),
+    "did not write": lambda: zipped({"check.py": RIGHT, "check_files/problem.json": "{}", ".DS_Store": ""}),
     "more than 20,000 files": lambda: zipped(dict.fromkeys(map(str, range(20_001)), ""), zipfile.ZIP_STORED),
 }
 
