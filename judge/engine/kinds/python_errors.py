@@ -13,6 +13,7 @@ _MISSING_NAME = r"name '(\w+)' is not defined|cannot import name '(\w+)'|module 
 _MISSING_ATTRIBUTE = r"(?:type object )?'(\w+)' (?:object )?has no attribute '(\w+)'"
 _PARAMETERS = r"\(\) (?:takes |missing \d+ required|got an unexpected keyword|got multiple values)"
 _ONE_TOO_FEW = r"\.\w+\(\) takes 0 positional arguments"
+_MODULE_CALLED = "'module' object is not callable"  # as by map(stats, lists), where the library stats has no stats
 _MAX_NAMES = 300
 
 
@@ -40,6 +41,8 @@ class RaisedException(Struct, frozen=True, array_like=True):
 
     def is_instance(self, expected: str) -> bool:
         """A call that never got into the student's code does not pass for a wide class such as Exception."""
+        if self.is_in_call and self.text.startswith(_MODULE_CALLED):
+            return False
         classes = self.classes[:1] if self.misfit() else self.classes
         name = expected.rpartition(".")[2]
         built_in = getattr(builtins, expected.removeprefix("builtins."), None)
@@ -52,6 +55,8 @@ class RaisedException(Struct, frozen=True, array_like=True):
         if not self.is_in_call:
             return ""
         text = self.text[:300]
+        if text.startswith(_MODULE_CALLED):
+            return "your code does not define the function that has the name of its file"
         if self.name == "TypeError":
             return _parameter_advice(text)
         if self.name not in ("NameError", "AttributeError", "ImportError"):

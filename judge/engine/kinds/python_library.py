@@ -90,7 +90,8 @@ class PythonLibrary:
 
     def request(self, call: bytes | None, limits: Limits) -> RunRequest:
         """The run that makes a call. Without one, it only loads the library."""
-        job = marshal.dumps((self.settings, call, _standard_modules(call or b"")), 2)  # a form that every Python reads
+        modules = _modules_in_scope(call or b"", self._name)
+        job = marshal.dumps((self.settings, call, modules), 2)  # a form that every Python reads
         request = self.harness.request(limits, stdin=job, files=self.executable.data)
         return replace(request, readable=(*request.readable, str(self.executable.values["dir"])), repeated=True)
 
@@ -186,9 +187,15 @@ def _without(file: SourceFile, statement: TopLevelStatement) -> SourceFile:
     return SourceFile(file.name, b"\n".join(lines))
 
 
-def _standard_modules(call: bytes) -> list[str]:
-    owners = {name.decode() for name in re.findall(rb"\b([a-z]\w*+)\.", call)}
-    return sorted(owners & sys.stdlib_module_names)
+def _modules_in_scope(call: bytes, library: str) -> list[str]:
+    """Those that a call need not import. One that leans on the reference's `import math` must work without it.
+
+    The library's name means a function where it is called, or a student who lacks that function would raise TypeError.
+    """
+    text = call.decode(errors="replace")
+    owners = set(re.findall(r"\b(\w++)\.", text))
+    is_function = library not in owners and library in re.findall(r"(?<![\w.])(\w++)\(", text)
+    return sorted(owners & sys.stdlib_module_names) + ([] if is_function else [library])
 
 
 @cache

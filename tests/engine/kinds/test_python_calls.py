@@ -40,6 +40,14 @@ def messages(report):
     return [test.ruling.message.partition("\n")[0] for test in report.tests]
 
 
+def test_the_library_does_not_stand_in_for_a_missing_function_of_its_name(judged):
+    tests = [{"call": call, "raises": "TypeError"} for call in ("stats(5)", "list(map(stats, [5]))")]
+    assert verdicts(judged("def stats(text): return len(text)", *tests)) == "AC AC"
+    report = judged("def stat(text): return len(text)", *tests, {"call": "stats.stat('ab')", "returns": "2"})
+    assert verdicts(report) == "RE RE AC"
+    assert messages(report)[0] == "your code does not define stats; you have stat: did you mean stats?"
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_values_exceptions_and_prints(judged, language):
     source = """

@@ -36,11 +36,8 @@ class CallScope(dict):  # type: ignore[type-arg]
         # Test code such as `sum = 0` must not take a built-in function away from the call.
         if name in names and (callable(names[name]) or name not in vars(builtins)):
             return names[name]
-        if name == self._library.__name__:
-            return self._library
-        # A call that leans on the reference's `import math` must work for a student who has none.
         if name in self._modules:
-            return __import__(name)
+            return self._library if name == self._library.__name__ else __import__(name)
         raise KeyError(name)
 
 
