@@ -11,7 +11,7 @@ import click
 
 from judge.cli.session import Session, say, warn
 from judge.model.errors import Diagnostic, InputError, JudgeError
-from judge.model.text import counted, visible
+from judge.model.text import counted, listed, visible
 from judge.service.judge import Judge
 
 if TYPE_CHECKING:
@@ -76,7 +76,17 @@ def publish_command(
         site = build()
     finally:
         _print_warnings(warnings)
+    _warn_of_server_extensions(judge, site)
     _report(site, out)
+
+
+def _warn_of_server_extensions(judge: Judge, site: "Site") -> None:
+    from judge.web.hosting.datafolder import DataFolder
+
+    if site.revealed and DataFolder.at(judge.problem_set, None).path.exists():
+        shown = f"the site shows the after_due tests of {listed(list(site.revealed))}"
+        fix = "if one still runs, write it in course.yaml too, and publish again before you upload the site"
+        warn(Diagnostic(f"{shown}, and does not know the extensions that were given on the server", fix=fix))
 
 
 def _print_warnings(warnings: list[Diagnostic]) -> None:

@@ -32,6 +32,7 @@ class Site(Struct, frozen=True):
     public: Public
     as_of: datetime | None  # the time that it was made for, if one was asked for
     with_drafts: bool
+    revealed: tuple[str, ...] = ()  # the problems with tests that are shown since nobody can still hand in
 
     @property
     def drafts(self) -> int:
@@ -87,7 +88,9 @@ def publish(
         if as_of and as_of.timestamp() > now.timestamp():
             message = f"holds the site as of {show_time(as_of)}, which is in the future"
             warn(Diagnostic(message, str(out), fix="do not upload it before then, or publish again without --at"))
-    return Site(files, course, public, as_of, with_drafts)
+    closed = [problem for problem in problems if problem.name in public.closed]
+    revealed = tuple(one.name for one in closed if any(group.show == "after_due" for group in one.groups))
+    return Site(files, course, public, as_of, with_drafts, revealed)
 
 
 def problem_download(judge: Judge, name: str, public: Public) -> bytes | None:

@@ -75,6 +75,16 @@ def test_other_tests_wait_for_the_last_extension_or_for_ever(site, program, at, 
     assert [word for word in (b"LATER", b"TOPSECRET") if word in everything] == shown
 
 
+def test_a_course_with_a_server_is_told_that_the_site_lacks_its_extensions(judge, course, program):
+    def warned(at):
+        done = judge("-C", course.root, "publish", "--out", "site", "--at", at)
+        return "after_due tests of sum" in done.stderr
+
+    assert not warned("2020-07-01")
+    (course.root / ".judge-server").mkdir()
+    assert (warned("2020-06-01"), warned("2020-07-01")) == (False, True)
+
+
 def test_shown_tests_are_bounded(site, course, monkeypatch):
     monkeypatch.setattr(shown_tests, "MAX_TESTS", 2)
     monkeypatch.setattr(shown_tests, "MAX_DOWNLOAD_BYTES", 15_000)
