@@ -95,6 +95,7 @@ def grade_class(judge: Judge, request: GradeRequest) -> GradedClass:
     if served:
         intake, policy = served.join(intake), served.policy
         overrides = served.overrides(intake, overrides)
+        earlier = served.earlier(earlier)
         ledger = served.ledger(assignment, intake, ledger) if assignment and ledger else None
     intake = take_attempts_in_time(intake, policy, assignment, ledger)
     if not intake.submissions:

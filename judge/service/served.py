@@ -15,6 +15,7 @@ from judge.grading.counting import KnownLedger
 from judge.grading.handmarks import MarkRow
 from judge.grading.lookup import StudentLookup
 from judge.grading.overrides import OVERRIDES_FILE, Overrides
+from judge.grading.regrade import EarlierMarks
 from judge.grading.slipdays import SlipLedger
 from judge.lms.downloads.server import MANIFEST, ExportedAssignment, ExportedAttempt, ExportedMark, ServerExport
 from judge.model.errors import Diagnostic, InputError
@@ -50,6 +51,7 @@ class ServedClass:
         self._course, self._assignment = course, assignment
         self._problems = tuple(problem.name for problem in problems)
         self._ids: dict[str, str] = {}  # today's, by the server's
+        self._overridden: set[tuple[str, str]] = set()  # the students and problems where the server's override counts
         self.review = [replace(item, reason=f"on the server: {item.reason}") for item in self._own.review]
         self.policy = policy.extended(self._own.extensions)
         self.course = course.extended({name: each.extensions for name, each in manifest.assignments.items()})
@@ -87,6 +89,7 @@ class ServedClass:
                 continue
             if (student, entry.problem) not in by_student:
                 merged[student, entry.problem] = entry
+                self._overridden.add((student, entry.problem))
                 continue
             other = by_student[student, entry.problem]
             if (other.score, other.add) != (entry.score, entry.add):
@@ -94,6 +97,11 @@ class ServedClass:
                 reason = f"the override for {entry.problem} counts in place of the server's, which {what}"
                 self.review.append(Review(OVERRIDES_FILE, f"{reason}; remove it if that should count", student))
         return merged
+
+    def earlier(self, marks: EarlierMarks) -> EarlierMarks:
+        """The last grading into the folder cannot tell which work an override of the server's was set for."""
+        forgotten = {key: replace(marks[key], work=None, overridden_work=None) for key in self._overridden & set(marks)}
+        return {**marks, **forgotten}
 
     def points(self) -> list[MarkRow]:
         """The points given by hand, without their comments."""

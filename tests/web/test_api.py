@@ -40,7 +40,7 @@ def refusal(response):
 
 
 def test_results_are_redacted_and_messy_files_are_taken(serve, course):
-    course.spec(SUM_SPEC.replace("40 7", "777123 7"))
+    course.spec(SUM_SPEC.replace("40 7", "777123 7") + "allowed_languages: [python]\n")
     server = serve(course, "s001", "s002")
     student = server.user("s001")
     right = student.result(student.hand_in(SUM))
@@ -77,6 +77,7 @@ def test_results_are_redacted_and_messy_files_are_taken(serve, course):
 
     assert refusal(student.send(b"%PDF-1.4\0\0", name="sum.pdf")) == 400
     assert refusal(student.send(" \n")) == 400
+    assert "JavaScript, and was not taken. Hand in one in Python" in student.send("f(5)", name="sum.js").text
     assert "came with the problem" in student.send((ROOT / "judge/practice/check.py").read_text()).text
     assert refusal(student.api("POST", "submissions", json={"problem": "sum"})) == 400
     assert refusal(student.send(SUM, problem="product")) == 404

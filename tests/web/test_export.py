@@ -92,6 +92,7 @@ def test_a_teacher_leaves_with_everything(serve, course, judge):
         the_grades_are_the_same(grade, course, download, served)
         what_differs_from_the_server_is_told(grade, course, download)
         a_damaged_export_costs_no_student_a_point(grade, course, download)
+        the_servers_override_is_not_held_against_an_earlier_grading(grade, course, download)
         a_course_may_have_no_assignments(grade, course, download)
 
 
@@ -172,6 +173,16 @@ def a_damaged_export_costs_no_student_a_point(grade, course, download):
         course.write(folder / "judge-export.json", manifest)
         with pytest.raises(InputError, match=cause):
             grade(folder, "hw1")
+
+
+def the_servers_override_is_not_held_against_an_earlier_grading(grade, course, download):
+    grade(course.write(download.with_name("older") / "best/sum.py", WRONG).parents[1], "hw1")
+    export = unzipped(download.read_bytes())
+    manifest = json.loads(export["judge-export.json"])
+    manifest["overrides"] = [{"student": "best", "problem": "sum", "score": 100, "reason": "agreed"}]
+    later = course.write(download.with_name("later.zip"), zipped(export | {"judge-export.json": json.dumps(manifest)}))
+    for _ in range(2):
+        assert "override" not in grade(later, "hw1")[1]
 
 
 def a_course_may_have_no_assignments(grade, course, download):

@@ -128,11 +128,16 @@ def _check_work(term: Term, live: LiveProblem, given: HandIn) -> None:
     """What cannot be judged is refused at once, and so costs no attempt."""
     if not any(file.data.strip() for file in given.files):
         raise Refusal(400, "There is nothing to hand in. Type your program, or choose a file that is not empty.")
-    work = read_upload(given.files, live.problem, term.version.bench.catalog).work
+    catalog = term.version.bench.catalog
+    work = read_upload(given.files, live.problem, catalog).work
     if work.program is None:
         raise Refusal(400, f"That could not be read as a program, and was not taken: {visible(work.reason)}")
     if all(is_kit_script(file.data) for file in work.program.files):
         raise Refusal(400, "That is check.py, which came with the problem. Hand in your own program.")
+    if live.problem.allowed_languages and work.program.language not in live.problem.allowed_languages:
+        allowed = " or ".join(catalog.get(name).title for name in live.problem.allowed_languages)
+        language = catalog.get(work.program.language).title
+        raise Refusal(400, f"That is a program in {language}, and was not taken. Hand in one in {allowed}.")
     if given.kind is Attempt.Kind.TRIAL and live.suite and not trial_suite(live.suite, term.public).tests:
         raise Refusal(400, "This problem has no public tests.")
     if given.kind is Attempt.Kind.OWN_INPUT and not live.problem.kind.has_answers:
