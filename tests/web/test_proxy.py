@@ -61,6 +61,7 @@ def test_a_student_hands_in_under_a_sub_path(proxied, visit, tmp_path):
     page.fill("[name=again]", PASSWORD)
     page.click("button:text('Sign in')")
     page.click("text=Sum of two")
+    page.wait_for_selector("#keys")
     page.fill("[name=code]", SUM)
     page.click("button:text('Hand in')")
     page.wait_for_selector("#result .badge:text('accepted')")

@@ -32,6 +32,7 @@ def test_a_student_goes_from_the_link_to_a_verdict(serve, course, visit):
     tab.check()
 
     page.click("text=Sum of two")
+    page.wait_for_selector("#keys")
     assert "3 attempts left" in page.inner_text(".work")
     page.fill("[name=code]", f"print('{MARKUP}')")
     page.click("text=Run the public tests")
@@ -54,12 +55,14 @@ def test_a_student_goes_from_the_link_to_a_verdict(serve, course, visit):
     tab.check()
 
     page.click("text=Back to the problem")
+    page.wait_for_selector("#keys")  # the editor's script has run
     assert page.input_value("[name=code]") == WRONG
     assert "2 attempts left" in page.inner_text(".work")
     page.set_input_files("[name=file]", course.write(course.root.parent / "Sum (1).py", SUM))
     page.click("button:text('Hand in')")
     page.wait_for_selector("#result .badge:text('accepted')")
     page.click("text=Back to the problem")
+    page.wait_for_selector("#keys")
     assert ["counts" in row for row in page.locator(".work .results li").all_inner_texts()] == [True, False]
     page.click(".masthead a:text('CS 1')")
     assert "100 / 100" in page.inner_text("main")
