@@ -39,14 +39,15 @@ class Browser:
         self._connection.request("POST", f"/problems/{problem}", urlencode(form), headers)
         return int(json.loads(self._answer())["id"])
 
-    def time_to_verdict(self, source: str, pause: float) -> float:
-        """From the start of the upload until the result's page has arrived."""
+    def time_to_verdict(self, source: str, pause: float = 0.15, growth: float = 1.4) -> float:
+        """From the start of the upload until the result's page has arrived. The pauses are those of page.js."""
         start = time.perf_counter()
         number = self.hand_in(source)
         while True:
             time.sleep(pause)
             if "html" in json.loads(self.get(f"/attempts/{number}/status")):
                 return time.perf_counter() - start
+            pause = min(pause * growth, 3)
 
     def _answer(self) -> bytes:
         response = self._connection.getresponse()

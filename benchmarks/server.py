@@ -57,14 +57,14 @@ def idle(folder: Path, server: Served) -> float:
         for number in range(22):
             (folder / "total.py").write_text(source := f"{RIGHT}# {number}\n")
             command.append(judge(folder, "run", "total", "total.py"))
-            ours.append(browser.time_to_verdict(source, 0.01))
+            ours.append(browser.time_to_verdict(source, pause=0.01, growth=1))
     seconds, run = median(ours[1:]), median(command[1:])
     print(f"  idle: {seconds * 1000:.0f} ms to the verdict, judge run {run * 1000:.0f} ms: {seconds / run:.2f} of it")
     return seconds
 
 
 def rush(folder: Path) -> None:
-    print(f"{STUDENTS} students open the problem, hand in once within 60 s, and poll ten times a second")
+    print(f"{STUDENTS} students open the problem, hand in once within 60 s, and poll as the page does")
     sources = prepare(folder)
     draw = random.Random(1)
     delays = [draw.uniform(0, 60) for _ in sources]
@@ -76,7 +76,7 @@ def rush(folder: Path) -> None:
             time.sleep(delays[number])
             with server.browser(number) as browser:
                 browser.get("/problems/total")
-                return browser.time_to_verdict(sources[number], 0.1)
+                return browser.time_to_verdict(sources[number])
 
         with ThreadPoolExecutor(STUDENTS) as pool:
             waits = list(pool.map(student, range(STUDENTS)))
