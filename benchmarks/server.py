@@ -27,6 +27,7 @@ from served import Served, served
 STUDENTS = 300
 STAFF_PAGES = ("/", "/staff/assignments/hw", "/staff/assignments/hw/grades", "/staff/marking/hw", "/staff/people")
 RIGHT = "input()\nprint(sum(map(int, input().split())))\n"
+SLOW = "range(x)"  # what makes a program of the class too slow
 
 
 def environment(folder: Path, cache: str) -> dict[str, str]:
@@ -65,7 +66,14 @@ def idle(folder: Path, server: Served) -> float:
 
 def rush(folder: Path) -> None:
     print(f"{STUDENTS} students open the problem, hand in once within 60 s, and poll as the page does")
-    sources = prepare(folder)
+    sources = prepare(folder / "mixed")
+    print(f" {sum(SLOW in source for source in sources)} of the programs run out of time")
+    time_rush(folder / "mixed", sources)
+    print(" those are replaced by programs that end")
+    time_rush(folder / "ending", [source.replace(SLOW, "[x]") for source in prepare(folder / "ending")])
+
+
+def time_rush(folder: Path, sources: list[str]) -> None:
     draw = random.Random(1)
     delays = [draw.uniform(0, 60) for _ in sources]
     with served(folder / "set", STUDENTS, environment(folder, "server")) as server:
@@ -81,7 +89,7 @@ def rush(folder: Path) -> None:
         with ThreadPoolExecutor(STUDENTS) as pool:
             waits = list(pool.map(student, range(STUDENTS)))
         lost, failed = STUDENTS + before - server.count("web_result"), server.count("web_attempt where verdict = 'JE'")
-    ending = sorted(wait for wait, source in zip(waits, sources, strict=True) if "range(x)" not in source)
+    ending = sorted(wait for wait, source in zip(waits, sources, strict=True) if SLOW not in source)
     print(f"  {lost} lost, {failed} judge errors")
     print(f"  {sum(wait <= limit for wait in waits) / STUDENTS:.1%} had their verdict within {limit:.2f} s")
     print(f"  of the {len(ending)} that do not run out of time: {sum(wait <= limit for wait in ending)}")
