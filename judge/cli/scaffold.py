@@ -21,12 +21,14 @@ def init_command(folder: Path, empty: bool) -> None:
     DIR may exist and hold other files. None of them is changed.
     """
     names = start_course(folder, bundled=not empty).names()
-    click.echo(visible(f"Started a course in {folder}."))
+    is_here = folder == Path()
+    click.echo(visible(f"Started a course in {'this folder' if is_here else folder}."))
     if names:
         click.echo(
             f"It holds {', '.join(names)}. Their solutions are public, so learn from them and grade on your own."
         )
-    click.echo(visible(f"Next: cd {shlex.quote(str(folder))}, then judge new NAME or judge import PACKAGE"))
+    move = "" if is_here else f"cd {shlex.quote(str(folder))}, then "
+    click.echo(visible(f"Next: {move}judge new NAME or judge import PACKAGE"))
 
 
 @click.command("new")
