@@ -13,7 +13,6 @@ _MISSING_NAME = r"name '(\w+)' is not defined|cannot import name '(\w+)'|module 
 _MISSING_ATTRIBUTE = r"(?:type object )?'(\w+)' (?:object )?has no attribute '(\w+)'"
 _PARAMETERS = r"\(\) (?:takes |missing \d+ required|got an unexpected keyword|got multiple values)"
 _ONE_TOO_FEW = r"\.\w+\(\) takes 0 positional arguments"
-_MODULE_CALLED = "'module' object is not callable"  # as by map(stats, lists), where the library stats has no stats
 _MAX_NAMES = 300
 
 
@@ -26,7 +25,7 @@ class RaisedException(Struct, frozen=True, array_like=True):
     frames_left_out: int  # from the middle
     call_line: int
     is_in_call: bool  # the call's own code raised it, and not a function that it called
-    names: list[str]  # those that the student has, where a name was not found
+    names: list[str]  # those that the student has, where a name was not found; with a TypeError, see `non_function`
 
     @property
     def name(self) -> str:
@@ -39,9 +38,14 @@ class RaisedException(Struct, frozen=True, array_like=True):
     def summary(self) -> str:
         return f"{self.name}: {visible(self.text[:300])}" if self.text else self.name
 
+    @property
+    def non_function(self) -> str:
+        """A name that the call needs as a function, and that holds something else."""
+        return visible(self.names[0][:80]) if self.name == "TypeError" and self.names else ""
+
     def is_instance(self, expected: str) -> bool:
         """A call that never got into the student's code does not pass for a wide class such as Exception."""
-        if self.is_in_call and self.text.startswith(_MODULE_CALLED):
+        if self.non_function:
             return False
         classes = self.classes[:1] if self.misfit() else self.classes
         name = expected.rpartition(".")[2]
@@ -55,8 +59,8 @@ class RaisedException(Struct, frozen=True, array_like=True):
         if not self.is_in_call:
             return ""
         text = self.text[:300]
-        if text.startswith(_MODULE_CALLED):
-            return "your code does not define the function that has the name of its file"
+        if self.non_function:
+            return f"your code has no function {self.non_function}; does one of your variables have that name?"
         if self.name == "TypeError":
             return _parameter_advice(text)
         if self.name not in ("NameError", "AttributeError", "ImportError"):
@@ -81,7 +85,7 @@ class RaisedException(Struct, frozen=True, array_like=True):
             return "asked for input; a function gets its values from its parameters"
         if self.name == "RecursionError":
             return "raised RecursionError; the recursion goes too deep, or never reaches its base case"
-        if self.is_in_call and self.text.endswith("object is not callable"):
+        if self.text.endswith("object is not callable"):
             return f"raised {self.summary}; does one of your variables have the name of a function or method?"
         if self.is_in_call and "NoneType" in self.text:
             return f"the call got None, and raised {self.summary}; is a return statement missing?"

@@ -38,7 +38,7 @@ _MAX_NOTES = 3
 _MAX_LOG = 2**20
 _TEST_BYTES = 2**16  # of each test, to look for names in
 _REMEDY = "see the notes of judge run, and give an override if that was unfair"
-_STATEMENT_REMOVED = Guess("was tested without a top-level statement that kept it from loading", _REMEDY)
+_STATEMENT_REMOVED = Guess("was tested without a top-level statement that was in the way", _REMEDY)
 _SLOW_TO_LOAD = Guess("spends much of the time limit of each test on its top-level code", _REMEDY)
 
 
@@ -50,14 +50,24 @@ class TopLevelStatement(Struct, frozen=True, array_like=True):
     end_column: int
 
 
-class PythonLibrary:
-    """Builds the library, and loads it once on trial. A top-level statement that does not come to an end is removed.
+class _Trial(Struct, frozen=True):
+    """What the log of one loading tells."""
 
+    running: list[TopLevelStatement]  # those that had not ended, the innermost last
+    given_up: list[str]  # a sentence for each that ended early
+    replaced: list[tuple[TopLevelStatement, str]]  # assignments to the name of a function or class, with the name
+
+
+class PythonLibrary:
+    """Builds the library, and loads it once on trial.
+
+    A top-level statement is removed if it does not come to an end, or replaces a function that the tests call.
     Raises CompileError if a file that it needs does not parse.
     """
 
     def __init__(self, bench: Bench, suite: Suite, program: Program) -> None:
         self._bench = bench
+        self._suite = suite
         self._name = suite.rules.library
         self._language = program.language
         self._rules = suite.rules.for_language(program.language)
@@ -116,11 +126,13 @@ class PythonLibrary:
         """No test is in this run, so a student may read all that it shows."""
         while True:
             outcome = self._bench.runner.run(self.request(None, limits))
-            running, given_up = self._read_log(outcome)
-            if running is None or len(self.removed) == _MAX_REMOVED:
+            trial = self._read_log(outcome)
+            obstacle = self._obstacle(trial, outcome, limits)
+            if obstacle is None or len(self.removed) == _MAX_REMOVED:
                 break
-            self.removed.append(f"{self._place(running)} {self._why_stopped(outcome, limits)}")
-            self.files[running.file] = _without(self.files[running.file], running)
+            statement, why = obstacle
+            self.removed.append(f"{self._place(statement)} {why}")
+            self.files[statement.file] = _without(self.files[statement.file], statement)
             try:
                 self.executable = self._build()
             except CompileError as error:
@@ -133,7 +145,18 @@ class PythonLibrary:
             self.notes.append('loading is slow; put your own test code under `if __name__ == "__main__":`')
             self.guesses.append(_SLOW_TO_LOAD)
         self.notes += [f"{what}, so it was left out" for what in self.removed]
-        self.notes += [f"{what} as the file loads, so the rest of it was skipped" for what in given_up[:_MAX_NOTES]]
+        given_up = trial.given_up[:_MAX_NOTES]
+        self.notes += [f"{what} as the file loads, so the rest of it was skipped" for what in given_up]
+
+    def _obstacle(self, trial: _Trial, outcome: RunOutcome, limits: Limits) -> tuple[TopLevelStatement, str] | None:
+        """A statement with which the library cannot be tested, and what it does."""
+        if trial.running:
+            return trial.running[-1], self._why_stopped(outcome, limits)
+        called = set(re.findall(r"\b(\w++)\(", source_of_tests(self._bench, self._suite))) if trial.replaced else set()
+        for statement, name in trial.replaced:
+            if name in called:
+                return statement, f"replaces your {name} with a variable of the same name"
+        return None
 
     def _why_stopped(self, outcome: RunOutcome, limits: Limits) -> str:
         if outcome.status == ENDLESS_INPUT:
@@ -142,26 +165,25 @@ class PythonLibrary:
         reason = fault.message.partition("\n")[0] if fault else "ended the program"
         return f"{reason} as the file loaded"
 
-    def _read_log(self, outcome: RunOutcome) -> tuple[TopLevelStatement | None, list[str]]:
-        """The statement that was running at the end, and a sentence for each that was given up."""
-        running: list[TopLevelStatement] = []
-        given_up = []
+    def _read_log(self, outcome: RunOutcome) -> _Trial:
+        trial = _Trial([], [], [])
         if len(outcome.stdout) > _MAX_LOG:
-            return None, []
+            return trial
         try:
             for entry in outcome.stdout.split(MARK)[1:]:
                 event, *details = msgspec.convert(plain_data(entry.decode()), _Event)
                 if event == "begin":
-                    running.append(msgspec.convert(details, TopLevelStatement))
-                    if not 0 <= running[-1].file < len(self.files):
-                        return None, []
+                    trial.running.append(msgspec.convert(details, TopLevelStatement))
+                    if not 0 <= trial.running[-1].file < len(self.files):
+                        return _Trial([], [], [])
                     continue
-                place = self._place(running.pop())
+                statement = trial.running.pop()
                 if details[0]:
-                    given_up.append(f"{place} {visible(self.tidy(str(details[0])[:400]))}")
+                    trial.given_up.append(f"{self._place(statement)} {visible(self.tidy(str(details[0])[:400]))}")
+                trial.replaced.extend((statement, str(name)) for name in details[1:])
         except (ValueError, IndexError, msgspec.ValidationError):  # the student's code has written to the log
-            return None, []
-        return (running[-1] if running else None), given_up
+            return _Trial([], [], [])
+        return trial
 
     def tidy(self, text: str) -> str:
         """Replaces our paths with the student's own file names."""

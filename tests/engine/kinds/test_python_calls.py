@@ -46,6 +46,18 @@ def test_the_library_does_not_stand_in_for_a_missing_function_of_its_name(judged
     report = judged("def stat(text): return len(text)", *tests, {"call": "stats.stat('ab')", "returns": "2"})
     assert verdicts(report) == "RE RE AC"
     assert messages(report)[0] == "your code does not define stats; you have stat: did you mean stats?"
+    report = judged("stats = 0", *tests)
+    assert (verdicts(report), messages(report)[0].partition(";")[0]) == ("RE RE", "your code has no function stats")
+    circle = "class Circle:\n    area = property(lambda self: 3)"
+    assert verdicts(judged(circle, {"call": "Circle().area()", "raises": "TypeError"}, reference=circle)) == "AC"
+
+
+def test_a_variable_does_not_replace_a_function_that_the_tests_call(judged):
+    source = f"{MEAN}def table(): return [7]\ntable = table()\nmean = mean([1, 2])\nprint(mean)\n"
+    report = judged(source, ONE, {"call": "table[0]", "returns": "7"})
+    assert verdicts(report) == "AC AC"
+    assert "line 5 of my work (1).py replaces your mean with a variable" in report.notes[0]
+    assert report.guesses
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -267,7 +279,7 @@ def test_a_value_in_yamls_spelling_is_told_pythons(judged, returns, fix):
 
 
 def test_a_function_that_a_variable_has_replaced_is_explained(judged):
-    assert "variables have the name of a function" in messages(judged(MEAN + "mean = mean([1])"))[0]
+    assert "variables have the name of a function" in messages(judged(MEAN + "sum = 0"))[0]
 
 
 def test_main_is_not_taken_for_a_misspelling(judged):

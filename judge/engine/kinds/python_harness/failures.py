@@ -18,19 +18,24 @@ def facts_of(error: BaseException, files: list[str], scope: dict[str, object], l
     frames = []
     call_line = 0
     is_in_call = False
+    used: tuple[str, ...] = ()
     entry = error.__traceback__
     while entry is not None:
         code = entry.tb_frame.f_code
         is_in_call = code.co_filename == CALL
         if is_in_call:
-            call_line = entry.tb_lineno
+            call_line, used = entry.tb_lineno, code.co_names
         elif code.co_filename in files:
             frames.append([files.index(code.co_filename), entry.tb_lineno or 0, code.co_name[:_MAX_TEXT]])
         entry = entry.tb_next
     left_out = max(len(frames) - 2 * _FRAMES_KEPT, 0)
     del frames[_FRAMES_KEPT : _FRAMES_KEPT + left_out]
     classes = [_class_name(kind) for kind in type(error).__mro__[:-1]]
-    names = _names_on_offer(error, scope, library) if is_in_call else []
+    names = []
+    if is_in_call and isinstance(error, TypeError):
+        names = _not_callable(error, used, library)
+    elif is_in_call:
+        names = _names_on_offer(error, scope, library)
     return [classes, text_of(error), frames, left_out, call_line, is_in_call, names]
 
 
@@ -43,6 +48,13 @@ def text_of(error: BaseException) -> str:
 
 def _class_name(kind: type) -> str:
     return kind.__name__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
+
+
+def _not_callable(error: TypeError, used: tuple[str, ...], library: ModuleType) -> list[str]:
+    """The library's names that the call took for functions, and that are none."""
+    values = {library.__name__: library, **vars(library)}
+    kinds = {name: type(values[name]).__name__ for name in used if name in values}
+    return [name for name, kind in kinds.items() if text_of(error).startswith(f"'{kind}' object is not callable")]
 
 
 def _names_on_offer(error: BaseException, scope: dict[str, object], library: ModuleType) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _ast
 import os
 
 from .calling import MARK
@@ -31,8 +32,11 @@ class LoggingLoader(LibraryLoader):
         start = min([statement.lineno, *(each.lineno for each in getattr(statement, "decorator_list", ()))])
         place = [start, statement.col_offset, statement.end_lineno, statement.end_col_offset]
         self._log("begin", self.files.index(code.co_filename), *place)
+        names = vars(module)
+        functions = [name for name in code.co_names if callable(names.get(name))]
         error = super().run_statement(module, statement, code)
-        self._log("end", _reason(error))
+        replaced = [name for name in functions if not callable(names.get(name))]
+        self._log("end", _reason(error), *(replaced if isinstance(statement, (_ast.Assign, _ast.AnnAssign)) else ()))
         return error
 
     def _log(self, *words: object) -> None:
