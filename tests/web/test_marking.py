@@ -75,6 +75,12 @@ def test_two_markers_mark_a_class_release_it_and_take_a_second_look(serve, cours
     a_second_look_is_answered(server)
     names_can_be_hidden(server)
     points_follow_the_rubric(server, course)
+    marks_under_an_old_name_are_told_of(server, course)
+
+
+def marks_under_an_old_name_are_told_of(server, course):
+    course.write("course.yaml", COURSE.replace("hw1", "week1"))
+    until(lambda: re.search("no assignment hw1, so the . markings? by hand", server.teacher.text("")))
 
 
 def markers_get_different_students(server):

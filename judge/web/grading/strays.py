@@ -9,6 +9,7 @@ from msgspec import Struct
 from judge.model.text import counted
 from judge.web.models.accounts import Role
 from judge.web.models.grants import Extension, ExtraAttempts, ScoreOverride
+from judge.web.models.marking import Marking
 from judge.web.models.work import Attempt
 from judge.web.term import Term
 
@@ -39,6 +40,11 @@ def strays(term: Term) -> Iterator[Stray]:
         remedy = "If it was renamed, give it its old name, or grant each extension again and remove the old one"
         words = f"The course has no assignment {name} with a deadline, so the {amount} for it cannot count. {remedy}."
         yield Stray(words=words, owners=owners)
+
+    marked = Marking.objects.exclude(assignment__in=[item.name for item in term.assignments])
+    for name, amount, owners in _gathered("assignment", {"marking": marked}):
+        words = f"The course has no assignment {name}, so the {amount} by hand for it cannot count"
+        yield Stray(words=f"{words}. If it was renamed, give it its old name, and they count again.", owners=owners)
 
 
 def _gathered(column: str, stored: Mapping[str, QuerySet[Model]]) -> Iterator[tuple[str, str, list[tuple[int, str]]]]:
