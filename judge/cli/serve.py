@@ -98,7 +98,7 @@ def account_command(
     token: bool,
     revoke: bool,
 ) -> int:
-    """Make an account on the server if it is new, and print a one-time sign-in link.
+    """Make an account on the server if it is new, or open a closed one, and print a one-time sign-in link.
 
     It works whether or not the server runs. The link or token is the last line.
     """
@@ -115,8 +115,12 @@ def account_command(
                 raise InputError(f"there is no account {key}")
             click.echo(f"Revoked {counted(accounts.revoke_tokens(known), 'token')}.")
             return 0
+        known = accounts.account_with_key(key)
         account = accounts.ensure_account(key, Role.TEACHER if staff else Role.ASSISTANT if assistant else None)
         whose = visible(f"{account.key} ({Role(account.role).label.lower()})")
+        if known is None or not known.is_active:
+            change = "was closed, and is open again" if known else "is new"
+            click.echo(f"The account of {whose} {change}.", err=True)
         if token:
             click.echo(f"A new token for {whose}:", err=True)
             click.echo(accounts.issue_token(account, "from the command line"))

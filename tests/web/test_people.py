@@ -53,6 +53,8 @@ def test_an_assistant_helps_students_in_but_gains_no_other_account(serve, course
     assert student.api("GET", f"submissions/{number}").status_code == 401
     successor.post(f"{pages['s002']}/access", access="closed")
     assert student.get("").status_code == 302
+    assert "This account is closed" in student.post("sign-in", key="s002", password=PASSWORD).text
+    assert "is wrong" in student.post("sign-in", key="s002", password="a guess").text
     assert assistant.post(f"{pages['s002']}/link").status_code == 409
     assert successor.grades("all")["s002"]["total"] == "100"
     successor.post(f"{pages['s002']}/access", access="open")

@@ -18,7 +18,7 @@ SHORTEST, LONGEST = 8, 500
 
 
 def check_password(request: Request, key: str, password: str) -> Account:
-    """Raises a Refusal, whose words and delay do not tell whether the account exists."""
+    """Raises a Refusal, whose words and delay tell nobody without the password whether the account exists."""
     account = find_account(key)
     who, where = account.folded_key if account else folded(key), request.META.get("REMOTE_ADDR", "")
     throttles = request.server.throttles
@@ -28,11 +28,14 @@ def check_password(request: Request, key: str, password: str) -> Account:
             raise Refusal(
                 429, f"There were too many wrong passwords. Wait {counted(wait, 'second')}.", retry_after=wait
             )
-    if not (account and account.is_active and account.has_usable_password()):
+    if not (account and account.has_usable_password()):
         make_password(password)
     elif account.check_password(password):
         for throttle, guesser in budgets:
             throttle.refund(guesser)
+        if not account.is_active:
+            log.warning("%s could not sign in from %s, since the account is closed", account.key, where)
+            raise Refusal(401, "This account is closed. If you are still in the course, ask your teacher to open it.")
         return account
     # What was typed as an unknown id may be a password.
     log.warning("a wrong password for %s from %s", account.key if account else "an unknown id", where)
