@@ -55,7 +55,7 @@ class _Trial(Struct, frozen=True):
 
     running: list[TopLevelStatement]  # those that had not ended, the innermost last
     given_up: list[str]  # a sentence for each that ended early
-    replaced: list[tuple[TopLevelStatement, str]]  # assignments to the name of a function or class, with the name
+    replaced: list[tuple[TopLevelStatement, str]]  # each with the name of a function or class that it took
 
 
 class PythonLibrary:

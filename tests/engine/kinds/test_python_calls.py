@@ -52,11 +52,21 @@ def test_the_library_does_not_stand_in_for_a_missing_function_of_its_name(judged
     assert verdicts(judged(circle, {"call": "Circle().area()", "raises": "TypeError"}, reference=circle)) == "AC"
 
 
-def test_a_variable_does_not_replace_a_function_that_the_tests_call(judged):
-    source = f"{MEAN}def table(): return [7]\ntable = table()\nmean = mean([1, 2])\nprint(mean)\n"
+@pytest.mark.parametrize(
+    "demo",
+    [
+        "mean = mean([1, 2])",
+        "try:\n    mean = mean([x for x in (1, 2)])\nexcept ValueError:\n    pass",
+        "for mean in [1]: pass",
+        "main()",
+    ],
+)
+def test_a_variable_does_not_replace_a_function_that_the_tests_call(judged, demo):
+    main = "def main(): global mean; mean = 0\n"
+    source = f"{MEAN}{main}def table(): return [7]\ntable = table()\n{demo}\nprint(mean)\n"
     report = judged(source, ONE, {"call": "table[0]", "returns": "7"})
     assert verdicts(report) == "AC AC"
-    assert "line 5 of my work (1).py replaces your mean with a variable" in report.notes[0]
+    assert "line 6 of my work (1).py replaces your mean with a variable" in report.notes[0]
     assert report.guesses
 
 

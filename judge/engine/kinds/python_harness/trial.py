@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _ast
 import os
 
 from .calling import MARK
@@ -33,14 +32,19 @@ class LoggingLoader(LibraryLoader):
         place = [start, statement.col_offset, statement.end_lineno, statement.end_col_offset]
         self._log("begin", self.files.index(code.co_filename), *place)
         names = vars(module)
-        functions = [name for name in code.co_names if callable(names.get(name))]
+        functions = [] if _has_definitions(code) else [name for name, value in names.items() if callable(value)]
         error = super().run_statement(module, statement, code)
         replaced = [name for name in functions if not callable(names.get(name))]
-        self._log("end", _reason(error), *(replaced if isinstance(statement, (_ast.Assign, _ast.AnnAssign)) else ()))
+        self._log("end", _reason(error), *replaced)
         return error
 
     def _log(self, *words: object) -> None:
         os.write(self._log_file, MARK + literal(words)[0].encode())
+
+
+def _has_definitions(code: CodeType) -> bool:
+    """Whether a statement holds a def or a class. The code of a lambda or a comprehension is named in <brackets>."""
+    return any(isinstance(part, type(code)) and part.co_name.isidentifier() for part in code.co_consts)
 
 
 def _reason(error: BaseException | None) -> str:
