@@ -83,7 +83,7 @@ def _factor(solution: Solution) -> float:
 def _slowest(programs: ProblemPrograms, solution: Solution, report: Report) -> _Time:
     comfortable = programs.problem.limits_for(solution.program.language).time / SPARE
     results = sorted(zip(solution.suite.tests, report.tests, strict=True), key=lambda pair: -pair[1].cpu_seconds)
-    worst = (0.0, "")
+    worst = (0.0, results[0][0].name if results else "")  # a quick unit test is timed at 0
     for test, result in results:
         if result.cpu_seconds > worst[0]:
             seconds = _best_time(programs, solution, test, result.cpu_seconds, comfortable)
