@@ -1,6 +1,6 @@
 """Measures whom similarity lists in real classes: python benchmarks/similarity_accuracy.py DATA [PART]...
 
-DATA is a local copy of one of two data sets, which docs/reference/similarity.md names.
+DATA is a local copy of one of two data sets, which docs/figures.md names.
 
 - The unpacked IR-Plag-Dataset folder, whose parts are case-01 to case-07. Each task is compared as one class, with all
   its copies. Then each copy is put alone into a class of the original and the independent solutions.
