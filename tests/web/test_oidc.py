@@ -98,7 +98,7 @@ def typed_code_survives_the_way_there_and_back(server, provider, visit):
     page.click("text=Sign in with 127.0.0.1")
     page.fill("[name=claims]", json.dumps(verified("s001")))
     page.click("text=Allow")
-    page.wait_for_selector("#keys")  # the editor's script has run
+    page.wait_for_selector("#sign-out")
     assert page.input_value("[name=code]") == SUM
     assert not tab.outside
 
