@@ -16,14 +16,14 @@ _SIGNALS = {
     "SIGABRT": "it aborted, perhaps on a failed assertion or an uncaught exception",
     "SIGSYS": "it made a system call that the sandbox forbids",
 }
-_NO_MORE_INPUT = (
+NO_MORE_INPUT = (
     'it asked for more input than there is; if it ends with a wait such as "Press Enter to exit", remove that, '
     "and otherwise read only what the statement describes"
 )
 # Causes that the end of the error output shows.
 _ERRORS = {
-    rb"(?m)^EOFError: EOF when reading a line": _NO_MORE_INPUT,
-    rb"NoSuchElementException.{0,20}\n\tat \S{0,20}java\.util\.Scanner\.": _NO_MORE_INPUT,
+    rb"(?m)^EOFError: EOF when reading a line": NO_MORE_INPUT,
+    rb"NoSuchElementException.{0,20}\n\tat \S{0,20}java\.util\.Scanner\.": NO_MORE_INPUT,
     rb"No module named '(?:msvcrt|winsound)'": "that module exists only on Windows; remove it and what needs it",
 }
 

@@ -9,7 +9,7 @@ from judge.compare.quoting import common_prefix
 from judge.engine.bench import Bench
 from judge.engine.checker import crashed
 from judge.engine.kinds.base import Attempt, LoadedTest, ProgramRunner, rule_on_text
-from judge.engine.outcomes import failure, solver_output, thread_failure
+from judge.engine.outcomes import NO_MORE_INPUT, failure, solver_output, thread_failure
 from judge.engine.patterns import matches
 from judge.languages.building.builder import Executable
 from judge.model.errors import JudgeError
@@ -28,6 +28,10 @@ _PROMPT_TOO = "print the answer alone, with no text that asks for input; apart f
 _UNCLEAR_PROMPTS = Guess(
     "fails a test that it would pass if more or less of what it prints before a read were taken for a prompt",
     "look at its output with judge run, and give an override if you accept it",
+)
+_LAST_WAIT = Guess(
+    'prints the answer, but fails by reading past the end of the input, as a last "Press Enter to exit" does',
+    "give an override if you accept that",
 )
 
 
@@ -56,6 +60,8 @@ class StreamsRunner(ProgramRunner):
         fault = failure(self._submission, ended_as_asked(self._submission, outcome, wanted), limits)
         if fault is None and wanted and outcome.status != wanted:
             return Ruling(Verdict.WA, f"ended with exit status {outcome.status}, and {wanted} was expected")
+        if fault and NO_MORE_INPUT in fault.message and test.answer.strip() and test.answer.strip() in outcome.stdout:
+            return replace(fault, guesses=(_LAST_WAIT,))
         return fault
 
     def _judge_output(self, test: LoadedTest, request: RunRequest, outcome: RunOutcome) -> Ruling:

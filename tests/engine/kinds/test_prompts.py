@@ -66,9 +66,12 @@ def test_where_the_rule_may_have_cost_a_test_the_teacher_is_told(two_lines, rig)
     assert not rig.run("print(int(input('a: ')) - int(input('b: ')))").tests[1].ruling.guesses
 
 
+@pytest.mark.parametrize(
+    "wait", ["try: input('\\nPress Enter to exit')\nexcept EOFError: pass", "input('Press Enter')"]
+)
 @pytest.mark.parametrize(("sign", "told"), [("+", True), ("-", False)])
-def test_a_last_prompt_without_a_sign_is_told_if_the_answer_is_right(two_lines, rig, sign, told):
-    source = f"print(int(input()) {sign} int(input()))\ntry: input('\\nPress Enter to exit')\nexcept EOFError: pass"
+def test_a_last_prompt_without_a_sign_is_told_if_the_answer_is_right(two_lines, rig, sign, told, wait):
+    source = f"print(int(input()) {sign} int(input()))\n{wait}"
     report = rig.run(source)
     assert (report.score, bool(report.tests[1].ruling.guesses)) == (0, told)
 
