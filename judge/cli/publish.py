@@ -76,14 +76,15 @@ def publish_command(
         site = build()
     finally:
         _print_warnings(warnings)
-    _warn_of_server_extensions(judge, site)
+    if site.revealed:
+        _warn_of_server_extensions(judge, site)
     _report(site, out)
 
 
 def _warn_of_server_extensions(judge: Judge, site: "Site") -> None:
     from judge.web.hosting.datafolder import DataFolder
 
-    if site.revealed and DataFolder.at(judge.problem_set, None).path.exists():
+    if DataFolder.at(judge.problem_set, None).path.exists():
         shown = f"the site shows the after_due tests of {listed(list(site.revealed))}"
         fix = "if one still runs, write it in course.yaml too, and publish again before you upload the site"
         warn(Diagnostic(f"{shown}, and does not know the extensions that were given on the server", fix=fix))

@@ -38,6 +38,10 @@ class Public(Struct, frozen=True):
         show = next((own.show for own in problem.groups if own.name == group), "never")
         return show == "always" or (show == "after_due" and problem.name in self.closed)
 
+    def reveals(self, problem: Problem) -> bool:
+        """Whether a problem has tests that are shown only because nobody can still hand in."""
+        return problem.name in self.closed and any(group.show == "after_due" for group in problem.groups)
+
     def suite(self, whole: Suite) -> Suite:
         """A suite without its hidden tests, its hints, and what the author has not published of its own code."""
         if whole.name not in self.problems:

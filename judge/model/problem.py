@@ -191,6 +191,9 @@ class Problem(Spec, frozen=True, kw_only=True):
         """Whether some test gives a program more than its standard input."""
         return any(source.args or source.given for group in self.groups for source in group.tests)
 
+    def allows(self, language: str) -> bool:
+        return not self.allowed_languages or language in self.allowed_languages
+
     def settings(self, language: str) -> LanguageSettings:
         return self.languages.get(language, LanguageSettings())
 

@@ -88,8 +88,7 @@ def publish(
         if as_of and as_of.timestamp() > now.timestamp():
             message = f"holds the site as of {show_time(as_of)}, which is in the future"
             warn(Diagnostic(message, str(out), fix="do not upload it before then, or publish again without --at"))
-    closed = [problem for problem in problems if problem.name in public.closed]
-    revealed = tuple(one.name for one in closed if any(group.show == "after_due" for group in one.groups))
+    revealed = tuple(problem.name for problem in problems if public.reveals(problem))
     return Site(files, course, public, as_of, with_drafts, revealed)
 
 

@@ -295,7 +295,7 @@ def _language_of(name: str, catalog: Catalog, problem: Problem | None, forced: L
 
 
 def _allows(problem: Problem | None, language: Language) -> bool:
-    return problem is None or not problem.allowed_languages or language.name in problem.allowed_languages
+    return problem is None or problem.allows(language.name)
 
 
 def _decode(file: SourceFile, name: str, language: Language | None, encoding: str | None) -> _DecodedFile:

@@ -34,8 +34,8 @@ class ProgramReader:
         return self.from_files({_name_under(top, path): read_file(path) for path in paths}, language)
 
     def _allowed(self, program: Program) -> Program:
-        allowed = [self._catalog.get(name) for name in self._problem.allowed_languages]
-        if allowed and program.language not in self._problem.allowed_languages:
+        if not self._problem.allows(program.language):
+            allowed = [self._catalog.get(name) for name in self._problem.allowed_languages]
             written = self._catalog.get(program.language).title
             wanted = " or ".join(f"{language.title} ({language.suffixes[0]})" for language in allowed)
             raise InputError(f"{program.main.name} is in {written}, and this problem takes only {wanted}")

@@ -134,7 +134,7 @@ def _check_work(term: Term, live: LiveProblem, given: HandIn) -> None:
         raise Refusal(400, f"That could not be read as a program, and was not taken: {visible(work.reason)}")
     if all(is_kit_script(file.data) for file in work.program.files):
         raise Refusal(400, "That is check.py, which came with the problem. Hand in your own program.")
-    if live.problem.allowed_languages and work.program.language not in live.problem.allowed_languages:
+    if not live.problem.allows(work.program.language):
         allowed = " or ".join(catalog.get(name).title for name in live.problem.allowed_languages)
         language = catalog.get(work.program.language).title
         raise Refusal(400, f"That is a program in {language}, and was not taken. Hand in one in {allowed}.")

@@ -72,8 +72,8 @@ def _caveats(request: Request, person: int, name: str) -> str:
     caveats = []
     if own and own.timestamp() > Extension.objects.get(account=account, assignment=name).until.timestamp():
         caveats.append(f"The course's file gives a later one, which counts: {show_time(own)}")
-    shown = [term.version.problems.get(problem) for problem in assignment.problems if problem in term.public.closed]
-    if any(group.show == "after_due" for live in shown if live for group in live.problem.groups):
+    readable = filter(None, map(term.version.problems.get, assignment.problems))
+    if any(term.public.reveals(live.problem) for live in readable):
         caveats.append("The assignment had closed, so students may have seen the tests that are shown after it")
     return "".join(f". {caveat}" for caveat in caveats)
 
