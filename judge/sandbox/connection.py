@@ -16,7 +16,7 @@ from judge.model.units import MIB
 from judge.sandbox import transfer
 from judge.sandbox.visible_paths import VisiblePaths
 from judge.sandbox.worker import inherited_limits
-from judge.sandbox.worker.folders import remove_tree
+from judge.sandbox.worker.folders import remove_tree, wait_until_unused
 from judge.sandbox.worker.protocol import Channel, PeerGoneError, SandboxJob, close_all
 
 if TYPE_CHECKING:
@@ -133,6 +133,7 @@ class WorkerConnection:
         self._channel.close()
         with suppress(ChildProcessError):
             os.waitpid(self._pid, 0)
+        wait_until_unused(self._scratch)  # a worker outlives a killed supervisor, and may still be building a root
         remove_tree(self._scratch)
 
 

@@ -14,6 +14,7 @@ _MAX_DEPTH = 64
 _TOO_MUCH = 2**62
 _LOCK = "lock"
 _GRACE_SECONDS = 2 * 86400
+_LEAVING_SECONDS = 2
 
 
 def make_scratch(path: str) -> None:
@@ -23,6 +24,25 @@ def make_scratch(path: str) -> None:
         fcntl.flock(os.open(f"{path}/{_LOCK}", os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
     except OSError:
         pass  # a worker is of use even on a file system without locks
+
+
+def wait_until_unused(path: str) -> None:
+    """Gives the processes that still hold a worker's lock a moment to end."""
+    deadline = time.monotonic() + _LEAVING_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            _try_lock(path)
+        except BlockingIOError:
+            time.sleep(0.01)
+            continue
+        except OSError:
+            pass  # the folder is gone, or has no lock
+        return
+
+
+def _try_lock(path: str) -> None:
+    with open(f"{path}/{_LOCK}", "r+b", buffering=0) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def remove_abandoned(parent: str) -> None:
@@ -38,8 +58,7 @@ def _is_abandoned(path: str) -> bool:
     try:
         if os.lstat(path).st_mtime > time.time() - _GRACE_SECONDS:
             return False
-        with open(f"{path}/{_LOCK}", "r+b", buffering=0) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _try_lock(path)
     except FileNotFoundError:
         return True
     except OSError:
